@@ -1,0 +1,22 @@
+import type { RunEvent } from './events.js';
+import type { CheckRequest, Evidence, PackageStatus } from './evidence.js';
+import type { CallOptions, Message, ModelProfile, ModelRequest, Reply } from './model.js';
+import type { Workspace } from './snapshot.js';
+
+export interface Speaker {
+  /** The role's name in the chain, which selects its model. */
+  id: string;
+  title: string;
+}
+
+/** The only way in which a step reaches the world. Each keyed call is recorded, and replayed on resume. */
+export interface Effects {
+  ask(key: string, role: Speaker, request: Omit<ModelRequest, 'seed'>, options: CallOptions): Promise<Reply>;
+  check(key: string, request: CheckRequest, signal: AbortSignal): Promise<Evidence>;
+  /** Asks for consent, then installs. */
+  install(key: string, language: string, packages: string[], signal: AbortSignal): Promise<PackageStatus[]>;
+  emit(event: RunEvent): Promise<void>;
+  profile(role: string): ModelProfile;
+  count(role: string, messages: Message[]): Promise<number>;
+  workspace: Workspace;
+}

@@ -1,0 +1,97 @@
+import type { Hash } from './hash.js';
+import type { Snapshot } from './snapshot.js';
+import type { Target } from './task.js';
+
+/** In order of authority: candidates are compared source by source. */
+export const checkSources = ['user', 'example', 'static', 'probe', 'tester'] as const;
+export type CheckSource = (typeof checkSources)[number];
+
+/** A black-box check: shell lines run in order in one fresh copy of the project. */
+export interface Case {
+  /** Stable for the same content, such as `example:1` or `case:3fa9c1`. */
+  id: string;
+  source: 'example' | 'tester';
+  title: string;
+  /** Put in the working folder first. */
+  files: Record<string, string>;
+  steps: CaseStep[];
+}
+
+export interface CaseStep {
+  command: string;
+  stdin?: string;
+  /** Compared without trailing spaces and trailing empty lines. Absent: not compared. */
+  stdout?: string;
+  /** Absent: any exit that is not a crash. */
+  exit?: number;
+}
+
+/** Everything that judges a candidate besides the built-in checks. The Programmer cannot change it. */
+export interface Suite {
+  cases: Case[];
+  /** The Tester's test files, laid over the candidate for each check. */
+  files: Snapshot;
+  /** Checks that the Tester took back. They are no longer run or counted. */
+  withdrawn: { id: string; title: string; reason: string }[];
+}
+
+export interface PackageStatus {
+  name: string;
+  /** `declined`: no consent. `unknown`: the registry has no such package. `failed`: it exists but did not install. */
+  status: 'installed' | 'declined' | 'unknown' | 'failed';
+  version?: string;
+  detail?: string;
+}
+
+export interface CheckRequest {
+  target: Target;
+  snapshot: Snapshot;
+  suite: Suite;
+  /** What became of each third-party package that the snapshot needs. */
+  packages: PackageStatus[];
+}
+
+export interface CheckResult {
+  /** The same for every candidate, such as `static:syntax`, `static:placeholders`, `probe:start` or a case's id. */
+  id: string;
+  source: CheckSource;
+  title: string;
+  status: 'pass' | 'fail' | 'not-run';
+  /** It compares behaviour with an expected result, so a pass is proof of something. */
+  compares: boolean;
+  /** Short and exact, free of temporary paths and timings: people and prompts both read it. */
+  detail: string;
+  /** Where a failure points, likeliest first. */
+  locations?: { path: string; line: number }[];
+  /** Such as `NameError`, `wrong-output`, `timeout` or `placeholder`. */
+  errorType?: string;
+  /** What a case's program printed, so that samples can be compared with one another. */
+  output?: string;
+  /** A PNG in the blob store. */
+  screenshot?: Hash;
+}
+
+export interface Evidence {
+  /** `hashValue` of the snapshot and of the suite that were checked. */
+  snapshot: Hash;
+  suite: Hash;
+  results: CheckResult[];
+}
+
+export type Verdict = 'passed' | 'unproven' | 'failed';
+
+/** One thing that the requirement asks for. */
+export interface Part {
+  text: string;
+  /** `unassessed`: neither a check nor a review could tell. */
+  status: 'confirmed' | 'untested' | 'missing' | 'unassessed';
+  /** The ids of the passing checks that confirm it. */
+  checks: string[];
+}
+
+/** What a review said of the part with this number (from 1). Checks count only if they really pass. */
+export interface PartClaim {
+  part: number;
+  present: boolean;
+  checks: string[];
+}

@@ -1,0 +1,83 @@
+export interface Message {
+  role: 'system' | 'user' | 'assistant';
+  content: string;
+}
+
+export interface ModelRequest {
+  messages: Message[];
+  temperature: number;
+  /** The output limit; always at least 1 and within the window. */
+  maxTokens: number;
+  seed: number;
+  /** The start of the reply, written for the model. Sent only where the profile allows it. */
+  prefill?: string;
+}
+
+/** One generated token. `start` and `end` are UTF-16 offsets into the reply's text. */
+export interface Token {
+  start: number;
+  end: number;
+  /** The natural log of the raw probability: before temperature and every other sampler. */
+  logprob: number;
+  /** The likeliest tokens at this position, best first, the chosen one included where it is among them. */
+  alternatives: { text: string; logprob: number }[];
+}
+
+export interface Usage {
+  /** The whole prompt, cached or not. */
+  promptTokens: number;
+  completionTokens: number;
+  /** The part of the prompt that a prefix cache served. */
+  cachedTokens: number;
+  /** The provider gave no counts, so these are ours. */
+  estimated: boolean;
+  /** Null where the price is unknown. */
+  costUsd: number | null;
+}
+
+export interface Reply {
+  /** The visible answer, beginning with the prefill if there was one. Separate reasoning text is left out. */
+  text: string;
+  /** `early`: the caller's `enough` ended it. `length`: the output limit or the window did. */
+  finish: 'stop' | 'length' | 'early' | 'refused';
+  usage: Usage;
+  /** The tokens of `text` that were measured, in order. Null means unmeasured. */
+  tokens: Token[] | null;
+}
+
+export interface ModelProfile {
+  /** Such as `openai:gpt-4.1`. After a fallback it names the model that really answers. */
+  spec: string;
+  window: number;
+  outputLimit: number;
+  /** How the model changes a file that exists. */
+  editFormat: 'whole' | 'search-replace';
+  /** A weak model's plans, reviews and tests are near chance, so chains may skip those steps. */
+  strength: 'weak' | 'capable';
+  prefill: boolean;
+  /** False where the provider is known to give no token probabilities. */
+  logprobs: boolean;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** Gets each new piece of the visible answer, the prefill first. */
+  onText?: (delta: string) => void;
+  /** Asked after each piece, with the whole text so far. True ends the reply there. */
+  enough?: (text: string) => boolean;
+}
+
+export interface Model {
+  profile: ModelProfile;
+  /** The tokens that these messages take as a prompt: exact where possible, otherwise on the high side. */
+  count(messages: Message[]): Promise<number>;
+  /** What a call of this size would cost at most, or null where the price is unknown. */
+  price(promptTokens: number, completionTokens: number): number | null;
+  /** One attempt. It throws `transient`, `overflow` or `provider` errors, or the signal's reason; the caller retries. */
+  complete(request: ModelRequest, options?: CallOptions): Promise<Reply>;
+  close(): Promise<void>;
+}
+
+/** Work before or beside a run that the user should see, such as a download. */
+export type Progress =
+  { type: 'progress'; label: string; done: number; total: number } | { type: 'notice'; message: string };

@@ -1,0 +1,67 @@
+import type { ErrorKind } from './error.js';
+import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidence.js';
+import type { Snapshot } from './snapshot.js';
+import type { Target } from './task.js';
+
+export interface Finding {
+  path?: string;
+  line?: number;
+  text: string;
+}
+
+/** What a finished run delivered, and what was shown of it. */
+export interface Report {
+  verdict: Verdict;
+  /** One sentence on why, which says whose expected results were met. */
+  reason: string;
+  target: Target;
+  checks: CheckResult[];
+  withdrawn: Suite['withdrawn'];
+  parts: Part[];
+  /** Review findings on the delivered code that no fix answered. */
+  findings: Finding[];
+  packages: PackageStatus[];
+  /** Every delivered file. */
+  snapshot: Snapshot;
+  /** Shell lines to type in the output folder. */
+  commands: { install?: string; run?: string; test?: string };
+}
+
+export interface RunUsage {
+  calls: number;
+  promptTokens: number;
+  completionTokens: number;
+  cachedTokens: number;
+  /** Null if any call's price is unknown. */
+  costUsd: number | null;
+  /** Some call's counts are ours, not the provider's. */
+  estimated: boolean;
+}
+
+export interface Stop {
+  kind: ErrorKind | 'crashed';
+  message: string;
+  hint?: string;
+}
+
+/** A run at a glance: a fold of its events. */
+export interface RunSummary {
+  run: string;
+  /** `running` only while a live process holds it; a run whose process died is `stopped`. */
+  status: 'running' | 'stopped' | 'finished';
+  verdict: Verdict | null;
+  out: string;
+  usage: RunUsage;
+  requirement: string;
+  chain: string;
+  model: string;
+  /** ISO 8601. */
+  startedAt: string;
+  /** Time at work, without the gaps between a stop and a resume. */
+  durationMs: number;
+  stop: Stop | null;
+}
+
+export interface RunResult extends RunSummary {
+  report: Report | null;
+}

@@ -1,0 +1,21 @@
+/** `interactive` is a terminal program that may prompt; `command` takes arguments and standard input only. */
+export type ProgramKind = 'command' | 'interactive' | 'window' | 'server' | 'page';
+
+/** What is being built. */
+export interface Target {
+  /** `python`, `javascript`, `typescript`, `web`, or the lower-case name of any other language. */
+  language: string;
+  /** The file at which the program starts. */
+  entry: string;
+  kind: ProgramKind;
+}
+
+export interface Task {
+  /** As the user wrote it. */
+  requirement: string;
+  target: Target;
+  /** The user or the requirement named the language, so no design talk may change it. */
+  languageStated: boolean;
+  /** The user's own check: a shell command that exits 0 when the project is right. */
+  testCommand?: string;
+}

@@ -1,0 +1,90 @@
+import type { Case, PackageStatus } from '../core/evidence.js';
+import type { Report } from '../core/result.js';
+import type { Files } from '../core/snapshot.js';
+import type { ProgramKind } from '../core/task.js';
+import type { Box, BoxSetup, Exit } from '../sandbox/sandbox.js';
+
+export interface Problem {
+  path: string;
+  line: number;
+  message: string;
+  /** Such as `SyntaxError` or `NameError`. */
+  errorType: string;
+}
+
+export interface Project {
+  /** A host folder with the snapshot checked out. */
+  dir: string;
+  files: Files;
+  entry: string;
+  /** The installed third-party packages that it may use. */
+  packages: PackageStatus[];
+}
+
+export interface TestOutcome {
+  /** Stable across candidates: the file and the test's name. */
+  id: string;
+  status: 'pass' | 'fail' | 'not-run';
+  detail: string;
+}
+
+/** Words for the prompts. */
+export interface Guide {
+  /** A few short rules, a line each, on how this kind of program takes input and gives output. */
+  rules(kind: ProgramKind): string[];
+  /** The first code of a reply that is begun for a weak model, such as an import. */
+  opening(kind: ProgramKind): string;
+  /** How the Tester names and writes test files. */
+  tests: string;
+}
+
+/** Everything that is particular to one language. None of these members runs a program. */
+export interface Language {
+  name: string;
+  title: string;
+  /** The tag of its fenced code blocks. */
+  tag: string;
+  /** Where a program starts unless the requirement says otherwise. */
+  entry: string;
+  guide: Guide;
+  isSource(path: string): boolean;
+  /** Test files and test settings. */
+  isTest(path: string): boolean;
+  /** False only if the text is known not to parse. */
+  parses(path: string, text: string): Promise<boolean>;
+  /** The file's interface: imports, constants, classes and signatures, without bodies. */
+  outline(path: string, text: string): Promise<string>;
+  placeholders(files: Files): Promise<Problem[]>;
+  /** Registry names of the third-party packages that the code needs, sorted; never a standard or a local module. */
+  dependencies(files: Files): Promise<string[]>;
+  /** The packages that a requirement asks for by name, such as a framework. */
+  requested(requirement: string): string[];
+  /** What the code shows the program to be; null for a terminal program. */
+  kindOf(files: Files): Promise<'window' | 'server' | 'page' | null>;
+  /** The dependency file and the like, made from what the code really imports. */
+  manifest(files: Files, entry: string, packages: PackageStatus[]): Promise<Files>;
+  /** Ordinary test files that run these cases, so that the delivered project carries its checks. */
+  caseTests(cases: Case[], entry: string): Files;
+  /** What a user types in the delivered folder. `run` has no arguments, such as `python3 main.py`. */
+  commands(files: Files, entry: string, packages: PackageStatus[]): Report['commands'];
+  /** Finds the interpreter, or throws a `setup` error that says how to get it. */
+  toolchain(cacheDir: string): Promise<Toolchain>;
+}
+
+/** A language's tools on this machine. The project's code runs only in the box that is passed in. */
+export interface Toolchain {
+  /** Such as `Python 3.11.7`. */
+  description: string;
+  /** Fetches packages into a cached environment, with no install scripts run. Consent is the caller's concern. */
+  install(packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
+  /** What a box needs so that the commands people type (`python`, `python3`, `node`) work, with the project's packages. */
+  boxSetup(project: Project): Promise<BoxSetup>;
+  /** Definite errors only. Null where there is no checker. */
+  staticErrors(project: Project): Promise<Problem[] | null>;
+  /** The command that starts the program; null where there is none, as for a page. */
+  start(project: Project): string[] | null;
+  /** The uncaught error in a program's output, if there is one, with the project's own frames innermost first. */
+  crash(exit: Exit, project: Project): { errorType: string; locations: { path: string; line: number }[] } | null;
+  test(box: Box, project: Project, testFiles: string[]): Promise<TestOutcome[]>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,26 @@
+import type { Recorded, RunEvent, StreamedText } from '../core/events.js';
+import type { RunSummary } from '../core/result.js';
+import type { Blobs } from '../core/snapshot.js';
+
+/** The right to write one run, held by a lease. */
+export interface Journal {
+  /** Durable once it resolves. Throws a `lease` error if another writer has taken over. */
+  append(event: RunEvent): Promise<Recorded>;
+  /** Batched and disposable: dropped once the reply is recorded. */
+  stream(key: string, text: string): void;
+  release(): Promise<void>;
+}
+
+export interface Store {
+  blobs: Blobs;
+  /** Takes the run's lease. A new id makes a run, whose first event must be `run.started`. */
+  journal(run: string): Promise<Journal>;
+  events(run: string, afterSeq?: number): Promise<Recorded[]>;
+  /** The text so far of each reply in flight. */
+  streaming(run: string): Promise<StreamedText[]>;
+  /** By id or by a unique start of one; otherwise a `usage` error. */
+  summary(run: string): Promise<RunSummary>;
+  /** Newest first. */
+  runs(page?: { limit?: number; offset?: number }): Promise<RunSummary[]>;
+  close(): Promise<void>;
+}
