@@ -43,6 +43,8 @@ export interface Exit {
 
 export interface Running {
   exited: Promise<Exit>;
+  /** What it has printed so far. */
+  output(): Pick<Exit, 'stdout' | 'stderr'>;
   /** Ends the process and its children. */
   stop(): Promise<Exit>;
 }

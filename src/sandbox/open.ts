@@ -1,0 +1,84 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { messageOf, SurefootError } from '../core/error.js';
+import { installAdvice, readSystem, restrictionAdvice, wayOut } from './advice.js';
+import { type Bubblewrap, bubblewrapSandbox, kernelCountsTasks } from './bubblewrap.js';
+import { noSandbox } from './on-host.js';
+import type { Sandbox } from './sandbox.js';
+
+export interface SandboxDiagnosis {
+  ok: boolean;
+  /** What is in use, or why nothing is. */
+  detail: string;
+  /** How to get a sandbox. */
+  hint?: string;
+}
+
+type Search = { sandbox: Sandbox; detail: string } | { sandbox: null; detail: string; hint: string };
+
+/** `auto` is this platform's sandbox, tried once before it is returned. It never falls back to `none`. */
+export async function openSandbox(mode: 'auto' | 'none'): Promise<Sandbox> {
+  if (process.platform === 'win32') throw new SurefootError('setup', windows.detail, { hint: windows.hint });
+  if (mode === 'none') return noSandbox;
+  const found = await search();
+  if (found.sandbox) return found.sandbox;
+  throw new SurefootError('setup', found.detail, { hint: found.hint });
+}
+
+export async function diagnoseSandbox(): Promise<SandboxDiagnosis> {
+  const found = await search();
+  return found.sandbox ? { ok: true, detail: found.detail } : { ok: false, detail: found.detail, hint: found.hint };
+}
+
+const windows = {
+  sandbox: null,
+  detail: 'Surefoot cannot run programs on Windows itself.',
+  hint: 'Run it inside WSL 2: `wsl --install`, then `sudo apt-get install bubblewrap` there.',
+};
+
+function missing(cause: string, advice: string): Search {
+  return { sandbox: null, detail: `There is no sandbox for generated code: ${cause}`, hint: `${advice}\n${wayOut}` };
+}
+
+async function search(): Promise<Search> {
+  if (process.platform === 'win32') return windows;
+  if (process.platform === 'linux') return searchLinux();
+  return missing(`${process.platform} is not supported.`, 'Use Linux or macOS.');
+}
+
+async function searchLinux(): Promise<Search> {
+  const [bwrap, prlimit] = await Promise.all([versionOf('bwrap'), versionOf('prlimit')]);
+  if (!bwrap || !prlimit)
+    return missing(`${bwrap ? 'prlimit' : 'bubblewrap'} is not installed.`, installAdvice(readSystem));
+  const isAtLeast = (version: string): boolean => bwrap.localeCompare(version, 'en', { numeric: true }) >= 0;
+  if (!isAtLeast('0.5')) return missing(`bubblewrap ${bwrap} is too old.`, 'Install version 0.5 or later.');
+  // Root in a container may lack the right to change user, and still be allowed a user namespace.
+  const identities =
+    process.getuid?.() === 0 ? (['spare-user', 'user-namespace'] as const) : (['user-namespace'] as const);
+  let failure: string | null = null;
+  for (const identity of identities) {
+    const how: Bubblewrap = { identity, sizesTmpfs: isAtLeast('0.7') };
+    const sandbox = bubblewrapSandbox(how);
+    failure = await tryOut(sandbox);
+    if (failure !== null) continue;
+    const weaker = [!kernelCountsTasks(how) && 'processes', !how.sizesTmpfs && 'disk'].filter(Boolean).join(' and ');
+    return { sandbox, detail: `bubblewrap ${bwrap}${weaker && `; no kernel backstop for the cap on ${weaker}`}` };
+  }
+  return missing(`bubblewrap does not work here. ${failure}`, restrictionAdvice(readSystem));
+}
+
+async function versionOf(program: string): Promise<string | null> {
+  const result = await promisify(execFile)(program, ['--version']).catch(() => null);
+  return result?.stdout.match(/\d+\.[\d.]+/)?.[0] ?? null;
+}
+
+/** Null if a command runs; otherwise what went wrong. */
+async function tryOut(sandbox: Sandbox): Promise<string | null> {
+  try {
+    const box = await sandbox.open({ project: '' });
+    const exit = await box.run({ argv: ['true'] }).finally(box.close);
+    return exit.code === 0 ? null : exit.stderr.trim();
+  } catch (error) {
+    return messageOf(error);
+  }
+}

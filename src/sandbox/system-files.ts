@@ -1,0 +1,42 @@
+import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { resolve } from 'node:path';
+
+const programs = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/run/current-system/sw'];
+
+/** The parts of /etc that programs need in order to start. Everything else there stays hidden. */
+const harmlessEtc =
+  /^(alternatives|ld\.so\.(cache|conf|conf\.d)|ld-musl.*|fonts|mime\.types|os-release|protocols|services|python3[\d.]*|java-\d+-openjdk)$/;
+
+/** bubblewrap's arguments that show the system's programs, read-only. */
+export function systemMounts(): string[] {
+  const etc = readdirSync('/etc').filter((name) => harmlessEtc.test(name));
+  return [
+    ...programs.flatMap((path) => {
+      const found = lstatSync(path, { throwIfNoEntry: false });
+      if (!found) return [];
+      return found.isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path];
+    }),
+    ...[...etc.map((name) => `/etc/${name}`), '/var/cache/fontconfig'].flatMap((path) => ['--ro-bind-try', path, path]),
+  ];
+}
+
+export function isSystemPath(path: string): boolean {
+  return programs.some((folder) => path === folder || path.startsWith(`${folder}/`));
+}
+
+/** What the keeper needs to run. Builds from conda and Homebrew keep libraries beside the executable. */
+export function nodeFiles(): string[] {
+  const settings = Object.entries(process.config.variables);
+  const linked = settings.some(([name, value]) => name.startsWith('node_shared') && value === true);
+  return linked ? [process.execPath, resolve(process.execPath, '../../lib')] : [process.execPath];
+}
+
+/** Stand-ins for files of /etc that would tell of the host, by name. */
+export function standIns(uid: number, home: string): Record<string, string> {
+  return {
+    passwd: `surefoot:x:${uid}:${uid}::${home}:/bin/sh\n`,
+    group: `surefoot:x:${uid}:\n`,
+    hosts: '127.0.0.1 localhost surefoot\n::1 localhost\n',
+    'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files\n',
+  };
+}
