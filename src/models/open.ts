@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import { SurefootError } from '../core/error.js';
+import type { Model, ModelProfile, Progress } from '../core/model.js';
+import { didYouMean } from '../core/nearest.js';
+
+export interface ModelChoice {
+  /** Such as `ollama:qwen3-coder`. Absent: the default local model. */
+  model?: string;
+  baseUrl?: string;
+  profile?: Partial<Pick<ModelProfile, 'window' | 'outputLimit' | 'editFormat' | 'strength'>>;
+}
+
+export interface OpenOptions {
+  home: string;
+  env: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+const providers = ['local', 'openai', 'ollama', 'anthropic'] as const;
+type Provider = (typeof providers)[number];
+
+/** Opens a model. Whatever a free request can find wrong with a server, a key or a name is a `usage` error here. */
+export async function openModel(choice: ModelChoice, options: OpenOptions): Promise<Model> {
+  const model = await openProvider(choice, options);
+  // Changed in place: the provider reads its profile, and updates it as it learns.
+  const { profile } = model;
+  profile.window = choice.profile?.window ?? profile.window;
+  profile.editFormat = choice.profile?.editFormat ?? profile.editFormat;
+  profile.strength = choice.profile?.strength ?? profile.strength;
+  profile.outputLimit = Math.min(choice.profile?.outputLimit ?? profile.outputLimit, profile.window);
+  return model;
+}
+
+async function openProvider(choice: ModelChoice, options: OpenOptions): Promise<Model> {
+  const { home, env, signal, onProgress } = options;
+  const { baseUrl, profile } = choice;
+  const [provider, name] = choice.model === undefined ? (['local', ''] as const) : parseSpec(choice.model);
+  const served = { name, baseUrl, window: profile?.window, env, signal, onProgress };
+  switch (provider) {
+    case 'openai':
+      return (await import('./openai/index.js')).openOpenAi(served);
+    case 'ollama':
+      return (await import('./ollama/index.js')).openOllama(served);
+    case 'anthropic':
+      return (await import('./anthropic/index.js')).openAnthropic(served);
+    case 'local': {
+      if (baseUrl !== undefined) {
+        throw new SurefootError('usage', 'A base URL is set, but the model is a local one, which uses no server.', {
+          hint: 'Name the model of that server, as in --model openai:NAME, or leave the base URL out.',
+        });
+      }
+      const { openLocalModel } = await import('./local/index.js');
+      const modelsDir = join(home, 'models');
+      return openLocalModel(name || undefined, { modelsDir, window: profile?.window, signal, onProgress });
+    }
+  }
+}
+
+function parseSpec(spec: string): [Provider, string] {
+  const [prefix = '', ...rest] = spec.trim().split(':');
+  const name = rest.join(':').trim();
+  const provider = providers.find((known) => known === prefix.toLowerCase());
+  const forms = `A model is written PROVIDER:NAME, and the providers are ${providers.join(', ')}.`;
+  if (provider === undefined) {
+    throw rest.length === 0
+      ? new SurefootError('usage', `The model "${spec}" names no provider.`, { hint: forms })
+      : new SurefootError('usage', `Unknown provider "${prefix}" in "${spec}". ${didYouMean(prefix, providers)}`, {
+          hint: forms,
+        });
+  }
+  if (name === '' && provider !== 'local') {
+    throw new SurefootError('usage', `"${spec}" names no model.`, { hint: `Write it as ${provider}:NAME.` });
+  }
+  return [provider, name];
+}

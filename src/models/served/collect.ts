@@ -1,0 +1,84 @@
+import type { CallOptions, Reply, Token } from '../../core/model.js';
+import { alignTokens, type Batch, type Entry } from './tokens.js';
+import { thinkingFilter } from './visible.js';
+
+export interface Counts {
+  /** The whole prompt, with what the cache read or wrote. */
+  prompt?: number;
+  completion?: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  /** Where the server names what it charged. */
+  costUsd?: number;
+}
+
+/** What one chunk of any provider's stream says. */
+export interface Piece {
+  text?: string;
+  reasoning?: string;
+  entries?: Entry[];
+  finish?: Exclude<Reply['finish'], 'early'>;
+  counts?: Counts;
+  /** The stream closed in good order, whether or not it gave a reason. */
+  closed?: boolean;
+}
+
+export interface Collected {
+  text: string;
+  /** Undefined: the stream broke off. */
+  finish: Reply['finish'] | undefined;
+  tokens: Token[] | null;
+  counts: Counts;
+  /** All that the model wrote, thinking included, and how many entries came with it. */
+  generated: string;
+  entryCount: number;
+}
+
+/** Reads a stream to its end, or until the caller has enough. */
+export async function collect(pieces: AsyncIterable<Piece>, prefill: string, options: CallOptions): Promise<Collected> {
+  const visiblePart = thinkingFilter();
+  const batches: Batch[] = [];
+  const counts: Counts = {};
+  let [text, raw, reasoning, entryCount] = ['', '', '', 0];
+  let finish: Collected['finish'];
+  const show = (delta: string): void => {
+    // The prefill waits for the first piece, so that a refused request has shown nothing.
+    for (const part of text === '' ? [prefill, delta] : [delta]) {
+      text += part;
+      if (part !== '') options.onText?.(part);
+    }
+  };
+
+  for await (const piece of pieces) {
+    options.signal?.throwIfAborted();
+    const { entries = [] } = piece;
+    const delta = raw === '' ? withoutEcho(piece, prefill) : (piece.text ?? '');
+    raw += delta;
+    reasoning += piece.reasoning ?? '';
+    entryCount += entries.length;
+    if (piece.reasoning && raw === '') batches.length = 0;
+    else if (entries.length > 0 && (delta !== '' || !piece.reasoning)) batches.push({ entries, upTo: raw.length });
+    Object.assign(counts, Object.fromEntries(Object.entries(piece.counts ?? {}).filter(([, n]) => Number.isFinite(n))));
+    finish = piece.finish ?? finish ?? (piece.closed ? 'stop' : undefined);
+    const visible = visiblePart(delta);
+    if (visible === '') continue;
+    show(visible);
+    if (options.enough?.(text) && finish === undefined) {
+      finish = 'early';
+      break;
+    }
+  }
+  if (finish !== undefined) show(visiblePart('', true));
+
+  const shift = text.length - raw.length;
+  const tokens = alignTokens(raw, batches)
+    .map((token) => ({ ...token, start: Math.max(token.start + shift, prefill.length), end: token.end + shift }))
+    .filter((token) => token.end > token.start);
+  return { text, finish, tokens: tokens.length > 0 ? tokens : null, counts, generated: reasoning + raw, entryCount };
+}
+
+/** Some llama-server builds send the prefill back, in one piece with the first token. */
+function withoutEcho({ text = '', entries = [] }: Piece, prefill: string): string {
+  const generated = entries.map((entry) => entry.token).join('');
+  return text.startsWith(prefill) && text !== generated ? text.slice(prefill.length) : text;
+}
