@@ -1,9 +1,18 @@
+import { join, resolve } from 'node:path';
+import envPaths from 'env-paths';
 import type { ModelProfile } from '../core/model.js';
+import type { Layer, ModelLayer, SettingsInput } from './settings-schema.js';
+import { fromCaller, fromEnvironment, fromFile } from './settings-sources.js';
+import { providerOf, refuseExposure, refuseGrants } from './settings-trust.js';
+
+export type { SettingsInput };
 
 export interface ModelSettings {
   /** Absent: the default local model. */
   model?: string;
   baseUrl?: string;
+  /** The working folder's settings file, if `baseUrl` came from there. No key may go to such an address. */
+  baseUrlFrom?: string;
   /** Overrides what is known or found out about the model. */
   profile?: Partial<Pick<ModelProfile, 'window' | 'outputLimit' | 'editFormat' | 'strength'>>;
 }
@@ -15,6 +24,8 @@ export interface Settings extends ModelSettings {
   chain: string;
   language?: string;
   testCmd?: string;
+  /** The working folder's settings file, if `testCmd` came from there. Such a command runs only in the sandbox. */
+  testCmdFrom?: string;
   sandbox: 'auto' | 'none';
   install: boolean;
   strict: boolean;
@@ -22,4 +33,79 @@ export interface Settings extends ModelSettings {
   maxCost?: number;
   maxTokens?: number;
   maxTimeMs?: number;
+}
+
+export interface Surroundings {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  /** By default `homeFolder(env)`. */
+  home?: string;
+}
+
+const defaults: Settings = { roles: {}, chain: 'surefoot', sandbox: 'auto', install: false, strict: false, seed: 0 };
+
+/** Where runs, models and the user's own settings are kept. */
+export function homeFolder(env: NodeJS.ProcessEnv): string {
+  return resolve(env.SUREFOOT_HOME || envPaths('surefoot', { suffix: '' }).data);
+}
+
+export function settingsFiles({ cwd = '.', env = process.env, home }: Surroundings): { own: string; folder: string } {
+  return { own: join(resolve(home ?? homeFolder(env)), 'surefoot.yaml'), folder: resolve(cwd, 'surefoot.yaml') };
+}
+
+/** What is given wins, then SUREFOOT_* variables, the working folder's file, the user's own file, and the defaults. */
+export async function loadSettings(given: SettingsInput, around: Surroundings = {}): Promise<Settings> {
+  const { cwd = '.', env = process.env } = around;
+  const files = settingsFiles(around);
+  let settings = apply(defaults, await fromFile(files.own));
+  if (files.folder !== files.own) {
+    const layer = await fromFile(files.folder);
+    refuseGrants(layer, files.folder, files.own);
+    settings = apply(settings, layer, files.folder);
+  }
+  settings = apply(apply(settings, fromEnvironment(env, cwd)), fromCaller(given, cwd));
+  refuseExposure(settings, env, files.own);
+  return settings;
+}
+
+/** For resume: only what is given replaces what the run stored. */
+export function overrideSettings(stored: Settings, given: SettingsInput, around: Surroundings = {}): Settings {
+  const settings = apply(stored, fromCaller(given, around.cwd ?? '.'));
+  refuseExposure(settings, around.env ?? process.env, settingsFiles(around).own);
+  return settings;
+}
+
+/** `from` is the file's path when the layer is the working folder's. */
+function apply(below: Settings, layer: Layer, from?: string): Settings {
+  const { chain, language, testCmd, sandbox, install, strict, seed, maxCost, maxTokens, maxTime } = layer;
+  const roles = { ...below.roles };
+  for (const [id, role] of Object.entries(layer.roles ?? {}))
+    roles[id] = defined(applyModel(roles[id] ?? {}, role, from));
+  return defined({
+    ...below,
+    ...applyModel(below, layer, from),
+    ...defined<Partial<Settings>>({ chain, language, sandbox, install, strict, seed, maxCost, maxTokens }),
+    ...(maxTime && { maxTimeMs: maxTime }),
+    ...(testCmd && { testCmd, testCmdFrom: from }),
+    roles,
+  });
+}
+
+/** An address belongs to the provider that it was given with, and a profile to its model: neither outlives them. */
+function applyModel(below: ModelSettings, layer: ModelLayer, from?: string): ModelSettings {
+  const { model = below.model, window, outputLimit, editFormat, strength } = layer;
+  const sameModel = !below.model || below.model === model;
+  const sameProvider = !below.model || providerOf(below.model) === providerOf(model);
+  const server = layer.baseUrl ? { baseUrl: layer.baseUrl, baseUrlFrom: from } : sameProvider ? below : {};
+  const profile = { ...(sameModel && below.profile), ...defined({ window, outputLimit, editFormat, strength }) };
+  return {
+    model,
+    baseUrl: server.baseUrl,
+    baseUrlFrom: server.baseUrlFrom,
+    profile: Object.keys(profile).length > 0 ? profile : undefined,
+  };
+}
+
+function defined<Value extends object>(value: Value): Value {
+  return Object.fromEntries(Object.entries(value).filter(([, member]) => member !== undefined)) as Value;
 }

@@ -1,0 +1,132 @@
+import parseDuration from 'parse-duration';
+import { z } from 'zod';
+import { SurefootError } from '../core/error.js';
+import { didYouMean } from '../core/nearest.js';
+
+const providers = ['local', 'openai', 'ollama', 'anthropic'];
+/** Timers hold 32 bits of milliseconds. */
+const longestMs = 24 * 24 * 3_600_000;
+
+const text = z.string('must be text').trim().min(1, 'is empty');
+
+function choice<const Value extends string>(...values: [Value, ...Value[]]): z.ZodEnum<{ [V in Value]: V }> {
+  return z.enum(values, {
+    error: ({ input }) => `must be ${values.join(' or ')}, not ${show(input)}\n${didYouMean(String(input), values)}`,
+  });
+}
+
+/** Flags and variables give every value as text. */
+function numeric(expected: string, fits: (value: number) => boolean): z.ZodType<number, number | string> {
+  const error = ({ input }: { input: unknown }): string => `must be ${expected}, not ${show(input)}`;
+  const valid = (value: number | string): boolean => String(value).trim() !== '' && fits(Number(value));
+  return z.union([z.number(), z.string()], { error }).refine(valid, { error }).transform(Number);
+}
+
+const count = numeric('a whole number above 0', (value) => Number.isSafeInteger(value) && value > 0);
+const flag = z.union([z.boolean(), z.stringbool()], {
+  error: ({ input }) => `must be true or false, not ${show(input)}`,
+});
+
+const model = text.superRefine((spec, context) => {
+  const [provider = '', ...name] = spec.split(':');
+  const forms = 'local:NAME, openai:NAME, ollama:NAME or anthropic:NAME';
+  if (providers.includes(provider)) {
+    if (name.join('').trim() === '') context.addIssue(`names no model after "${provider}"\nWrite ${forms}.`);
+    return;
+  }
+  const guess = name.length > 0 ? `${didYouMean(provider, providers)} ` : '';
+  context.addIssue(`has no known provider: ${show(spec)}\n${guess}Write ${forms}.`);
+});
+
+/** No message here repeats the address, which may hold a secret. */
+const baseUrl = text.superRefine((address, context) => {
+  const url = URL.canParse(address) ? new URL(address) : null;
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    context.addIssue('must be an http or https address\nFor example: http://localhost:8080/v1');
+  } else if (url.username || url.password || url.search || url.hash) {
+    context.addIssue(
+      'must not hold credentials or a query, because settings are stored with the run\n' +
+        "Put the key in the provider's variable, such as OPENAI_API_KEY.",
+    );
+  }
+});
+
+const duration = z
+  .union([z.number(), z.string()], 'must be a duration such as 90s, 10m or 1h30m')
+  .transform((value, context) => {
+    if (typeof value === 'string' && value.trim() !== '' && Number.isFinite(Number(value))) {
+      context.addIssue(`has no unit, so ${show(value)} is ambiguous\nWrite ${value}s, ${value}m or ${value}h.`);
+      return z.NEVER;
+    }
+    const ms = typeof value === 'number' ? value : toMs(value);
+    if (!(ms >= 1 && ms <= longestMs)) {
+      context.addIssue(`must be a duration of up to 24 days, such as 90s, 10m or 1h30m, not ${show(value)}`);
+    }
+    return Math.round(ms);
+  });
+
+/** Piece by piece, because the parser skips what it does not understand. */
+function toMs(value: string): number {
+  const pieces = value.length > 100 ? [] : value.trim().split(/(?<=[a-z])\s*(?=\d)/i);
+  const piece = (part: string): number | null => (/^\d*\.?\d+ ?[a-z]+$/i.test(part) ? parseDuration(part) : null);
+  return pieces.reduce((sum, part) => sum + (piece(part) ?? Number.NaN), 0);
+}
+
+const modelShape = {
+  model,
+  baseUrl,
+  window: count,
+  outputLimit: count,
+  editFormat: choice('whole', 'search-replace'),
+  strength: choice('weak', 'capable'),
+};
+const notAMap = 'must be a map of "name: value" lines';
+const role = z.strictObject(modelShape, notAMap).partial();
+const specAsRole = (value: z.input<typeof role> | string): z.input<typeof role> =>
+  typeof value === 'string' ? { model: value } : value;
+
+const schema = z
+  .strictObject(
+    {
+      ...modelShape,
+      roles: z.record(z.string(), z.preprocess(specAsRole, role), notAMap),
+      chain: text,
+      language: text,
+      testCmd: text,
+      sandbox: choice('auto', 'none'),
+      install: flag,
+      strict: flag,
+      seed: numeric('a whole number, 0 or more', (value) => Number.isSafeInteger(value) && value >= 0),
+      maxCost: numeric('an amount of US dollars, 0 or more', (value) => Number.isFinite(value) && value >= 0),
+      maxTokens: count,
+      maxTime: duration,
+    },
+    notAMap,
+  )
+  .partial();
+
+/** Every setting is optional. `maxTime` is a duration such as `10m`, or milliseconds. A role may be just a model's name. */
+export type SettingsInput = z.input<typeof schema>;
+/** What one source said, validated. */
+export type Layer = z.output<typeof schema>;
+export type ModelLayer = z.output<typeof role>;
+
+export const settingNames = Object.keys(schema.shape);
+
+/** `describe` names a setting as its source spells it. A message's second line is its hint. */
+export function parseLayer(input: unknown, describe: (name: string) => string): Layer {
+  const parsed = schema.safeParse(input);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues as [z.core.$ZodIssue];
+  if (issue.code === 'unrecognized_keys') {
+    const [name = ''] = issue.keys;
+    const hint = didYouMean(name, issue.path.length === 0 ? settingNames : Object.keys(modelShape));
+    throw new SurefootError('usage', `${describe([...issue.path, name].join('.'))} is unknown.`, { hint });
+  }
+  const [problem, hint] = issue.message.split('\n');
+  throw new SurefootError('usage', `${describe(issue.path.join('.'))} ${problem}.`, { hint });
+}
+
+function show(value: unknown): string {
+  return typeof value === 'object' && value !== null ? 'a list or a map' : JSON.stringify(String(value).slice(0, 80));
+}

@@ -1,0 +1,44 @@
+import { SurefootError } from '../core/error.js';
+import type { Settings } from './settings.js';
+import type { Layer } from './settings-schema.js';
+
+// A surefoot.yaml in the working folder may have come with somebody else's repository.
+
+/** The variables whose value each provider sends to its server. */
+export const keyVariables: Record<string, string[]> = {
+  openai: ['OPENAI_API_KEY'],
+  anthropic: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+  ollama: ['OLLAMA_API_KEY'],
+};
+
+export function providerOf(model: string | undefined): string {
+  return model?.split(':')[0] ?? 'local';
+}
+
+/** Refuses what such a file may never say. */
+export function refuseGrants(layer: Layer, file: string, ownFile: string): void {
+  const refuse = (action: string, flag: string, variable: string): never => {
+    throw new SurefootError('usage', `${file} may not ${action}: such a file can come with somebody's repository.`, {
+      hint: `Remove the line. If you want it, pass ${flag}, set ${variable}, or put it in ${ownFile}.`,
+    });
+  };
+  if (layer.sandbox === 'none') refuse('turn the sandbox off', '--sandbox none', 'SUREFOOT_SANDBOX=none');
+  if (layer.install) refuse('consent to installing packages', '--install', 'SUREFOOT_INSTALL=true');
+}
+
+/** Refuses what is harmless alone but not beside a key, or without a sandbox. A resumed run is checked again. */
+export function refuseExposure(settings: Settings, env: NodeJS.ProcessEnv, ownFile: string): void {
+  for (const role of [{}, ...Object.values(settings.roles)]) {
+    const { model, baseUrl, baseUrlFrom } = { ...settings, ...role };
+    const key = keyVariables[providerOf(model)]?.find((variable) => env[variable]);
+    if (!key || !baseUrlFrom) continue;
+    throw new SurefootError('usage', `${baseUrlFrom} may not send ${key} to ${baseUrl}.`, {
+      hint: `If you trust that server, pass --base-url, set SUREFOOT_BASE_URL, or move "baseUrl" to ${ownFile}. If it needs no key, unset ${key}.`,
+    });
+  }
+  if (settings.testCmdFrom && settings.sandbox === 'none') {
+    throw new SurefootError('usage', `${settings.testCmdFrom} may not run its "testCmd" while the sandbox is off.`, {
+      hint: `If you trust the command, pass --test-cmd, set SUREFOOT_TEST_CMD, or move it to ${ownFile}.`,
+    });
+  }
+}
