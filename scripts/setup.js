@@ -1,0 +1,9 @@
+import { compile } from './compile.js';
+import { installDependencies } from './dependencies.js';
+import { forAllTests, forFastTests, installSystemPackages } from './system.js';
+
+installDependencies();
+compile();
+await installSystemPackages(process.argv.includes('--fast') ? forFastTests : forAllTests, {
+  unattended: process.argv.includes('--unattended'),
+});

@@ -1,0 +1,66 @@
+import { createInterface } from 'node:readline/promises';
+import type { RunResult } from '../core/result.js';
+import type { RunOptions } from '../run/build.js';
+import { storedSettings } from '../run/settings-stored.js';
+import { type Cli, exitCodes, type Outcome } from './command.js';
+import { type RunFlags, settingsFrom } from './flags.js';
+import { watchProgress } from './view/progress.js';
+import { oneLine, styleFor } from './view/style.js';
+import { resumeCommand, stopText, summaryText } from './view/summary.js';
+
+/** Stays with a run: shows its progress, passes on consent and interrupts, and gives its closing summary. */
+export async function attend(
+  cli: Cli,
+  flags: RunFlags,
+  start: (options: RunOptions & { out?: string }) => Promise<RunResult>,
+): Promise<Outcome> {
+  const { cwd, env } = cli;
+  const settings = await settingsFrom(flags);
+  const signal = cli.catchInterrupts();
+  const progress = watchProgress(cli.stderr, env);
+  signal.addEventListener('abort', () => {
+    progress.show({ type: 'notice', message: 'Stopping. Press Ctrl-C again to leave at once.' });
+  });
+  let answer: Promise<boolean> | undefined;
+  const consent = (packages: string[]): Promise<boolean> => {
+    answer ??= progress.aside(() => askConsent(cli, packages, signal));
+    return answer;
+  };
+  const result = await start({
+    settings,
+    out: flags.out,
+    cwd,
+    env,
+    signal,
+    onEvent: progress.show,
+    consent: cli.stdin.isTTY && cli.stderr.isTTY ? consent : undefined,
+  }).finally(progress.close);
+
+  if (!result.verdict) {
+    const problem = stopText(result, cli, styleFor(cli.stderr, env));
+    return { json: { ...result, resume: resumeCommand(result, cli) }, text: '', problem, exit: exitCodes.stopped };
+  }
+  const failed =
+    result.verdict === 'failed' ||
+    (result.verdict === 'unproven' && (flags.strict || (await storedSettings(result.run, env))?.strict));
+  const text = summaryText(result, cli, styleFor(cli.stdout, env));
+  return { json: result, text, exit: failed ? exitCodes.failed : exitCodes.ok };
+}
+
+async function askConsent(cli: Cli, packages: string[], signal: AbortSignal): Promise<boolean> {
+  // Not in raw mode, so that Ctrl-C stays a signal.
+  const lines = createInterface({ input: cli.stdin, output: cli.stderr, terminal: false });
+  const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
+  const question =
+    `\nThe program needs third-party packages: ${oneLine(packages.join(', '))}\n` +
+    'They go into an environment of their own, and no install script is run.\n' +
+    'Install them, and any others that this run needs? [y/N] ';
+  try {
+    return /^y(es)?$/i.test((await Promise.race([lines.question(question, { signal }), closed])).trim());
+  } catch (error) {
+    // An interrupt is no answer: the resumed run asks again.
+    throw signal.aborted ? signal.reason : error;
+  } finally {
+    lines.close();
+  }
+}

@@ -1,0 +1,75 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { messageOf, SurefootError } from '../core/error.js';
+import { type Cli, exitCodes, type Outcome, type Subcommand } from './command.js';
+import { build } from './commands/build.js';
+import { resume } from './commands/resume.js';
+import { problemText, safe, styleFor } from './view/style.js';
+
+const subcommands: Subcommand<never>[] = [build, resume];
+
+/** Runs one command line and gives its exit code. */
+export async function main(args: string[], cli: Cli): Promise<number> {
+  const outcome = await dispatch(args, cli).catch((error: unknown) => failure(error, cli));
+  if (!outcome) return exitCodes.ok;
+  // Read from the words themselves, since a line that did not parse must answer in JSON too.
+  const json = args.find((arg) => arg === '--json' || arg === '--') === '--json';
+  const text = json ? toJson(outcome.json) : outcome.text;
+  if (text) cli.stdout.write(`${text}\n`);
+  if (outcome.problem) cli.stderr.write(`${outcome.problem}\n`);
+  return outcome.exit ?? exitCodes.ok;
+}
+
+async function dispatch(args: string[], cli: Cli): Promise<Outcome | undefined> {
+  const { version, description } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
+  const program = new Command('surefoot')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .configureOutput({
+      writeOut: (text) => cli.stdout.write(text),
+      writeErr: (text) => cli.stderr.write(text),
+      outputError: () => {},
+    })
+    .addHelpText('after', '\nExample:\n  surefoot build "A command that counts the words in a file"');
+  let outcome: Outcome | undefined;
+  for (const subcommand of subcommands) {
+    const command = program.command(subcommand.name);
+    subcommand.define(command);
+    command.option('--json', 'print one JSON object on stdout').action(async () => {
+      outcome = await subcommand.run(cli, command.args, command.opts<never>());
+    });
+  }
+  await program.parseAsync(args, { from: 'user' });
+  return outcome;
+}
+
+function failure(thrown: unknown, cli: Cli): Outcome | undefined {
+  if (thrown instanceof CommanderError && thrown.exitCode === 0) return undefined;
+  const error = thrown instanceof CommanderError ? usageError(thrown) : thrown;
+  const expected = error instanceof SurefootError;
+  const stop = expected
+    ? { kind: error.kind, message: error.message, hint: error.hint }
+    : { kind: 'crashed', message: messageOf(error), hint: 'This is a fault in Surefoot. Please report it.' };
+  const trace = !expected && error instanceof Error ? `\n${safe(error.stack ?? '')}` : '';
+  return {
+    json: { error: stop },
+    text: '',
+    problem: problemText('Error', stop, styleFor(cli.stderr, cli.env)) + trace,
+    exit: stop.kind === 'usage' ? exitCodes.usage : exitCodes.stopped,
+  };
+}
+
+function usageError({ code, message }: CommanderError): SurefootError {
+  const [problem = '', suggestion] = message.replace(/^error: /, '').split('\n');
+  const hint =
+    code === 'commander.excessArguments'
+      ? 'Put text with spaces in quotes.'
+      : (suggestion?.replace(/^\(|\)$/g, '') ?? 'Add --help to see the usage.');
+  return new SurefootError('usage', code === 'commander.help' ? 'No command was given.' : problem, { hint });
+}
+
+/** JSON.stringify leaves the C1 controls as they are, and a terminal would obey them. */
+function toJson(value: object): string {
+  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+}
