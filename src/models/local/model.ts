@@ -1,0 +1,65 @@
+import type { LlamaContextSequence } from 'node-llama-cpp';
+import pLimit from 'p-limit';
+import { SurefootError } from '../../core/error.js';
+import type { CallOptions, Model, ModelProfile, ModelRequest, Reply } from '../../core/model.js';
+import { decode, readPrompt } from './decode.js';
+import type { Engine } from './engine.js';
+import { logitReaderFor } from './logits.js';
+import { prompterFor } from './prompt.js';
+import { writeReply } from './reply.js';
+
+export function modelOver(engine: Engine, sequence: LlamaContextSequence, profile: ModelProfile): Model {
+  const promptOf = prompterFor(engine.library, sequence.model);
+  const reader = logitReaderFor(sequence);
+  // The library's parallel sequences sample from one buffer and corrupt each other, so calls take turns.
+  const inTurn = pLimit(1);
+  const closed = new AbortController();
+
+  async function answer(request: ModelRequest, options: CallOptions & { signal: AbortSignal }): Promise<Reply> {
+    options.signal.throwIfAborted();
+    const { window } = profile;
+    const prefill = request.prefill ?? '';
+    const prompt = promptOf(request.messages, prefill);
+    if (prompt.length >= window) {
+      const message = `The prompt takes ${prompt.length} tokens, and the window of ${profile.spec} holds ${window}.`;
+      throw new SurefootError('overflow', message, {
+        window,
+        hint: 'Shorten it, or use a model with a larger window.',
+      });
+    }
+    const cachedTokens = await readPrompt(sequence, prompt, options.signal);
+    const maxTokens = Math.min(request.maxTokens, window - prompt.length);
+    const steps = decode(reader, prompt, { ...request, maxTokens });
+    const { completionTokens, ...reply } = await writeReply(sequence.model, steps, { prompt, prefill }, options);
+    const usage = { promptTokens: prompt.length, completionTokens, cachedTokens, estimated: false, costUsd: 0 };
+    return { ...reply, usage };
+  }
+
+  return {
+    profile,
+    count: async (messages) => promptOf(messages).length,
+    price: () => 0,
+    complete(request, options = {}) {
+      const signal = AbortSignal.any(options.signal ? [options.signal, closed.signal] : [closed.signal]);
+      return new Promise((resolve, reject) => {
+        signal.throwIfAborted();
+        // The caller is let go at once; the turn is held until the batch in flight has ended.
+        const onAbort = (): void => reject(signal.reason);
+        signal.addEventListener('abort', onAbort, { once: true });
+        inTurn(() => answer(request, { ...options, signal }))
+          .then(resolve, reject)
+          .finally(() => signal.removeEventListener('abort', onAbort));
+      });
+    },
+    async close() {
+      const first = !closed.signal.aborted;
+      closed.abort(new SurefootError('interrupted', `${profile.spec} was closed.`));
+      await inTurn(async () => {
+        if (!first) return;
+        reader.dispose();
+        await sequence.model.dispose();
+        await engine.llama.dispose();
+      });
+    },
+  };
+}
