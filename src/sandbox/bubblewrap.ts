@@ -5,10 +5,11 @@ import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { openBox, type Place, systemPath } from './box.js';
-import { keeperCommand } from './keeper.js';
+import { keeper as keep } from './keeper.js';
 import { MiB } from './limits.js';
 import { folderBytes, namespaceMeter } from './meters.js';
 import type { BoxSetup, Limits, Sandbox } from './sandbox.js';
+import { scriptCommand } from './script.js';
 import { isSystemPath, nodeFiles, standIns, systemMounts } from './system-files.js';
 
 export interface Bubblewrap {
@@ -46,7 +47,7 @@ async function build(how: Bubblewrap, setup: BoxSetup, limits: Limits): Promise<
     ...(setup.project ? ['--ro-bind', resolve(setup.project), original] : []),
     ...['--remount-ro', '/dev', '--remount-ro', '/', '--setenv', 'PATH', systemPath.join(':')],
     ...identity(how, String(uid)),
-    ...keeperCommand({ scratch, ownsAllProcesses: true }),
+    ...scriptCommand(keep, { scratch, ownsAllProcesses: true }),
   ];
   const keeper = spawn('bwrap', args, {
     env: { PATH: process.env.PATH },

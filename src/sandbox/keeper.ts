@@ -1,17 +1,10 @@
 import type { Answer, KeeperOptions, Request } from './protocol.js';
 
-/** The command that runs a box's keeper. Its code is passed as text, because the box cannot see Surefoot's files. */
-export function keeperCommand(options: KeeperOptions): string[] {
-  // Some TypeScript loaders wrap functions in a `__name` helper.
-  const code = `const __name = (f) => f; (${keeper})(require, ${JSON.stringify(options)})`;
-  return [process.execPath, '-e', code];
-}
-
 /**
  * The one process that lives as long as a box: it starts commands and moves files, from inside. When its input
- * closes, even because Surefoot was killed, it clears the box. It can use nothing from the scope around it.
+ * closes, even because Surefoot was killed, it clears the box. It is run by `scriptCommand`.
  */
-function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptions): void {
+export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptions): void {
   const fs: typeof import('node:fs') = load('node:fs');
   const { dirname }: typeof import('node:path') = load('node:path');
   const { Socket }: typeof import('node:net') = load('node:net');

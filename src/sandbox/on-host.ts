@@ -4,9 +4,10 @@ import { mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { openBox, type Place, systemPath } from './box.js';
-import { keeperCommand } from './keeper.js';
+import { keeper as keep } from './keeper.js';
 import { hostMeter } from './meters.js';
 import type { Box, BoxSetup, Sandbox } from './sandbox.js';
+import { scriptCommand } from './script.js';
 
 /** No isolation: a scratch copy, a clean environment and the caps, with the user's own rights. */
 export const noSandbox: Sandbox = { name: 'none', open: (setup) => openOnHost(setup, async () => []) };
@@ -21,7 +22,7 @@ export function openOnHost(setup: BoxSetup, confine: (scratch: string) => Promis
       remove();
       throw error;
     });
-    const [node = '', ...args] = keeperCommand({ scratch, ownsAllProcesses: false });
+    const [node = '', ...args] = scriptCommand(keep, { scratch, ownsAllProcesses: false });
     // Detached, so that it outlives a Ctrl-C long enough to clear the box.
     const keeper = spawn(node, args, { cwd: '/', env: { PATH: systemPath.join(':') }, detached: true });
     const caps = `ulimit -c 0; ulimit -f ${Math.ceil(limits.fileBytes / 512)}; exec "$@"`;

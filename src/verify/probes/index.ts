@@ -1,0 +1,24 @@
+import type { CheckResult } from '../../core/evidence.js';
+import type { Outcome, ProbeInput } from './probe.js';
+import { probeServer } from './server.js';
+import { probeTerminal } from './terminal.js';
+
+export { startServer } from './start-server.js';
+
+/** Starts the program in a fresh box, as its kind is started, and says what that showed. */
+export async function probeStart(input: ProbeInput): Promise<CheckResult> {
+  return { id: 'probe:start', source: 'probe', title: 'The program starts', compares: false, ...(await probe(input)) };
+}
+
+async function probe(input: ProbeInput): Promise<Outcome> {
+  const { kind, project, toolchain } = input;
+  const entry = project.files.get(project.entry);
+  if (!entry?.trim()) {
+    const detail = `${project.entry} is ${entry === undefined ? 'missing' : 'empty'}.`;
+    return { status: 'fail', errorType: 'no-program', detail };
+  }
+  const argv = toolchain.start(project);
+  if (!argv) return { status: 'not-run', detail: 'No command is known that starts this program.' };
+  if (kind === 'window' || kind === 'page') return { status: 'not-run', detail: `There is no probe for a ${kind}.` };
+  return kind === 'server' ? probeServer(input) : probeTerminal(input, argv);
+}

@@ -1,0 +1,97 @@
+import type { Box, Exit } from '../../sandbox/sandbox.js';
+import { scriptCommand } from '../../sandbox/script.js';
+import { blameSurroundings, failure } from './failure.js';
+import type { Address } from './listener.js';
+import { withheld } from './needs.js';
+import { inFreshBox, lastLines, type Outcome, type ProbeInput } from './probe.js';
+import { findRoutes } from './routes.js';
+import { startServer } from './start-server.js';
+
+/** `status` is null where there was no HTTP reply. */
+type Reply = { route: string; status: number | null; body: string };
+
+export function probeServer(input: ProbeInput): Promise<Outcome> {
+  return inFreshBox(input, async (box) => {
+    const started = await startServer(box, input.toolchain, input.project);
+    if ('failure' in started) return neverListened(input, started.failure);
+    const declared = findRoutes(input.project, input.requirement);
+    const routes = declared.some((route) => route.startsWith('/?')) ? declared : [...new Set(['/', ...declared])];
+    const replies = await request(box, started, routes, declared);
+    const exit = await started.running.stop();
+
+    const last = replies.at(-1);
+    const when = `On GET ${last?.route ?? '/'}`;
+    if (exit.limit || exit.code) return blameSurroundings(input, exit) ?? failure(input, exit, when);
+    // A server survives an error in a handler, so its log is read as if it had ended there.
+    const crash = input.toolchain.crash({ ...exit, code: 1 }, input.project);
+    const faulty = last && (isFault(last.status, declared.includes(last.route)) || (last.status === null && crash));
+    if (faulty) {
+      const log = lastLines(exit.stderr.replace(/^.*"GET .* HTTP\/1\.1.*$|^\[\d{4}-[^\]]*\] /gm, ''));
+      const said = crash ? log : lastLines(last.body, 8) || log;
+      const answer = last.status === null ? 'gave no reply' : `answered ${last.status}`;
+      return (
+        blameSurroundings(input, exit) ?? {
+          status: 'fail',
+          detail: `${when}, the server ${answer}${said ? `:\n${said}` : '.'}`,
+          errorType: crash?.errorType ?? (last.status === null ? 'no-reply' : 'server-error'),
+          ...(crash && { locations: crash.locations }),
+        }
+      );
+    }
+    const list = replies.map(({ route, status }) => `GET ${route} ${status ?? 'got no HTTP reply'}`).join(', ');
+    return { status: 'pass', detail: `The server listens: ${list}. Bodies and other methods were not checked.` };
+  });
+}
+
+/** A server need not answer a route that nothing declares; 501 is how Python's own says that it takes no GET. */
+function isFault(status: number | null, declared: boolean): boolean {
+  return status === null ? declared : status >= 500 && status !== 501;
+}
+
+function neverListened(input: ProbeInput, exit: Exit): Outcome {
+  const blamed = blameSurroundings(input, exit);
+  if (blamed) return blamed;
+  if (input.sandbox.name !== 'bubblewrap' && /EADDRINUSE|Address already in use/.test(exit.stderr)) {
+    return { status: 'not-run', detail: 'Another program on this machine is using its port.' };
+  }
+  if (exit.limit === 'time' || (exit.code === 0 && !exit.limit)) {
+    const how = exit.limit ? 'kept running' : 'ended';
+    return { status: 'fail', errorType: 'no-port', detail: `The program ${how} without listening on any port.` };
+  }
+  const need = exit.limit ? null : withheld(input, exit);
+  const offeredPort = need === 'arguments' && input.toolchain.crash(exit, input.project);
+  if (need && !offeredPort) return { status: 'not-run', detail: `The server does not start without ${need}.` };
+  return failure(input, exit, 'Before it listened on a port');
+}
+
+/** Stops at the first fault, so that the end of the server's log belongs to it. */
+async function request(box: Box, { host, port }: Address, routes: string[], declared: string[]): Promise<Reply[]> {
+  const replies: Reply[] = [];
+  for (const route of routes) {
+    const exit = await box.run({ argv: scriptCommand(get, { host, port, route }), timeMs: 10_000 });
+    const reply: Reply = exit.code === 0 ? JSON.parse(exit.stdout) : { route, status: null, body: '' };
+    replies.push(reply);
+    if (isFault(reply.status, declared.includes(route))) break;
+  }
+  return replies;
+}
+
+/** Runs in the box. It follows no redirect, and does not wait for the end of a good reply, which may be a stream. */
+function get(load: NodeJS.Require, { host, port, route }: Address & { route: string }): void {
+  const http: typeof import('node:http') = load('node:http');
+  function report(status: number | null, body: string): void {
+    console.log(JSON.stringify({ route, status, body: body.slice(0, 1000) }));
+    // The server may log an error just after it replies.
+    setTimeout(() => process.exit(0), status !== null && status < 500 ? 0 : 200);
+  }
+  const path = route.replace(/[^!-~]+/g, encodeURIComponent);
+  const outcome = new Promise<[number | null, string]>((resolve) => {
+    const request = http.get({ host, port, path }, (response) => {
+      const status = response.statusCode ?? null;
+      if (status === null || status < 500) resolve([status, '']);
+      response.once('data', (chunk) => resolve([status, String(chunk)])).on('close', () => resolve([status, '']));
+    });
+    request.on('error', () => resolve([null, '']));
+  });
+  void outcome.then(([status, body]) => report(status, body));
+}
