@@ -13,8 +13,11 @@ export interface Journal {
 
 export interface Store {
   blobs: Blobs;
-  /** Takes the run's lease. A new id makes a run, whose first event must be `run.started`. */
-  journal(run: string): Promise<Journal>;
+  /**
+   * Takes the run's lease. A new id makes a run, whose first event must be `run.started`.
+   * `takeOver` replaces even a live holder, for a caller who knows it to be frozen.
+   */
+  journal(run: string, options?: { takeOver?: boolean }): Promise<Journal>;
   events(run: string, afterSeq?: number): Promise<Recorded[]>;
   /** The text so far of each reply in flight. */
   streaming(run: string): Promise<StreamedText[]>;

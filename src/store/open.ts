@@ -1,0 +1,41 @@
+import { databaseBlobs } from './blobs.js';
+import { readEvents } from './events.js';
+import { openJournal } from './journal.js';
+import { findRun, listRuns } from './runs.js';
+import { type Database, migrate } from './schema.js';
+import { openSqlite } from './sqlite.js';
+import type { Journal, Store } from './store.js';
+import { readText } from './streams.js';
+
+/** Opens the store in the folder `home`, making both if need be. Any number of processes may have it open. */
+export async function openStore({ home }: { home: string }): Promise<Store> {
+  const database = await openSqlite(home);
+  try {
+    await migrate(database);
+  } catch (error) {
+    await database.close();
+    throw error;
+  }
+  return storeOver(database);
+}
+
+function storeOver(database: Database): Store {
+  const held = new Set<Journal>();
+  return {
+    blobs: databaseBlobs(database),
+    async journal(run, { takeOver = false } = {}) {
+      const journal = await openJournal(database, run, takeOver);
+      held.add(journal);
+      return { ...journal, release: () => journal.release().finally(() => held.delete(journal)) };
+    },
+    events: (run, afterSeq = 0) => database.read((db) => readEvents(db, run, afterSeq)),
+    streaming: (run) => database.read((db) => readText(db, run)),
+    summary: (run) => database.read((db) => findRun(db, run)),
+    runs: (page = {}) => database.read((db) => listRuns(db, page)),
+    async close() {
+      // A lease that cannot be given back, as on a full disk, is free once this process ends.
+      await Promise.allSettled([...held].map((journal) => journal.release()));
+      await database.close();
+    },
+  };
+}

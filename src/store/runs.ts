@@ -1,0 +1,58 @@
+import { SurefootError } from '../core/error.js';
+import type { RunSummary } from '../core/result.js';
+import type { Tally } from './fold.js';
+import { isHeld } from './lease.js';
+import { checkRunId } from './run-id.js';
+import type { Queries } from './schema.js';
+
+const CANDIDATES_NAMED = 5;
+
+export async function listRuns(db: Queries, page: { limit?: number; offset?: number }): Promise<RunSummary[]> {
+  const { limit = Number.MAX_SAFE_INTEGER, offset = 0 } = page;
+  if (![limit, offset].every((count) => Number.isSafeInteger(count) && count >= 0)) {
+    throw new SurefootError('usage', 'The limit and offset of a run list must be whole numbers, 0 or more.');
+  }
+  return summaries(db, { limit, offset });
+}
+
+export async function findRun(db: Queries, start: string): Promise<RunSummary> {
+  checkRunId(start);
+  const [exact] = await summaries(db, { limit: 1, offset: 0, id: start });
+  if (exact) return exact;
+  const [first, ...others] = await summaries(db, { limit: CANDIDATES_NAMED, offset: 0, start });
+  if (!first)
+    throw new SurefootError('usage', `There is no run "${start}".`, { hint: 'List them with: surefoot runs' });
+  if (others.length === 0) return first;
+  const ids = [first, ...others].map(({ run }) => run).join(', ');
+  throw new SurefootError('usage', `Several runs start with "${start}", such as ${ids}.`, {
+    hint: 'Give more of the id.',
+  });
+}
+
+/** One query, so that a run which finishes meanwhile is never seen unfinished and without its lease. */
+async function summaries(
+  db: Queries,
+  { limit, offset, id, start }: { limit: number; offset: number; id?: string; start?: string },
+): Promise<RunSummary[]> {
+  let query = db
+    .selectFrom('runs')
+    .leftJoin('leases', 'leases.run', 'runs.id')
+    .select(['tally', 'holder', 'expires_at']);
+  if (id) query = query.where('id', '=', id);
+  if (start) query = query.where((eb) => eb(eb.fn('substr', ['id', eb.lit(1), eb.lit(start.length)]), '=', start));
+  const rows = await query.orderBy('started_at', 'desc').orderBy('id', 'desc').limit(limit).offset(offset).execute();
+  return rows.map(({ tally, holder, expires_at }) => {
+    const { summary } = JSON.parse(tally) as Tally;
+    if (summary.status !== 'running') return summary;
+    return holder !== null && expires_at !== null && isHeld({ holder, expires_at }) ? summary : crashed(summary);
+  });
+}
+
+function crashed(summary: RunSummary): RunSummary {
+  const hint = `Continue it with: surefoot resume ${summary.run}`;
+  return {
+    ...summary,
+    status: 'stopped',
+    stop: { kind: 'crashed', message: 'Its process ended before the run did.', hint },
+  };
+}
