@@ -1,0 +1,93 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { CheckRequest, Evidence, PackageStatus } from '../core/evidence.js';
+import { hashValue } from '../core/hash.js';
+import type { Blobs, Snapshot, Workspace } from '../core/snapshot.js';
+import type { Task } from '../core/task.js';
+import { languageFor } from '../languages/index.js';
+import type { Toolchain } from '../languages/language.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
+import type { Bench } from './bench.js';
+import { gather } from './gather.js';
+
+export interface CheckerSetup {
+  task: Task;
+  sandbox: Sandbox;
+  workspace: Workspace;
+  blobs: Blobs;
+  cacheDir: string;
+  /** How long one command of a case may take. */
+  stepMs?: number;
+}
+
+export interface Checker {
+  /** Finds the language's toolchain, or throws a `setup` error. */
+  prepare(language: string): Promise<void>;
+  check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence>;
+  install(language: string, packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
+  close(): Promise<void>;
+}
+
+export function createChecker({ task, sandbox, workspace, blobs, cacheDir, stepMs = 10_000 }: CheckerSetup): Checker {
+  const toolchains = new Map<string, Promise<Toolchain>>();
+
+  function toolchainFor(name: string): Promise<Toolchain> {
+    const toolchain = toolchains.get(name) ?? languageFor(name).toolchain(cacheDir);
+    toolchains.set(name, toolchain);
+    return toolchain;
+  }
+
+  async function check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence> {
+    signal?.throwIfAborted();
+    const { target, snapshot, suite } = request;
+    const language = languageFor(target.language);
+    const toolchain = await toolchainFor(target.language);
+    const packages = request.packages.filter(({ status }) => status === 'installed');
+    const dirs: string[] = [];
+    const benchFor = async (content: Snapshot): Promise<Bench> => {
+      const dir = await mkdtemp(join(tmpdir(), 'surefoot-check-'));
+      dirs.push(dir);
+      await workspace.checkout(content, dir);
+      const files = await workspace.read(content);
+      const kind = (await language.kindOf(files)) ?? target.kind;
+      const project = { dir, files, entry: target.entry, packages };
+      return {
+        requirement: task.requirement,
+        target: { ...target, kind },
+        project,
+        toolchain,
+        sandbox,
+        stepMs,
+        signal,
+      };
+    };
+    try {
+      const bench = await benchFor(snapshot);
+      // The Programmer's test settings must not reach the tests that judge it.
+      const program = Object.entries(snapshot).filter(([path]) => path === target.entry || !language.isTest(path));
+      const hasTestFiles = Object.keys(suite.files).length > 0;
+      const testerBench = hasTestFiles ? await benchFor({ ...Object.fromEntries(program), ...suite.files }) : undefined;
+      const results = await gather({ request, language, bench, testerBench, testCommand: task.testCommand, blobs });
+      signal?.throwIfAborted();
+      return { snapshot: hashValue(snapshot), suite: hashValue(suite), results };
+    } finally {
+      await Promise.all(dirs.map((dir) => rm(dir, { recursive: true, force: true })));
+    }
+  }
+
+  return {
+    check,
+    async prepare(language) {
+      await toolchainFor(language);
+    },
+    async install(language, packages, signal) {
+      return (await toolchainFor(language)).install(packages, signal);
+    },
+    async close() {
+      const opened = await Promise.allSettled(toolchains.values());
+      toolchains.clear();
+      await Promise.all(opened.map((found) => (found.status === 'fulfilled' ? found.value.close() : undefined)));
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import { isDeepStrictEqual } from 'node:util';
+
+export interface Leniency {
+  /** Equal JSON values are equal, however they are laid out. */
+  json: boolean;
+  /** Prompts and menus may stand around the expected lines. */
+  prompts: boolean;
+}
+
+export function linesOf(text: string): string[] {
+  const lines = text.split('\n').map((line) => line.trimEnd());
+  return lines.slice(0, lines.findLastIndex(Boolean) + 1);
+}
+
+export function outputMatches(expected: string, got: string, stdin: string, { json, prompts }: Leniency): boolean {
+  return (
+    isDeepStrictEqual(linesOf(expected), linesOf(got)) ||
+    (json && sameJson(expected, got)) ||
+    (prompts && showsAmongPrompts(linesOf(expected), got, linesOf(stdin)))
+  );
+}
+
+function sameJson(expected: string, got: string): boolean {
+  // Past 15 digits, different numbers parse to the same double.
+  const longNumbers = (text: string): string[] => (text.match(/\d{16,}/g) ?? []).sort();
+  try {
+    return isDeepStrictEqual([JSON.parse(expected), longNumbers(expected)], [JSON.parse(got), longNumbers(got)]);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Piped input is not echoed, so an answer follows its prompt on the same line. Each expected line must
+ * appear in order and whole: at the start of a line or after a prompt, and up to the line's end.
+ */
+function showsAmongPrompts(expected: string[], got: string, typed: string[]): boolean {
+  const text = `${linesOf(got).join('\n')}\n`;
+  let from = 0;
+  for (const line of expected.filter(Boolean)) {
+    const echo = typed.find((input) => line.endsWith(` ${input}`) && /[:?>]$/.test(line.slice(0, -input.length - 1)));
+    const prompt = echo ? line.slice(0, -echo.length - 1) : /[:?>]$/.test(line) ? line : undefined;
+    let end = endOf(`${line}\n`, text, from);
+    if (end < 0 && prompt) end = endOf(prompt, text, from, true);
+    if (end < 0) return false;
+    from = end;
+  }
+  return from > 0;
+}
+
+function endOf(wanted: string, text: string, from: number, asPrompt = false): number {
+  for (let at = text.indexOf(wanted, from); at >= 0; at = text.indexOf(wanted, at + 1)) {
+    const starts = at === 0 || /(?:\n|[:?>)\]] ?)$/.test(text.slice(Math.max(0, at - 2), at));
+    // `Total: 5` in the program's output is not the prompt `Total:` with the typed 3 left out.
+    const answered = asPrompt && /^ ?[-\d.]+\n/.test(text.slice(at + wanted.length, at + wanted.length + 40));
+    if (starts && !answered) return at + wanted.length;
+  }
+  return -1;
+}

@@ -1,0 +1,69 @@
+import { sentencesOf } from './blocks.js';
+import { dataFile } from './steps.js';
+
+/** What a requirement's prose says about the things that an example's output can depend on. */
+export interface Traits {
+  readsStdin: boolean;
+  takesArguments: boolean;
+  /** Where the prose counts them. */
+  argumentCount: number | undefined;
+  /** It reads a file or folder that has to be there beforehand. */
+  readsFiles: boolean;
+  /** One run depends on earlier ones. */
+  keepsState: boolean;
+  /** Chance, the clock or the network decide the output, so an example only illustrates it. */
+  varies: boolean;
+  speaksJson: boolean;
+  /** The sentences that send something to standard error. */
+  onStderr: string[];
+  namesStdout: boolean;
+}
+
+const counts = ['one', 'two', 'three', 'four', 'five'];
+const makesFile = /\b(?:writes?|written|writing|sav\w+|stor\w+|keep\w*|kept|creat\w+|append\w*|export\w*|produc\w+)\b/i;
+
+export function traitsOf(prose: string, entry: string): Traits {
+  const sentences = prose.split('\n\n').flatMap((paragraph) => sentencesOf(paragraph.replaceAll('\n', ' ')));
+  const plain = sentences.map((sentence) => sentence.replace(/`[^`]*`/g, (code) => (/\s/.test(code) ? '``' : code)));
+  const says = (pattern: RegExp): boolean => plain.some((sentence) => pattern.test(sentence));
+  const counted = /\b(one|two|three|four|five)\b(?: [\w-]+){0,2} arguments?\b/i.exec(prose)?.[1]?.toLowerCase();
+  const single = says(/\b(?:its|an|the)(?: only| single)? argument\b/i) && !says(/\barguments\b/i);
+  return {
+    readsStdin: says(/\b(?:standard input|stdin|piped)\b/i),
+    takesArguments:
+      says(/(?<!\b(?:no|without|optional) (?:command[- ]line )?)\b(?:arguments?|args|argv|parameters?)\b/i) ||
+      says(/\b(?:on|from) the command line\b/i) ||
+      prose
+        .split(`${entry} `)
+        .slice(1)
+        .some((after) => /^(?:[a-z-]+ )?(?:[A-Z]{2,}\b|[A-Z][ `]|<\w)[^`\n]{0,80}`/.test(after)),
+    argumentCount: counted ? counts.indexOf(counted) + 1 : single ? 1 : undefined,
+    readsFiles: plain.some((sentence) => needsFile(sentence, entry)),
+    keepsState: says(
+      /\b(?:persist\w*|between (?:runs|calls|invocations|commands)|across runs|sqlite|database|(?:keep|sav|stor|remember)\w*\b[^.]{0,60}\b(?:file|state|disk|\w+\.(?:json|txt|csv|db)))\b/i,
+    ),
+    varies:
+      (says(/\b(?:random\w*|shuffl\w+)\b/i) && !/\bseed/i.test(prose)) ||
+      says(
+        /\b(?:current (?:date|time|year|weather)|today's date|(?:from|until|since) (?:today|now)|downloads|fetches)\b/i,
+      ),
+    speaksJson: says(/\bJSON\b/),
+    onStderr: sentences.filter((sentence) => /\b(?:stderr|standard error)\b/i.test(sentence)),
+    namesStdout: says(/\b(?:stdout|standard output)\b/i),
+  };
+}
+
+function needsFile(sentence: string, entry: string): boolean {
+  const rest = sentence.replace(/^(?:please )?(?:write|create)\b/i, '');
+  const namesOne = rest
+    .split(/[\s`"',:;()]+/)
+    .map((word) => word.replace(/\.$/, ''))
+    .some(
+      (word) => word !== entry && dataFile.test(word) && !/\.(?:py|js)$|^(?:package|requirements|readme)\./i.test(word),
+    );
+  if (/\b(?:reads?|scans?|walks?|opens?|loads?)(?: [\w-]+){0,4} (?:files?|folder|directory)\b/i.test(rest)) return true;
+  return (
+    (namesOne || /\b(?:file ?name|(?:name|path) of (?:a|the) (?:\w+ )?(?:file|folder|directory))\b/i.test(rest)) &&
+    !makesFile.test(rest)
+  );
+}
