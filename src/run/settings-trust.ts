@@ -1,14 +1,16 @@
 import { SurefootError } from '../core/error.js';
+import { anthropicEndpoint } from '../models/anthropic/endpoint.js';
+import { ollamaEndpoint } from '../models/ollama/endpoint.js';
+import { openAiEndpoint } from '../models/openai/endpoint.js';
 import type { Settings } from './settings.js';
 import type { Layer } from './settings-schema.js';
 
 // A surefoot.yaml in the working folder may have come with somebody else's repository.
 
-/** The variables whose value each provider sends to its server. */
-export const keyVariables: Record<string, string[]> = {
-  openai: ['OPENAI_API_KEY'],
-  anthropic: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
-  ollama: ['OLLAMA_API_KEY'],
+const endpoints: Record<string, typeof openAiEndpoint> = {
+  openai: openAiEndpoint,
+  anthropic: anthropicEndpoint,
+  ollama: ollamaEndpoint,
 };
 
 export function providerOf(model: string | undefined): string {
@@ -30,8 +32,9 @@ export function refuseGrants(layer: Layer, file: string, ownFile: string): void 
 export function refuseExposure(settings: Settings, env: NodeJS.ProcessEnv, ownFile: string): void {
   for (const role of [{}, ...Object.values(settings.roles)]) {
     const { model, baseUrl, baseUrlFrom } = { ...settings, ...role };
-    const key = keyVariables[providerOf(model)]?.find((variable) => env[variable]);
-    if (!key || !baseUrlFrom) continue;
+    const endpoint = baseUrlFrom ? endpoints[providerOf(model)]?.(env, baseUrl) : undefined;
+    if (!endpoint?.key) continue;
+    const key = endpoint.keyVariable;
     throw new SurefootError('usage', `${baseUrlFrom} may not send ${key} to ${baseUrl}.`, {
       hint: `If you trust that server, pass --base-url, set SUREFOOT_BASE_URL, or move "baseUrl" to ${ownFile}. If it needs no key, unset ${key}.`,
     });
