@@ -45,11 +45,12 @@ async function openProvider(choice: ModelChoice, options: OpenOptions): Promise<
     case 'anthropic':
       return (await import('./anthropic/index.js')).openAnthropic(served);
     case 'local': {
-      if (baseUrl !== undefined) {
-        throw new SurefootError('usage', 'A base URL is set, but the model is a local one, which uses no server.', {
+      if (baseUrl !== undefined && choice.model === undefined) {
+        throw new SurefootError('usage', 'A base URL is set, but no model is named.', {
           hint: 'Name the model of that server, as in --model openai:NAME, or leave the base URL out.',
         });
       }
+      if (baseUrl !== undefined) onProgress?.({ type: 'notice', message: 'A local model does not use the base URL.' });
       const { openLocalModel } = await import('./local/index.js');
       const modelsDir = join(home, 'models');
       return openLocalModel(name || undefined, { modelsDir, window: profile?.window, signal, onProgress });

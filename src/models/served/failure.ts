@@ -80,7 +80,8 @@ export function complaintOf(failure: Failure): string {
 
 /** Makes outside text fit for one line of a message. */
 export function oneLine({ key }: Endpoint, text: string): string {
-  const line = stripVTControlCharacters(key ? text.replaceAll(key, '[key]') : text)
+  // A stand-in key such as `x` is no secret, and hiding it would garble the line.
+  const line = stripVTControlCharacters(key && key.length > 3 ? text.replaceAll(key, '[key]') : text)
     .replace(/[\s\p{Cc}]+/gu, ' ')
     .trim();
   if (line.length > 300) return `${line.slice(0, 300)}...`;

@@ -18,7 +18,7 @@ export interface StreamRequest {
 }
 
 /** Stands for the `[DONE]` line that closes an OpenAI stream. */
-export const endOfStream = { endOfStream: true };
+const endOfStream: Record<string, unknown> = { endOfStream: true };
 
 /** A server of one's own may have to load the model, queue the call and read the prompt on a CPU. */
 export function patienceFor({ url }: Endpoint): Patience {
@@ -100,7 +100,10 @@ async function* framesOf(response: HttpResponse, framing: StreamRequest['framing
   const events = createParser({ onEvent: ({ data }) => frames.push(data) });
   let openLine = '';
   const feed = (text: string): void => {
-    if (framing === 'events') return events.feed(text);
+    if (framing === 'events') {
+      events.feed(text);
+      return;
+    }
     const lines = text.split('\n');
     lines[0] = openLine + lines[0];
     openLine = lines.pop() ?? '';
