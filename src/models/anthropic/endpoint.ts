@@ -7,5 +7,5 @@ export function anthropicEndpoint(env: NodeJS.ProcessEnv, baseUrl?: string): End
   const keyVariable = 'ANTHROPIC_API_KEY';
   const key = readKey(env, keyVariable, official);
   const headers = { 'anthropic-version': '2026-10-21', ...(key && { 'x-api-key': key }) };
-  return { label: official ? 'Anthropic' : `The server at ${url.host}`, url, headers, key, keyVariable };
+  return { label: official ? 'Anthropic' : url.origin, url, headers, key, keyVariable };
 }

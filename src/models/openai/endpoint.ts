@@ -14,5 +14,5 @@ export function openAiEndpoint(env: NodeJS.ProcessEnv, baseUrl?: string): Endpoi
   const host = hosts[url.hostname];
   const keyVariable = host?.keyVariable ?? 'OPENAI_API_KEY';
   const key = readKey(env, keyVariable, host !== undefined);
-  return { label: host?.label ?? `The server at ${url.host}`, url, headers: bearer(key), key, keyVariable };
+  return { label: host?.label ?? url.origin, url, headers: bearer(key), key, keyVariable };
 }
