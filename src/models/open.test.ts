@@ -17,6 +17,8 @@ describe('choosing a model', () => {
   it.each([
     [{ model: 'olama:x' }, 'Did you mean "ollama"?'],
     [{ model: 'gpt-4.1' }, 'names no provider'],
+    [{ model: 'OpenAI:x' }, 'Did you mean "openai"?'],
+    [{ model: ' openai:x' }, 'Unknown provider'],
     [{ model: 'openai:' }, 'names no model'],
     [{ model: 'openai:x' }, 'OPENAI_API_KEY is not set'],
     [{ model: 'anthropic:x' }, 'ANTHROPIC_API_KEY is not set'],

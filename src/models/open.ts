@@ -59,16 +59,21 @@ async function openProvider(choice: ModelChoice, options: OpenOptions): Promise<
 }
 
 function parseSpec(spec: string): [Provider, string] {
-  const [prefix = '', ...rest] = spec.trim().split(':');
+  const [prefix = '', ...rest] = spec.split(':');
   const name = rest.join(':').trim();
-  const provider = providers.find((known) => known === prefix.toLowerCase());
+  // Exact, because the guard on where a key may go reads the same prefix.
+  const provider = providers.find((known) => known === prefix);
   const forms = `A model is written PROVIDER:NAME, and the providers are ${providers.join(', ')}.`;
   if (provider === undefined) {
     throw rest.length === 0
       ? new SurefootError('usage', `The model "${spec}" names no provider.`, { hint: forms })
-      : new SurefootError('usage', `Unknown provider "${prefix}" in "${spec}". ${didYouMean(prefix, providers)}`, {
-          hint: forms,
-        });
+      : new SurefootError(
+          'usage',
+          `Unknown provider "${prefix}" in "${spec}". ${didYouMean(prefix.toLowerCase(), providers)}`,
+          {
+            hint: forms,
+          },
+        );
   }
   if (name === '' && provider !== 'local') {
     throw new SurefootError('usage', `"${spec}" names no model.`, { hint: `Write it as ${provider}:NAME.` });
