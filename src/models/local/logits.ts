@@ -9,6 +9,10 @@ export interface Candidate {
 export interface LogitReader {
   /** Evaluates the tokens in one batch and shows `visit` the likeliest successors of each, until it returns false. */
   read(tokens: TokenId[], visit: (candidates: Candidate[]) => boolean): Promise<void>;
+  /** False where going back means reading again from a checkpoint, so that a wrong guess would cost too much. */
+  canRewind: boolean;
+  /** Forgets all but the first `length` tokens. */
+  rewind(length: number): Promise<void>;
   dispose(): void;
 }
 
@@ -84,6 +88,8 @@ export function logitReaderFor(sequence: LlamaContextSequence): LogitReader {
       );
       if (failure) throw failure;
     },
+    canRewind: !sequence.needsCheckpoints,
+    rewind: (length) => sequence.eraseContextTokenRanges([{ start: length, end: sequence.nextTokenIndex }]),
     dispose() {
       top.dispose();
       greedy.dispose();

@@ -2,7 +2,8 @@ import type { LlamaContextSequence } from 'node-llama-cpp';
 import pLimit from 'p-limit';
 import { SurefootError } from '../../core/error.js';
 import type { CallOptions, Model, ModelProfile, ModelRequest, Reply } from '../../core/model.js';
-import { decode, readPrompt } from './decode.js';
+import { promptReaderFor } from './cache.js';
+import { decode } from './decode.js';
 import type { Engine } from './engine.js';
 import { logitReaderFor } from './logits.js';
 import { prompterFor } from './prompt.js';
@@ -10,6 +11,7 @@ import { writeReply } from './reply.js';
 
 export function modelOver(engine: Engine, sequence: LlamaContextSequence, profile: ModelProfile): Model {
   const promptOf = prompterFor(engine.library, sequence.model);
+  const readPrompt = promptReaderFor(sequence);
   const reader = logitReaderFor(sequence);
   // The library's parallel sequences sample from one buffer and corrupt each other, so calls take turns.
   const inTurn = pLimit(1);
@@ -27,7 +29,7 @@ export function modelOver(engine: Engine, sequence: LlamaContextSequence, profil
         hint: 'Shorten it, or use a model with a larger window.',
       });
     }
-    const cachedTokens = await readPrompt(sequence, prompt, options.signal);
+    const cachedTokens = await readPrompt(prompt, options.signal);
     const maxTokens = Math.min(request.maxTokens, window - prompt.length);
     const steps = decode(reader, prompt, { ...request, maxTokens });
     const { completionTokens, ...reply } = await writeReply(sequence.model, steps, { prompt, prefill }, options);

@@ -15,15 +15,13 @@ export interface StoredTensor {
 
 const maxHeaderBytes = 100_000_000;
 const offset = z.int().nonnegative();
-const headerSchema = z
-  .object({ __metadata__: z.unknown().optional() })
-  .catchall(
-    z.object({
-      dtype: z.enum(['BF16', 'F16', 'F32']),
-      shape: z.array(offset),
-      data_offsets: z.tuple([offset, offset]),
-    }),
-  );
+const headerSchema = z.object({ __metadata__: z.unknown().optional() }).catchall(
+  z.object({
+    dtype: z.enum(['BF16', 'F16', 'F32']),
+    shape: z.array(offset),
+    data_offsets: z.tuple([offset, offset]),
+  }),
+);
 
 export async function listTensors(repo: string, file: string): Promise<[string, StoredTensor][]> {
   const handle = await open(file);
