@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { messageOf, SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
+import { parseName } from '../models/local/name.js';
 import { type Layer, type ModelLayer, parseLayer, type SettingsInput, settingNames } from './settings-schema.js';
 
 /** Read where they are used, and never stored with a run. */
@@ -77,6 +78,6 @@ function anchor(layer: Layer, dir: string): Layer {
 
 function anchorModel<Given extends ModelLayer>(layer: Given, dir: string): Given {
   const name = layer.model?.match(/^local:(.+\.gguf)$/i)?.[1];
-  const isFile = name && (name.startsWith('.') || existsSync(resolve(dir, name)));
-  return isFile ? { ...layer, model: `local:${resolve(dir, name)}` } : { ...layer };
+  if (!name || name.startsWith('~/') || 'repo' in parseName(name)) return { ...layer };
+  return { ...layer, model: `local:${resolve(dir, name)}` };
 }

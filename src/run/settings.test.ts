@@ -83,7 +83,7 @@ describe('sources', () => {
     const { chain, model } = await load({ own: 'chain: mine.yaml\nmodel: local:./m.gguf' });
     expect(chain).toMatch(/^\/.*\/home\/mine\.yaml$/);
     expect(model).toMatch(/^local:\/.*\/home\/m\.gguf$/);
-    expect((await load({ given: { model: 'local:org/repo/m.gguf' } })).model).toBe('local:org/repo/m.gguf');
+    expect((await load({ given: { model: 'local:org/repo:m.gguf' } })).model).toBe('local:org/repo:m.gguf');
   });
 
   test('neither keys nor the addresses of services are stored', async () => {

@@ -64,15 +64,24 @@ export async function loadSettings(given: SettingsInput, around: Surroundings = 
     settings = apply(settings, layer, files.folder);
   }
   settings = apply(apply(settings, fromEnvironment(env, cwd)), fromCaller(given, cwd));
-  refuseExposure(settings, env, files.own);
-  return settings;
+  return checked(settings, around);
 }
 
 /** For resume: only what is given replaces what the run stored. */
 export function overrideSettings(stored: Settings, given: SettingsInput, around: Surroundings = {}): Settings {
-  const settings = apply(stored, fromCaller(given, around.cwd ?? '.'));
+  return checked(apply(stored, fromCaller(given, around.cwd ?? '.')), around);
+}
+
+function checked(settings: Settings, around: Surroundings): Settings {
   refuseExposure(settings, around.env ?? process.env, settingsFiles(around).own);
   return settings;
+}
+
+/** A role's own settings over the run's, by the same rule as one source over another. */
+export function modelForRole(settings: Settings, role: string): ModelSettings {
+  const { model, baseUrl, baseUrlFrom, profile }: ModelSettings = settings.roles[role] ?? {};
+  const general = { ...settings, model: settings.model ?? (model && 'local:') };
+  return defined(applyModel(general, { model, baseUrl, ...profile }, baseUrlFrom));
 }
 
 /** `from` is the file's path when the layer is the working folder's. */

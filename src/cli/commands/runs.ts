@@ -1,0 +1,29 @@
+import { InvalidArgumentError } from 'commander';
+import type { Subcommand } from '../command.js';
+import { isTerminal, styleFor } from '../view/style.js';
+
+const shownByDefault = 20;
+
+function parseLimit(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
+  return Number(text);
+}
+
+export const runs: Subcommand<{ limit?: number; json?: boolean }> = {
+  name: 'runs',
+  define(command) {
+    command
+      .description('list runs, newest first')
+      .option('-n, --limit <n>', `how many (default: ${shownByDefault}; all with --json)`, parseLimit);
+  },
+  async run({ env, stdout }, _args, { json, limit = json ? undefined : shownByDefault }) {
+    const [{ listRuns }, { runsText }] = await Promise.all([import('../../run/inspect.js'), import('../view/runs.js')]);
+    // One more than is shown tells whether there are older ones.
+    const found = await listRuns({ env, limit: limit === undefined ? Number.MAX_SAFE_INTEGER : limit + 1 });
+    const runs = found.slice(0, limit);
+    const style = styleFor(stdout, env);
+    const table = runsText(runs, (isTerminal(stdout, env) && stdout.columns) || 160, style);
+    const more = found.length > runs.length ? `\n${style.dim('There are older runs; raise --limit to see them.')}` : '';
+    return { json: { runs }, text: table + more };
+  },
+};

@@ -1,0 +1,177 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+import { messageOf, SurefootError } from '../core/error.js';
+import { languageFor } from '../languages/index.js';
+import { describeLocalModel } from '../models/local/index.js';
+import { openModel } from '../models/open.js';
+import { diagnoseSandbox } from '../sandbox/open.js';
+import { openStore } from '../store/open.js';
+import {
+  homeFolder,
+  loadSettings,
+  type ModelSettings,
+  modelForRole,
+  type Settings,
+  type SettingsInput,
+  type Surroundings,
+  settingsFiles,
+} from './settings.js';
+
+export interface Item {
+  name: string;
+  /** A `problem` stops a build. With a `warning`, some kinds of program or check are out of reach. */
+  status: 'ok' | 'warning' | 'problem';
+  detail: string;
+  /** The cure. */
+  hint?: string;
+}
+
+export interface Diagnosis {
+  ok: boolean;
+  checks: Item[];
+}
+
+type Env = NodeJS.ProcessEnv;
+
+const keyVariables = ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'OPENROUTER_API_KEY', 'OLLAMA_API_KEY'];
+const serverPatienceMs = 15_000;
+
+const browsers = [
+  ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'],
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+];
+
+/** The first of each tool's programs that is on PATH counts. */
+const tools = [
+  { name: 'git', programs: ['git'], without: 'a project gets no history' },
+  { name: 'curl', programs: ['curl'], without: 'examples that call curl are not run' },
+  { name: 'Xvfb', programs: ['Xvfb'], without: 'windows are not probed' },
+  { name: 'xdotool', programs: ['xdotool'], without: 'windows get no keys or clicks' },
+  { name: 'Chromium', programs: browsers, without: 'pages are not probed' },
+];
+
+/** Tries what a build needs. It downloads nothing, calls no model and never shows a key. */
+export async function diagnose(given: SettingsInput = {}, around: Surroundings = {}): Promise<Diagnosis> {
+  const { env = process.env, home = homeFolder(env) } = around;
+  let settings: Settings | undefined;
+  const settingsItem = await attempt('Settings', 'problem', async () => {
+    settings = await loadSettings(given, around);
+    const files = new Set(Object.values(settingsFiles(around)).filter(existsSync));
+    return files.size > 0 ? [...files].join(', ') : 'no surefoot.yaml';
+  });
+  const keys = keyVariables.filter((variable) => env[variable]?.trim());
+  const wanted = languageFor(settings?.language ?? 'python').name;
+  const found = await Promise.all([
+    nodeItem(),
+    settingsItem,
+    attempt('Store', 'problem', () => tryStore(home)),
+    sandboxItem(settings),
+    languageItem('python', wanted, home),
+    languageItem('javascript', wanted, home),
+    ...tools.map((tool) => toolItem(tool, env)),
+    { name: 'Keys', status: 'ok', detail: keys.join(', ') || 'none set' } satisfies Item,
+    settings
+      ? modelItems(settings, home, env)
+      : ({ name: 'Model', status: 'warning', detail: 'not checked' } satisfies Item),
+  ]);
+  const checks = found.flat();
+  return { ok: checks.every(({ status }) => status !== 'problem'), checks };
+}
+
+async function attempt(name: string, failing: Item['status'], describe: () => Promise<string>): Promise<Item> {
+  try {
+    return { name, status: 'ok', detail: await describe() };
+  } catch (error) {
+    return {
+      name,
+      status: failing,
+      detail: messageOf(error),
+      hint: error instanceof SurefootError ? error.hint : undefined,
+    };
+  }
+}
+
+function nodeItem(): Item {
+  const detail = process.versions.node;
+  if (detail.localeCompare('20.19', 'en', { numeric: true }) >= 0) return { name: 'Node', status: 'ok', detail };
+  return { name: 'Node', status: 'problem', detail, hint: 'Install Node 20.19 or later from https://nodejs.org.' };
+}
+
+async function tryStore(home: string): Promise<string> {
+  const store = await openStore({ home });
+  await store.runs({ limit: 1 }).finally(() => store.close());
+  return home;
+}
+
+async function sandboxItem(settings: Settings | undefined): Promise<Item> {
+  if (settings?.sandbox === 'none') {
+    const detail = 'off: generated code runs with your own rights, files and network';
+    return { name: 'Sandbox', status: 'warning', detail, hint: 'Set "sandbox" to auto.' };
+  }
+  const { ok, detail, hint } = await diagnoseSandbox();
+  return { name: 'Sandbox', status: ok ? 'ok' : 'problem', detail, hint };
+}
+
+function languageItem(name: string, wanted: string, home: string): Promise<Item> {
+  const language = languageFor(name);
+  return attempt(language.title, name === wanted ? 'problem' : 'warning', async () => {
+    const toolchain = await language.toolchain(join(home, 'cache'));
+    await toolchain.close();
+    return toolchain.description;
+  });
+}
+
+async function toolItem({ name, programs, without }: (typeof tools)[number], env: Env): Promise<Item> {
+  for (const program of programs === browsers && env.CHROME_PATH ? [env.CHROME_PATH] : programs) {
+    const path = await which(program, { path: env.PATH, nothrow: true });
+    // A snap cannot run in the sandbox.
+    if (path && !path.startsWith('/snap/')) return { name, status: 'ok', detail: path };
+  }
+  const hint = `Install it; on Debian or Ubuntu: sudo apt-get install ${name.toLowerCase()}`;
+  return { name, status: 'warning', detail: `not found, so ${without}`, hint };
+}
+
+async function modelItems(settings: Settings, home: string, env: Env): Promise<Item[]> {
+  const items = await modelItem('Model', settings, home, env);
+  for (const role of Object.keys(settings.roles)) {
+    items.push(...(await modelItem(`Model (${role})`, modelForRole(settings, role), home, env)));
+  }
+  return items.filter((item, at) => items.findIndex(({ name }) => name === item.name) === at);
+}
+
+async function modelItem(name: string, choice: ModelSettings, home: string, env: Env): Promise<Item[]> {
+  const isLocal = choice.model?.startsWith('local:') ?? true;
+  if (isLocal && !choice.baseUrl) {
+    return localItems(name, choice.model?.slice('local:'.length), home).catch(async (error) => [
+      await attempt(name, 'problem', () => Promise.reject(error)),
+    ]);
+  }
+  const item = await attempt(name, 'problem', async () => {
+    const model = await openModel(choice, { home, env, signal: AbortSignal.timeout(serverPatienceMs) });
+    await model.close();
+    const { spec, window, logprobs } = model.profile;
+    const price = model.price(1, 1) === null ? ', price unknown' : '';
+    return `${spec}, window of ${window} tokens${logprobs ? '' : ', no token probabilities'}${price}`;
+  });
+  return [
+    item.status === 'ok' ? item : { ...item, hint: item.hint ?? 'Check the server and the key, or run: surefoot init' },
+  ];
+}
+
+async function localItems(name: string, modelName: string | undefined, home: string): Promise<Item[]> {
+  const { engine, notice, ...model } = await describeLocalModel(modelName, { modelsDir: join(home, 'models') });
+  const elsewhere = 'To use Ollama or a key instead, run: surefoot init';
+  const engineItem: Item = engine.installed
+    ? { name: 'Engine', status: 'ok', detail: `llama.cpp on ${engine.device}, ${engine.threads} threads` }
+    : {
+        name: 'Engine',
+        status: 'problem',
+        detail: engine.problem,
+        hint: `Reinstall with optional dependencies. ${elsewhere}`,
+      };
+  const detail = `local:${model.name}, ${model.onDisk ? 'on disk' : 'to be downloaded by the first build'}`;
+  const hint = notice ?? (model.onDisk ? undefined : elsewhere);
+  return [engineItem, { name, status: hint ? 'warning' : 'ok', detail, hint }];
+}
