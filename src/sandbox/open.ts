@@ -5,6 +5,7 @@ import { installAdvice, readSystem, restrictionAdvice, wayOut } from './advice.j
 import { type Bubblewrap, bubblewrapSandbox, kernelCountsTasks } from './bubblewrap.js';
 import { noSandbox } from './on-host.js';
 import type { Sandbox } from './sandbox.js';
+import { seatbeltSandbox } from './seatbelt.js';
 
 export interface SandboxDiagnosis {
   ok: boolean;
@@ -43,7 +44,18 @@ function missing(cause: string, advice: string): Search {
 async function search(): Promise<Search> {
   if (process.platform === 'win32') return windows;
   if (process.platform === 'linux') return searchLinux();
+  if (process.platform === 'darwin') return searchMacOS();
   return missing(`${process.platform} is not supported.`, 'Use Linux or macOS.');
+}
+
+async function searchMacOS(): Promise<Search> {
+  const failure = await tryOut(seatbeltSandbox);
+  if (failure === null)
+    return { sandbox: seatbeltSandbox, detail: 'Seatbelt (untested; the loopback is shared with the host)' };
+  return missing(
+    `Seatbelt does not work here. ${failure}`,
+    'It cannot start inside another sandbox: try a plain terminal.',
+  );
 }
 
 async function searchLinux(): Promise<Search> {

@@ -1,7 +1,9 @@
 import type { CheckResult } from '../../core/evidence.js';
+import { probePage } from './page.js';
 import type { Outcome, ProbeInput } from './probe.js';
 import { probeServer } from './server.js';
 import { probeTerminal } from './terminal.js';
+import { probeWindow } from './window.js';
 
 export { startServer } from './start-server.js';
 
@@ -17,8 +19,9 @@ async function probe(input: ProbeInput): Promise<Outcome> {
     const detail = `${project.entry} is ${entry === undefined ? 'missing' : 'empty'}.`;
     return { status: 'fail', errorType: 'no-program', detail };
   }
+  if (kind === 'page') return probePage(input);
   const argv = toolchain.start(project);
   if (!argv) return { status: 'not-run', detail: 'No command is known that starts this program.' };
-  if (kind === 'window' || kind === 'page') return { status: 'not-run', detail: `There is no probe for a ${kind}.` };
+  if (kind === 'window') return probeWindow(input, argv);
   return kind === 'server' ? probeServer(input) : probeTerminal(input, argv);
 }

@@ -3,7 +3,7 @@ import type { CheckResult } from '../../core/evidence.js';
 import type { Blobs } from '../../core/snapshot.js';
 import type { ProgramKind } from '../../core/task.js';
 import type { Project, Toolchain } from '../../languages/language.js';
-import type { Box, BoxSetup, Exit, Sandbox } from '../../sandbox/sandbox.js';
+import type { Box, BoxSetup, Sandbox } from '../../sandbox/sandbox.js';
 
 export interface ProbeInput {
   kind: ProgramKind;

@@ -15,13 +15,15 @@ export function probeTerminal(input: ProbeInput, argv: string[]): Promise<Outcom
     const exit = await box.run({ argv, timeMs: watchMs });
     const tookMs = performance.now() - began;
     const crash = input.toolchain.crash(exit, input.project);
-    if (!crash && exit.code === 0 && !exit.limit) {
+    if (crash && isDefinite(crash.errorType, exit.stderr)) return judge(input, exit);
+    // A traceback from a program that carries on is one that it logged, unless a thread died of it.
+    const uncaught = /^Exception in thread/m.test(exit.stderr);
+    if (!uncaught && exit.code === 0 && !exit.limit) {
       return pass(`${bare}, it ended normally. Its output was not compared with anything.`);
     }
-    if (!crash && exit.limit === 'time') {
+    if (!uncaught && exit.limit === 'time') {
       return pass(`${bare}, it kept running without an error until it was stopped. That it ever ends was not shown.`);
     }
-    if (crash && isDefinite(crash.errorType, exit.stderr)) return judge(input, exit);
     if (!codeHas(input.project, readsInput) || blameSurroundings(input, exit)) return judge(input, exit);
     if (crash?.errorType === 'EOFError') {
       return pass('It starts and asks for input. None was given, so nothing after that point was shown.');

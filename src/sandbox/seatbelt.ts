@@ -1,0 +1,45 @@
+import { realpath } from 'node:fs/promises';
+import { quote } from 'shell-quote';
+import { openOnHost } from './on-host.js';
+import type { Sandbox } from './sandbox.js';
+import { nodeFiles } from './system-files.js';
+
+const under = (parent: string, names: string): string[] => names.split(' ').map((name) => `${parent}/${name}`);
+
+/** Named one by one: /System holds the data volume too, and Homebrew's prefix holds databases and their settings. */
+const systemFiles = [
+  ...under('', 'bin sbin dev'),
+  ...under('/usr', 'bin sbin lib libexec share'),
+  ...under('/System', 'Library Cryptexes Volumes/Preboot/Cryptexes'),
+  ...under('/Library', 'Apple Fonts Frameworks Developer/CommandLineTools'),
+  ...under('/private', 'etc/hosts etc/localtime etc/ssl/openssl.cnf etc/apache2/mime.types'),
+  ...under('/private/var', 'select db/timezone db/dyld'),
+  ...['/opt/homebrew', '/usr/local'].flatMap((prefix) =>
+    under(prefix, 'bin lib opt share Cellar Frameworks etc/openssl@3/openssl.cnf'),
+  ),
+];
+
+export const seatbeltSandbox: Sandbox = {
+  name: 'seatbelt',
+  open: (setup) => openOnHost(setup, (scratch) => seatbeltPrefix(scratch, setup.readable ?? [])),
+};
+
+/** The words that put a command under the box's Seatbelt policy. */
+export async function seatbeltPrefix(scratch: string, readable: string[]): Promise<string[]> {
+  // The package's front door keeps one policy for the whole process and starts proxies; each box needs its own.
+  const { wrapCommandWithSandboxMacOS } = await import(
+    '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
+  );
+  const given = [...nodeFiles(), ...readable];
+  const real = await Promise.all(given.map((path) => realpath(path).catch(() => path)));
+  const wrapped = wrapCommandWithSandboxMacOS({
+    // The wrapper names a temporary folder of its own, which the policy does not allow.
+    command: `export TMPDIR=${quote([`${scratch}/tmp`])}; exec "$@"`,
+    binShell: 'sh',
+    needsNetworkRestriction: true,
+    allowLocalBinding: true,
+    readConfig: { denyOnly: ['/'], allowWithinDeny: [...new Set([...systemFiles, ...given, ...real, scratch])] },
+    writeConfig: { allowOnly: [scratch, ...under('/dev', 'null stdout stderr fd')], denyWithinAllow: [] },
+  });
+  return ['/bin/sh', '-c', `exec ${wrapped} sh "$@"`, 'sh'];
+}
