@@ -1,0 +1,41 @@
+import { parse } from 'shell-quote';
+import { expect, it } from 'vitest';
+import { seatbeltPrefix } from './seatbelt.js';
+
+const scratch = "/private/var/folders/it's here/box";
+const [, , line = ''] = await seatbeltPrefix(scratch, ['/Users/me/.pyenv']);
+const words = parse(line, (name) => `$${name}`).map(String);
+const policy = words[words.indexOf('/usr/bin/sandbox-exec') + 2] ?? '';
+const rules = policy.replace(/^;.*$/gm, '').split(/\n(?=\()/);
+const rulesOf = (start: string): string => rules.filter((rule) => rule.startsWith(start)).join('\n');
+const pathsOf = (start: string): string[] =>
+  [...rulesOf(start).matchAll(/\(subpath "(.*?)"\)/g)].map((match) => match[1] ?? '');
+
+it('denies every read but the system, `readable` and the box', () => {
+  expect(policy).toContain('(deny default');
+  expect(pathsOf('(deny file-read*')).toContain('/');
+  const allowed = pathsOf('(allow file-read*');
+  expect(allowed).toEqual(expect.arrayContaining(['/usr/lib', '/Users/me/.pyenv', scratch]));
+  for (const hidden of [
+    '/Users/me/.ssh',
+    '/System/Volumes/Data/Users',
+    '/private/etc/ssh',
+    '/private/tmp/x',
+    '/opt/homebrew/var',
+  ]) {
+    expect(allowed.filter((path) => hidden.startsWith(`${path}/`))).toEqual([]);
+  }
+});
+
+it('allows writes only in the box', () => {
+  expect(pathsOf('(allow file-write*').filter((path) => !path.startsWith('/dev/'))).toEqual([scratch]);
+});
+
+it('allows connections only to the loopback', () => {
+  expect(rulesOf('(allow network-outbound').trim()).toBe('(allow network-outbound (remote ip "localhost:*"))');
+  expect(policy).not.toContain('(allow network*)');
+});
+
+it('hands the command on as separate words', () => {
+  expect(words.slice(-3)).toEqual([expect.stringMatching(/; exec "\$@"$/), 'sh', '$@']);
+});
