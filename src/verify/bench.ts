@@ -1,4 +1,5 @@
 import type { CheckResult } from '../core/evidence.js';
+import type { Blobs } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
 import type { Project, Toolchain } from '../languages/language.js';
 import type { Box, Sandbox } from '../sandbox/sandbox.js';
@@ -13,6 +14,7 @@ export interface Bench {
   sandbox: Sandbox;
   /** For one command of a case. */
   stepMs: number;
+  blobs: Blobs;
   signal: AbortSignal | undefined;
 }
 

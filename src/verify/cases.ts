@@ -6,6 +6,7 @@ import { titleOf } from './examples.js';
 import { callsOf, fedText, isRequest, programArguments } from './shell.js';
 import { type Script, toScript, unshownFile } from './steps.js';
 import { promptOf, readEntries } from './transcript.js';
+import { showsTyping } from './typing.js';
 
 const maxCases = 30;
 
@@ -36,7 +37,9 @@ export function readTesterCases(reply: string, target: Target, examples: Case[])
     else if (known.some((example) => inputs.every((input, at) => input === example[at]))) {
       drop('it repeats an example of the requirement');
     } else if (seen.has(inputs.join())) drop('it repeats an earlier case');
-    else if (missing) drop(`it needs ${missing}, whose content it does not show`);
+    else if (script.steps.some((step) => showsTyping(step, target))) {
+      drop('it mixes what is typed with the output; give the input through a pipe or a here-document');
+    } else if (missing) drop(`it needs ${missing}, whose content it does not show`);
     else if (cases.length === maxCases) drop(`only ${maxCases} cases are kept`);
     else {
       seen.add(inputs.join());

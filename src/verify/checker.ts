@@ -59,16 +59,17 @@ export function createChecker({ task, sandbox, workspace, blobs, cacheDir, stepM
         toolchain,
         sandbox,
         stepMs,
+        blobs,
         signal,
       };
     };
     try {
       const bench = await benchFor(snapshot);
-      // The Programmer's test settings must not reach the tests that judge it.
+      // The Programmer's test settings must not reach the tests that judge it, nor the Tester's files replace its code.
       const program = Object.entries(snapshot).filter(([path]) => path === target.entry || !language.isTest(path));
       const hasTestFiles = Object.keys(suite.files).length > 0;
-      const testerBench = hasTestFiles ? await benchFor({ ...Object.fromEntries(program), ...suite.files }) : undefined;
-      const results = await gather({ request, language, bench, testerBench, testCommand: task.testCommand, blobs });
+      const testerBench = hasTestFiles ? await benchFor({ ...suite.files, ...Object.fromEntries(program) }) : undefined;
+      const results = await gather({ request, language, bench, testerBench, testCommand: task.testCommand });
       signal?.throwIfAborted();
       return { snapshot: hashValue(snapshot), suite: hashValue(suite), results };
     } finally {

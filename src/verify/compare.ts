@@ -20,9 +20,11 @@ export function compareEvidence(a: Evidence, b: Evidence): number {
 
 function score({ results }: Evidence): number[] {
   const passed = results.filter((result) => result.status === 'pass' && !isOwnTest(result));
-  const broken = foundations.findIndex((id) => results.some((result) => result.id === id && result.status === 'fail'));
+  // Code that drops the requested framework may pass more checks, but is not what was asked for.
+  const gates = [...foundations, 'static:framework'];
+  const broken = gates.findIndex((id) => results.some((result) => result.id === id && result.status === 'fail'));
   return [
-    broken < 0 ? foundations.length : broken,
+    broken < 0 ? gates.length : broken,
     ...checkSources.map((source) => passed.filter((result) => result.source === source).length),
   ];
 }

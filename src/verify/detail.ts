@@ -20,6 +20,7 @@ export function withoutNoise(text: string): string {
     .replace(/^.{0,8}duration_ms\b.*\n?/gm, '')
     .replace(/\[\d{2}\/\w{3}\/\d{4} [\d:]{8}\] |\[?\d{4}-\d\d-\d\d[ T][\d:]{8}[,.]\d+Z?\]? (?=[A-Z])/g, '')
     .replace(/\b(localhost|127\.0\.0\.1):\d{5}\b/g, '$1')
+    .replace(/(\('127\.0\.0\.1'), \d+\)| port \d+ after \d+ ms/g, (_whole, host?: string) => (host ? `${host})` : ''))
     .replace(/\(node:\d+\) /g, '');
 }
 

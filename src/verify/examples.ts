@@ -6,8 +6,10 @@ import { findPairs } from './pairs.js';
 import { findClaims } from './prose.js';
 import { callsOf, exercises, isRequest, programArguments } from './shell.js';
 import { expectsSomething, type Script, toScript, unshownFile } from './steps.js';
-import { type Traits, traitsOf } from './traits.js';
+import { isTemplateCommand } from './templates.js';
+import { hasStoreCommands, readingCommand, type Traits, traitsOf } from './traits.js';
 import { type Entry, promptOf, readEntries } from './transcript.js';
+import { isFed, showsTyping } from './typing.js';
 
 const maxExamples = 50;
 const maxCommands = 200;
@@ -25,7 +27,7 @@ export function findExamples(requirement: string, target: Target): Case[] {
   const paragraphs = blocks.flatMap((block) => (block.kind === 'text' ? [proseOf(block, target)] : []));
   const traits = traitsOf(paragraphs.join('\n\n'), target.entry);
   if (traits.varies) return [];
-  traits.keepsState ||= target.kind === 'server';
+  traits.keepsState ||= target.kind === 'server' || hasStoreCommands(requirement, target.entry);
 
   const claims = paragraphs
     .flatMap((paragraph) => paragraph.split(/\n(?=\s*[-*] )/))
@@ -40,7 +42,11 @@ export function findExamples(requirement: string, target: Target): Case[] {
   for (const entries of [...sessions, ...loose].slice(0, maxCommands)) {
     const isSession = sessions.includes(entries);
     const named = Object.entries(shown).filter(([path]) => isSession || entries[0]?.command.includes(path));
-    const script = toScript(entries, target, Object.fromEntries(named));
+    const script = toScript(
+      traits.keepsState ? entries : withoutUsageLines(entries, target),
+      target,
+      Object.fromEntries(named),
+    );
     if (typeof script === 'string' || unshownFile(script, target)) continue;
     if (isSession) shown = script.files;
     else if (traits.keepsState && (target.kind !== 'server' || sessions.length + loose.length > 1)) continue;
@@ -78,7 +84,10 @@ function findSessions(blocks: Block[], target: Target, traits: Traits): Entry[][
     if (!prompt) continue;
     const entries = readEntries(block.lines.slice(0, 5000), prompt).slice(0, maxCommands);
     const last = entries.at(-1);
-    if (last && block.kind === 'text' && endIsUnclear(last, blocks[index + 1], target)) last.output = [];
+    if (last && block.kind === 'text' && endIsUnclear(last, blocks[index + 1], target)) {
+      if (last.command.startsWith('cat ')) entries.pop();
+      else last.output = [];
+    }
     const previous = sessions.at(-1);
     const words = lead.trim().slice(-300);
     lead = '';
@@ -109,13 +118,6 @@ function endIsUnclear({ output }: Entry, next: Block | undefined, target: Target
   return !/^(?:#|[-*] )|[.:!?]$/.test(text) && text.split(' ').length < 8;
 }
 
-function isFed({ command, stdin }: Pick<CaseStep, 'command' | 'stdin'>, target: Target): boolean {
-  const fed = callsOf(command).some(
-    (call) => programArguments(call, target) && (call.from || call.reads.length > 0 || call.hereString !== undefined),
-  );
-  return fed || stdin !== undefined;
-}
-
 /** The output depends on typing, files or earlier runs that the example does not give. */
 function lacksInput({ files, steps }: Script, target: Target, traits: Traits, showsFeeding: boolean): boolean {
   const runs = steps.filter(({ command }) => exercises(command, target));
@@ -131,7 +133,7 @@ function lacksInput({ files, steps }: Script, target: Target, traits: Traits, sh
   const args = calls.flatMap((call) => programArguments(call, target) ?? []);
   const unfed = runs.filter((step) => !isFed(step, target));
   const namesFile = ({ command }: CaseStep): boolean => Object.keys(files).some((path) => command.includes(path));
-  if (target.kind === 'interactive' && unfed.length > 0) return true;
+  if (unfed.some((step) => showsTyping(step, target))) return true;
   if (traits.readsStdin && !showsFeeding && !unfed.every(namesFile)) return true;
   if (hasFiles) return false;
   if (
@@ -141,10 +143,8 @@ function lacksInput({ files, steps }: Script, target: Target, traits: Traits, sh
   )
     return true;
   if (traits.keepsState) {
-    const readsState = /^(?:list|ls|show|status|report|summary|total|get|done|remove|delete|search|history)$/.test(
-      args[0] ?? '',
-    );
-    return readsState && /\d/.test(runs[0]?.stdout ?? '') && !/\b(?:no|0|empty)\b/i.test(runs[0]?.stdout ?? '');
+    const readsState = readingCommand.test(args[0] ?? '');
+    return readsState && !/\b(?:no|not|nothing|none|0|empty|unknown)\b/i.test(runs[0]?.stdout ?? 'nothing');
   }
   return traits.readsFiles && !(traits.readsStdin && unfed.length === 0);
 }
@@ -164,4 +164,16 @@ function withoutStderr(step: CaseStep, traits: Traits): CaseStep {
   // Nothing says which stream it is, so either will do.
   const eitherStream = failing && !traits.namesStdout && !/[\n#]/.test(step.command);
   return eitherStream ? { ...step, command: `${step.command} 2>&1` } : step;
+}
+
+/** A line such as `$ main.py FILE` above the real examples shows the form, and changes nothing for them. */
+function withoutUsageLines(entries: Entry[], target: Target): Entry[] {
+  const isUsage = ({ command, output }: Entry): boolean =>
+    output.length === 0 &&
+    isTemplateCommand(
+      command,
+      callsOf(command).flatMap((call) => programArguments(call, target) ?? []),
+    );
+  const first = entries.findIndex((entry) => !isUsage(entry));
+  return entries.slice(Math.max(first, 0));
 }

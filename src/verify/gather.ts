@@ -1,5 +1,5 @@
 import { type CheckRequest, type CheckResult, checkSources, type PackageStatus } from '../core/evidence.js';
-import type { Blobs, Files } from '../core/snapshot.js';
+import type { Files } from '../core/snapshot.js';
 import type { Language } from '../languages/language.js';
 import { type Bench, type Heading, notRun, type Outcome } from './bench.js';
 import { probeStart } from './probes/index.js';
@@ -14,7 +14,6 @@ interface Gathering {
   /** The program with the Tester's files laid over it, in place of its own tests. */
   testerBench: Bench | undefined;
   testCommand: string | undefined;
-  blobs: Blobs;
 }
 
 const maxTimeouts = 2;
@@ -22,7 +21,7 @@ const probeHeading: Heading = { id: 'probe:start', source: 'probe', title: 'The 
 
 /** Runs every check on one candidate, and returns the results in order of authority. */
 export async function gather(gathering: Gathering): Promise<CheckResult[]> {
-  const { request, language, bench, testerBench, testCommand, blobs } = gathering;
+  const { request, language, bench, testerBench, testCommand } = gathering;
   const { project, toolchain, target } = bench;
   const needs = async (files: Files): Promise<PackageStatus[]> =>
     (await language.dependencies(files)).map(
@@ -75,7 +74,7 @@ export async function gather(gathering: Gathering): Promise<CheckResult[]> {
     await run(heading, () => runTestCommand(testCommand, bench));
   }
   await runCases('example');
-  await run(probeHeading, async () => [await probeStart({ ...bench, kind: target.kind, blobs })]);
+  await run(probeHeading, async () => [await probeStart({ ...bench, kind: target.kind })]);
   await runCases('tester');
   if (testerBench) await runFiles('test', testerBench);
   await runFiles('own', bench);

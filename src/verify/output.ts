@@ -37,23 +37,24 @@ function sameJson(expected: string, got: string): boolean {
 function showsAmongPrompts(expected: string[], got: string, typed: string[]): boolean {
   const text = `${linesOf(got).join('\n')}\n`;
   let from = 0;
-  for (const line of expected.filter(Boolean)) {
+  const lines = expected.filter(Boolean);
+  for (const [index, line] of lines.entries()) {
     const echo = typed.find((input) => line.endsWith(` ${input}`) && /[:?>]$/.test(line.slice(0, -input.length - 1)));
     const prompt = echo ? line.slice(0, -echo.length - 1) : /[:?>]$/.test(line) ? line : undefined;
     let end = endOf(`${line}\n`, text, from);
-    if (end < 0 && prompt) end = endOf(prompt, text, from, true);
+    // A last line is a result: `Total: 3` is not met by `Total: 5` just because 3 was typed.
+    if (end < 0 && prompt && (!echo || index + 1 < lines.length)) end = endOf(prompt, text, from);
+    else if (end < 0 && prompt) end = endOf(`${prompt}\n`, text, from);
     if (end < 0) return false;
     from = end;
   }
   return from > 0;
 }
 
-function endOf(wanted: string, text: string, from: number, asPrompt = false): number {
+function endOf(wanted: string, text: string, from: number): number {
   for (let at = text.indexOf(wanted, from); at >= 0; at = text.indexOf(wanted, at + 1)) {
     const starts = at === 0 || /(?:\n|[:?>)\]] ?)$/.test(text.slice(Math.max(0, at - 2), at));
-    // `Total: 5` in the program's output is not the prompt `Total:` with the typed 3 left out.
-    const answered = asPrompt && /^ ?[-\d.]+\n/.test(text.slice(at + wanted.length, at + wanted.length + 40));
-    if (starts && !answered) return at + wanted.length;
+    if (starts) return at + wanted.length;
   }
   return -1;
 }

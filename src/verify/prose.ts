@@ -27,6 +27,6 @@ export function findClaims(sentence: string, target: Target, traits: Traits): En
 /** In prose, a capital word on both sides (`greet WHO` prints `Hi WHO`) or a lone `N` stands for a value. */
 function hasSlot(command: string, output: string, target: Target): boolean {
   const capitals = (text: string): string[] => text.match(/\b[A-Z]+\b/g) ?? [];
-  const given = capitals(command.slice(command.indexOf(target.entry) + 1));
+  const given = capitals(command.slice(command.indexOf(target.entry) + 1).replace(/'[^']*'|"[^"]*"/g, ''));
   return capitals(output).some((word) => given.includes(word) || (/^[NXY]$/.test(word) && output !== word));
 }

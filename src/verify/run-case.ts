@@ -4,12 +4,14 @@ import { type Bench, inBox, notRun, type Outcome } from './bench.js';
 import { renderCommand } from './cases.js';
 import { clip, limits, missingTool, steady, trimTraceback } from './detail.js';
 import { linesOf, outputMatches } from './output.js';
+import { blameSurroundings } from './probes/failure.js';
 import { startServer } from './probes/index.js';
 import { callsOf, isRequest, programArguments } from './shell.js';
+import { isFed } from './typing.js';
 
 type Fault = Pick<Outcome, 'detail' | 'errorType' | 'locations'>;
 
-const address = /\b(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::(\d+))?(?=[/?'"\s]|$)/g;
+const address = /((?:^|\s)['"]?(?:http:\/\/)?)(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?=[/?'"\s]|$)/g;
 const layoutMatters =
   /\b(?:indent\w*|pretty\w*|compact\w*|minif\w+|sort\w* (?:the |its )?keys|keys (?:\w+ )?sorted)\b/i;
 
@@ -19,12 +21,17 @@ export function runCase(testCase: Case, bench: Bench): Promise<Outcome> {
     for (const [path, text] of Object.entries(testCase.files)) await box.write(path, text);
     if (!testCase.steps.some(sendsRequest)) return runSteps(testCase.steps, box, bench);
 
-    const server = await startServer(box, bench.toolchain, bench.project);
+    const shown = /:(\d{4,5})\b/.exec(testCase.steps.find(sendsRequest)?.command.match(address)?.[0] ?? '')?.[1];
+    const server = await startServer(box, bench.toolchain, bench.project, shown ? { port: Number(shown) } : {});
     if ('failure' in server) {
       const crash = crashOf(server.failure, box, bench);
       const detail = `The server did not start, so no request could be sent.\n${crash?.detail ?? errorsOf(server.failure, box, bench)}`;
       const errorType = server.failure.limit === 'time' ? 'timeout' : 'no-server';
       return { status: 'fail', errorType, ...crash, detail: detail.trimEnd() };
+    }
+    if (shown && Number(shown) !== server.port && fixesPort(bench.requirement, shown)) {
+      const detail = `The server listens on ${server.port < 32_768 ? `port ${server.port}` : 'another port'}, but the requirement says ${shown}.`;
+      return { status: 'fail', errorType: 'wrong-port', detail };
     }
     const outcome = await runSteps(testCase.steps, box, bench, server.port);
     if (outcome.status !== 'fail') return outcome;
@@ -44,7 +51,7 @@ async function runSteps(steps: CaseStep[], box: Box, bench: Bench, port?: number
   const printed: string[] = [];
   const output = (): string => clip(printed.join('\n'), 40);
   for (const [index, step] of steps.entries()) {
-    const command = port && sendsRequest(step) ? aimAt(port, step.command, bench.requirement) : step.command;
+    const command = port && sendsRequest(step) ? aimAt(port, step.command) : step.command;
     // Some examples rely on `echo -e` and `<<<`, which plain sh lacks.
     const exit = await box.run({ argv: ['bash', '-c', command], stdin: step.stdin, timeMs: bench.stepMs });
     const tool = missingTool(exit);
@@ -52,6 +59,8 @@ async function runSteps(steps: CaseStep[], box: Box, bench: Bench, port?: number
     printed.push(...linesOf(steady(exit.stdout, [box.workDir])).slice(0, 1000));
     const fault = faultOf(step, exit, box, bench);
     if (fault) {
+      const excused = blameSurroundings({ ...bench, kind: bench.target.kind }, exit);
+      if (excused) return excused;
       const typed = steps.slice(0, index + 1).map((done) => `$ ${renderCommand(done)}`);
       return { status: 'fail', ...fault, detail: `${clip(typed.join('\n'), 16)}\n${fault.detail}`, output: output() };
     }
@@ -60,12 +69,14 @@ async function runSteps(steps: CaseStep[], box: Box, bench: Bench, port?: number
 }
 
 /** An example's port is only an illustration unless the prose fixes it. */
-function aimAt(port: number, command: string, requirement: string): string {
-  const fixes = (shown: string): boolean =>
-    new RegExp(`\\b[Pp]ort\\W{1,3}${shown}\\b`).test(requirement) && !/\bPORT\b/.test(requirement);
-  return command
-    .replace(address, (whole, shown?: string) => (shown && fixes(shown) ? whole : `localhost:${port}`))
-    .replace(/\bcurl /g, 'curl -sS ');
+function fixesPort(requirement: string, port: string): boolean {
+  const naming = new RegExp(`(?:\\bport\\W{1,3}|(?:localhost|\\.[01]):)${port}\\b`, 'i');
+  return requirement.split('\n').some((line) => naming.test(line.replace(/^\s*\$ .*|\bcurl [^`]*/g, '')));
+}
+
+/** Curl's progress meter is turned off, since it holds timings. */
+function aimAt(port: number, command: string): string {
+  return command.replace(address, `$1localhost:${port}`).replace(/\bcurl /g, 'curl -sS ');
 }
 
 function faultOf(step: CaseStep, exit: Exit, box: Box, bench: Bench): Fault | undefined {
@@ -103,7 +114,7 @@ function faultOf(step: CaseStep, exit: Exit, box: Box, bench: Bench): Fault | un
   return undefined;
 }
 
-export function crashOf(exit: Exit, box: Box, bench: Bench): Fault | undefined {
+function crashOf(exit: Exit, box: Box, bench: Bench): Fault | undefined {
   const crash = bench.toolchain.crash(exit, bench.project);
   if (crash) return { ...crash, detail: errorsOf(exit, box, bench) };
   // The shell reports a signal as 128 plus its number: these are ILL, ABRT, BUS, FPE, KILL and SEGV.
@@ -131,7 +142,7 @@ function whyPrompted(step: CaseStep, { stdout, stderr }: Exit, { target }: Bench
   const call = callsOf(step.command).find((candidate) => programArguments(candidate, target));
   if (!call) return undefined;
   const args = programArguments(call, target) ?? [];
-  const fed = step.stdin !== undefined || call.from || call.reads.length > 0 || call.hereString !== undefined;
+  const fed = isFed(step, target);
   if (!fed && args.length > 0 && (/^EOFError\b/m.test(stderr) || /[:?>] ?$/.test(stdout.slice(-2)))) {
     return `The program asked for input, but the values are given as command-line arguments (${clip(args.join(' '))}). It must read them from there and not prompt.`;
   }

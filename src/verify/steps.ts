@@ -46,7 +46,11 @@ export function toScript(entries: Entry[], target: Target, shown: Record<string,
     const calls = callsOf(command);
     const runs = calls.some((call) => programArguments(call, target));
     // The checker starts a server itself.
-    if (serves && !calls.some(isRequest) && (runs || /^(?:flask|uvicorn|npm run) /.test(command))) continue;
+    if (serves && !calls.some(isRequest) && (runs || /^(?:flask|uvicorn|npm run) /.test(command))) {
+      const options = calls.flatMap((call) => programArguments(call, target) ?? []);
+      if (options.every((word) => /^(?:\d+|-p|--port(?:=\d+)?)$/.test(word))) continue;
+      return 'it starts the server with options, and only a plain start is supported';
+    }
     const problem = problemWith(command, calls, target);
     if (problem) return problem;
     const step: CaseStep = { command: exports + command, ...(entry.stdin !== undefined && { stdin: entry.stdin }) };

@@ -67,3 +67,15 @@ function needsFile(sentence: string, entry: string): boolean {
     !makesFile.test(rest)
   );
 }
+
+export const readingCommand = /^(?:list|ls|show|status|report|summary|total|get|done|remove|delete|search|history)$/;
+
+/** One command that adds and another that reads imply a store, even where the prose names none. */
+export function hasStoreCommands(requirement: string, entry: string): boolean {
+  const marked = requirement.replaceAll(`${entry} `, '`');
+  const commands = [...marked.matchAll(/`(?:--)?([a-z]+)\b/g)].map(([, word = '']) => word);
+  return (
+    commands.some((word) => /^(?:add|new|create|insert|set|put|record|log)$/.test(word)) &&
+    commands.some((word) => readingCommand.test(word))
+  );
+}

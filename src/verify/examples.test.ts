@@ -1,0 +1,150 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import type { Target } from '../core/task.js';
+import { findExamples } from './examples.js';
+
+const command: Target = { language: 'python', entry: 'main.py', kind: 'command' };
+const fenced = (text: string): string => `\n\n\`\`\`\n${text}\n\`\`\`\n`;
+const stepsOf = (requirement: string, target = command) => findExamples(requirement, target).map(({ steps }) => steps);
+const sum = { command: 'python main.py 3 4', stdout: '7\n' };
+
+describe('finds', () => {
+  it.each([
+    ['a fence', `Add.${fenced('$ python main.py 3 4\n7')}`],
+    ['an indented block', 'Add.\n\n    $ python main.py 3 4\n    7\n\nThat is all I need from it.'],
+    ['an indent straight under a sentence', 'Add, like so:\n  $ python main.py 3 4\n  7\nThanks.'],
+    ['bare lines', 'Add.\n$ python main.py 3 4\n7\n\nNegative numbers are allowed.'],
+    ['a BOM and CRLF', '\uFEFF$ python main.py 3 4\r\n7\r\n'],
+    ['a fence in a list', '- Add:\n  ```sh\n  $ python main.py 3 4\n  7\n  ```'],
+    ['a > prompt', fenced('> python main.py 3 4\n7')],
+    ['a % prompt', fenced('% python main.py 3 4\n7')],
+    ['a full prompt', fenced('(venv) ann@box:~/sum$ python main.py 3 4\n7')],
+    ['set-up and usage lines above it', fenced('$ python main.py <a> <b>\n$ pip install x\n$ python main.py 3 4\n7')],
+    ['prose', 'It adds. `python main.py 3 4` prints `7`.'],
+    ['a repeat', `For example, \`python main.py 3 4\` prints \`7\`.${fenced('$ python main.py 3 4\n7')}`],
+    ['a command as the input', 'Input: `python main.py 3 4`\nOutput: `7`'],
+  ])('one example in %s', (_name, requirement) => {
+    expect(stepsOf(requirement)).toEqual([[sum]]);
+  });
+
+  it('input files, output files and exit codes', () => {
+    const text = '$ cat a.txt\nx\n\ny\n$ ./main.py a.txt b.txt\n$ echo $?\n3\n$ cat b.txt\nX';
+    expect(findExamples(fenced(text), command)).toEqual([
+      {
+        id: 'example:1',
+        source: 'example',
+        title: 'Example 1: python3 main.py a.txt b.txt',
+        files: { 'a.txt': 'x\n\ny\n' },
+        steps: [
+          { command: 'python3 main.py a.txt b.txt', exit: 3 },
+          { command: 'cat b.txt', stdout: 'X\n' },
+        ],
+      },
+    ]);
+  });
+
+  it('pipes, here-documents and quotes that span lines', () => {
+    const text = `$ echo a | python main.py\nA\n$ python main.py <<EOF\n> b\n> EOF\nB\n$ echo 'c\nd' | python main.py\nC`;
+    expect(stepsOf(`It reads standard input.${fenced(text)}`)).toEqual([
+      [
+        { command: 'echo a | python main.py', stdout: 'A\n' },
+        { command: 'python main.py', stdin: 'b\n', stdout: 'B\n' },
+        { command: "echo 'c\nd' | python main.py", stdout: 'C\n' },
+      ],
+    ]);
+  });
+
+  it.each([
+    ['blocks', `It reads stdin.\n\nInput:${fenced('1 2')}Output:${fenced('3')}`],
+    ['code spans', 'It reads stdin.\n\n**Input:** `1 2`\n**Output:** `3`'],
+    ['one line', 'It reads stdin.\n\n- Input: 1 2 -> Output: 3'],
+    ['lines under the labels', 'It reads stdin.\n\nSample Input\n1 2\n\nSample Output\n3'],
+  ])('a pair in %s', (_name, requirement) => {
+    expect(stepsOf(requirement)).toEqual([[{ command: 'python3 main.py', stdin: '1 2\n', stdout: '3\n' }]]);
+  });
+
+  it('a pair as arguments, where the prose counts them', () => {
+    expect(stepsOf('It takes two arguments.\n\nInput: 3 4\nOutput: 7')).toEqual([
+      [{ command: 'python3 main.py 3 4', stdout: '7\n' }],
+    ]);
+  });
+
+  it('requests, without the line that starts the server', () => {
+    const text = '$ python main.py &\nListening\n$ curl localhost:8000/ping\npong';
+    expect(stepsOf(fenced(text), { ...command, kind: 'server' })).toEqual([
+      [{ command: 'curl localhost:8000/ping', stdout: 'pong\n' }],
+    ]);
+  });
+
+  it('a later transcript that continues the first, but none whose starting state is unknown', () => {
+    const [add, list] = [fenced('$ python main.py add tea\nok'), fenced('$ python main.py list\ntea')];
+    expect(stepsOf(`Notes.${add}Then:${list}`).map((steps) => steps.length)).toEqual([2]);
+    expect(stepsOf(`Notes.${add}Listing:${list}`).map((steps) => steps.length)).toEqual([1]);
+  });
+
+  it('only the exit code where the text may be standard error', () => {
+    const text = fenced('$ python main.py x\nno good\n$ echo $?\n2');
+    expect(stepsOf(`Errors go to stderr.${text}`)).toEqual([[{ command: 'python main.py x', exit: 2 }]]);
+    expect(stepsOf(text)).toEqual([[{ command: 'python main.py x 2>&1', stdout: 'no good\n', exit: 2 }]]);
+  });
+});
+
+it.each([
+  ['a capital slot', fenced('$ python main.py FILE\n3')],
+  ['an angled slot', fenced('$ python main.py <name>\nHello')],
+  ['optional arguments', fenced('$ python main.py [options]\nHello')],
+  ['a slot on both sides', '`python main.py WHO` prints `Hi WHO`.'],
+  ['a slot in the output', fenced('$ python main.py 3\nTook <seconds> s')],
+  ['shortened output', fenced('$ python main.py 100\n1\n2\n...\n100')],
+  ['described output', fenced('$ python main.py 3\n(prints the table)')],
+  ['a list of commands', fenced('$ python main.py 1\n$ python main.py 2')],
+  ['a part of the output', '`python main.py 3` prints `Total: ` followed by the sum.'],
+  ['a condition', 'When the shop is shut, `python main.py 3` prints `closed`.'],
+  ['described pairs', 'Input: a list of integers\nOutput: their sum'],
+  ['described pairs without an article', 'Input: temperature in Celsius\nOutput: temperature in Fahrenheit'],
+  ['a pair that lacks arguments', 'The rate is the argument; hours come on stdin.\n\nInput: 8\nOutput: 80'],
+  ['a pair in quotes', 'Example:\nInput: "abc"\nOutput: "cba"'],
+  ['a file that is not shown', fenced('$ python main.py sales.csv\n12')],
+  ['a redirect from a file that is not shown', fenced('$ python main.py < sales\n12')],
+  ['a file that only the prose names', `It sums sales.csv.${fenced('$ python main.py\n12')}`],
+  ['a file shown in part', fenced('$ cat a.txt\n1\n...\n$ python main.py a.txt\n12')],
+  ['input typed among the output', `It reads standard input.${fenced('$ python main.py\n3\n9')}`],
+  ['input typed after a prompt', fenced('$ python main.py\nEnter a number: 3\n9')],
+  ['standard error', `Problems go to standard error.${fenced('$ python main.py x\nerror: bad number')}`],
+  ['chance', `Roll a random die.${fenced('$ python main.py 6\n4')}`],
+  ['earlier runs', `It saves notes in a file.${fenced('$ python main.py list\n1. tea')}`],
+  ['a report of a fault', `Currently it gives:${fenced('$ python main.py 3 4\n34')}`],
+  ['a traceback', fenced('$ python main.py 3\nTraceback (most recent call last):\nValueError')],
+  ['another program', fenced('$ wc -l main.py\n3')],
+  ['another host', fenced('$ curl https://example.com/\nhello')],
+  ['prose straight after bare output', '$ python main.py 3 4\n7\nIt must handle negative numbers too.'],
+  ['a path that leaves the folder', fenced('$ cat ../a.txt\n1\n$ python main.py\n1')],
+])('makes no check of %s', (_name, requirement) => {
+  expect(findExamples(requirement, command)).toEqual([]);
+});
+
+it('expects only text that stands in the requirement', () => {
+  const piece = fc.constantFrom(
+    '$ python main.py 1',
+    '$ cat a.txt',
+    '```',
+    '',
+    '7',
+    '    8',
+    'Input: 1',
+    'Output: 2',
+    "$ echo '",
+    '$ x ${',
+    'EOF',
+    '$ python main.py <<EOF',
+  );
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 12 }), (lines) => {
+      const requirement = lines.join('\n');
+      for (const { stdout } of stepsOf(requirement).flat()) {
+        for (const line of stdout?.split('\n') ?? []) expect(requirement).toContain(line);
+      }
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});

@@ -1,0 +1,31 @@
+import { expect, it } from 'vitest';
+import { outputMatches } from './output.js';
+
+const exact = { json: false, prompts: false };
+
+it('ignores trailing space only', () => {
+  expect(outputMatches('a\nb\n', 'a \r\nb\n\n', '', exact)).toBe(true);
+  expect(outputMatches('a\n', ' a\n', '', exact)).toBe(false);
+  expect(outputMatches('7\n', 'Number: 7\n', '', exact)).toBe(false);
+});
+
+it.each([
+  ['{"a": 1, "b": "é"}', '{"b":"\\u00e9","a":1}', true],
+  ['[1, 2]', '[2, 1]', false],
+  ['12345678901234567890', '12345678901234567891', false],
+])('as JSON, %s against %s is %s', (expected, got, matches) => {
+  expect(outputMatches(expected, got, '', { ...exact, json: true })).toBe(matches);
+});
+
+it.each([
+  ['9', 'Number: 9\n', true],
+  ['Number: 3\n9', 'Number: 9\n', true],
+  ['Number: 3\nSquare 9', 'Number: Square 9\n', true],
+  ['9\nBye', 'Menu\n> 9\nMenu\n> Bye\n', true],
+  ['9', 'Number: 19\n', false],
+  ['9', 'Number: 90\n', false],
+  ['Bye\n9', '> 9\n> Bye\n', false],
+  ['Total: 3', 'Total: 5\n', false],
+])('among prompts, %j against %j is %s', (expected, got, matches) => {
+  expect(outputMatches(expected, got, '3\n', { ...exact, prompts: true })).toBe(matches);
+});

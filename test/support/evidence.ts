@@ -1,0 +1,13 @@
+import type { CheckResult, CheckSource, Evidence } from '../../src/core/evidence.js';
+
+const sources: Record<string, CheckSource> = { user: 'user', example: 'example', static: 'static', probe: 'probe' };
+
+/** Evidence from check ids. A value is a status, or the fields of a failure. */
+export function evidenceOf(checks: Record<string, CheckResult['status'] | Partial<CheckResult>>): Evidence {
+  const results = Object.entries(checks).map(([id, value]): CheckResult => {
+    const source = sources[id.split(':')[0] ?? ''] ?? 'tester';
+    const fields = typeof value === 'string' ? { status: value } : { status: 'fail' as const, ...value };
+    return { id, source, title: id, compares: source !== 'static' && source !== 'probe', detail: '', ...fields };
+  });
+  return { snapshot: '', suite: '', results };
+}
