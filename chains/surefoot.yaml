@@ -1,0 +1,138 @@
+format: 1
+name: surefoot
+description: The default. A program checks before a model does, and execution decides what is kept.
+deliver: best
+
+# What stays the same comes first and each role's own words last, so that the prefix cache serves every role.
+phrases:
+  inception: "{{> prompts/surefoot/inception.md}}"
+  opening: "{{> prompts/surefoot/opening.md}}"
+  briefing: "{{> prompts/surefoot/briefing.md}}"
+
+phases:
+  - name: design
+    steps:
+      - name: plan
+        kind: discuss
+        unless: [small-task, weak-model]
+        instructor: ceo
+        assistant: cto
+        subtask: design the program
+        rounds: 2
+        prompt: "{{> prompts/surefoot/plan.md}}"
+
+      # Written before the code, so that they cannot echo its mistakes and can choose among the samples.
+      - name: cases
+        kind: write
+        produces: tests
+        when: black-box
+        unless: weak-model
+        instructor: cto
+        assistant: tester
+        subtask: write tests from the requirement
+        retries: 1
+        prompt: "{{> prompts/surefoot/cases.md}}"
+
+  - name: coding
+    steps:
+      - name: program
+        kind: sample
+        times: 5
+        temperatures: [0, 0.7]
+        until: checks-pass
+        steps:
+          - kind: write
+            plan: plan
+            begin: true
+            instructor: cto
+            assistant: programmer
+            subtask: write the program
+            prompt: "{{> prompts/surefoot/code.md}}"
+          - kind: check
+          - &repair
+            name: repair
+            kind: repeat
+            when: has-program
+            unless: checks-pass
+            times: 3
+            until: [checks-pass, unchanged]
+            steps:
+              - name: dispute
+                kind: review
+                of: tests
+                when: tests-disagree
+                instructor: programmer
+                assistant: tester
+                subtask: decide whether the failing tests are right
+                prompt: "{{> prompts/surefoot/dispute.md}}"
+              - name: rescore
+                kind: check
+                unless: checked
+              - name: fix
+                kind: write
+                begin: true
+                clarify: true
+                instructor: tester
+                assistant: programmer
+                subtask: mend what the checks found
+                prompt: "{{> prompts/surefoot/fix.md}}"
+              - kind: check
+                unless: checked
+
+  - name: testing
+    steps:
+      - name: unit-tests
+        kind: write
+        produces: tests
+        when: has-program
+        unless: [black-box, weak-model]
+        instructor: cto
+        assistant: tester
+        subtask: write tests of the logic
+        retries: 1
+        prompt: "{{> prompts/surefoot/unit-tests.md}}"
+      - kind: check
+        unless: checked
+      - <<: *repair
+        when: [has-program, tests-disagree]
+
+      - name: inspection
+        kind: repeat
+        when: has-program
+        unless: [weak-model, settled]
+        times: 2
+        until: [approved, unchanged]
+        steps:
+          - kind: review
+            instructor: programmer
+            assistant: reviewer
+            subtask: review the code against the requirement
+            prompt: "{{> prompts/surefoot/review.md}}"
+          - name: revise
+            kind: write
+            when: has-findings
+            clarify: true
+            instructor: reviewer
+            assistant: programmer
+            subtask: mend what the review found
+            prompt: "{{> prompts/surefoot/revise.md}}"
+          - kind: check
+            unless: checked
+          - <<: *repair
+            times: 1
+          - name: keep-best
+            kind: check
+            revert: true
+
+  - name: documenting
+    steps:
+      - name: manual
+        kind: write
+        produces: document
+        file: README.md
+        when: has-program
+        unless: [small-task, weak-model]
+        instructor: ceo
+        assistant: programmer
+        subtask: write the user's manual
+        prompt: "{{> prompts/surefoot/manual.md}}"

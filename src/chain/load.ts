@@ -1,0 +1,85 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, extname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { messageOf, SurefootError } from '../core/error.js';
+import { didYouMean } from '../core/nearest.js';
+import { type Chain, chainSchema } from './schema.js';
+import { chainProblems } from './validate.js';
+
+const shipped = fileURLToPath(new URL('../../chains', import.meta.url));
+const largestFile = 1024 * 1024;
+const deepestNesting = 8;
+const include = /\{\{>\s*([^\s}]+)\s*\}\}/g;
+
+export function shippedChains(): string[] {
+  return readdirSync(shipped)
+    .filter((file) => file.endsWith('.yaml'))
+    .map((file) => basename(file, '.yaml'));
+}
+
+/** Loads a shipped chain by name, or any chain by path, over the shared team and phrases. */
+export function loadChain(nameOrPath: string, cwd: string): Chain {
+  const file = locate(nameOrPath, cwd);
+  const refuse = (problems: string[]): SurefootError =>
+    new SurefootError('usage', [`The chain ${file} cannot be used:`, ...problems].join('\n  '), {
+      hint: 'docs/chains.md describes the format.',
+    });
+
+  let source: Record<string, unknown>;
+  try {
+    const [team, own] = [readMapping(join(shipped, 'prompts/team.yaml')), readMapping(file)];
+    const roles = { ...Object(team.roles), ...Object(own.roles) };
+    const phrases = { ...Object(team.phrases), ...Object(own.phrases) };
+    source = { name: basename(file, extname(file)), ...team, ...own, roles, phrases };
+  } catch (error) {
+    throw refuse([messageOf(error)]);
+  }
+  const parsed = chainSchema.safeParse(source);
+  if (!parsed.success)
+    throw refuse(
+      parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'top level'}: ${message}`),
+    );
+  const problems = chainProblems(parsed.data);
+  if (problems.length > 0) throw refuse(problems);
+  return parsed.data;
+}
+
+function locate(nameOrPath: string, cwd: string): string {
+  const names = shippedChains();
+  if (names.includes(nameOrPath)) return join(shipped, `${nameOrPath}.yaml`);
+  const file = resolve(cwd, nameOrPath);
+  if (existsSync(file)) return file;
+  const hint = `${didYouMean(nameOrPath, names)} Give one of ${names.join(', ')}, or the path of a YAML file.`;
+  throw new SurefootError('usage', `There is no chain "${nameOrPath}".`, { hint });
+}
+
+function readMapping(file: string): Record<string, unknown> {
+  const value: unknown = parse(readText(file), { merge: true });
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) throw new Error('It has no "phases:" key.');
+  return withIncludes(value, dirname(file), 0) as Record<string, unknown>;
+}
+
+/** Replaces each `{{> file}}` by that file: beside the chain, or else among the shipped prompts. */
+function withIncludes(value: unknown, dir: string, depth: number): unknown {
+  // Each level of steps is a list and a mapping, under the four levels that lead to the first.
+  if (depth > 2 * deepestNesting + 5)
+    throw new Error(`Steps or included prompts nest more than ${deepestNesting} deep.`);
+  const inner = (item: unknown): unknown => withIncludes(item, dir, depth + 1);
+  if (Array.isArray(value)) return value.map(inner);
+  if (typeof value === 'object' && value !== null) {
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(item)]));
+  }
+  if (typeof value !== 'string') return value;
+  return value.replace(include, (_tag, name: string) => {
+    const file = [resolve(dir, name), join(shipped, name)].find((path) => existsSync(path));
+    if (!file) throw new Error(`There is no prompt file ${resolve(dir, name)}.`);
+    return String(inner(readText(file).trimEnd()));
+  });
+}
+
+function readText(file: string): string {
+  if (statSync(file).size > largestFile) throw new Error(`${file} is larger than the limit of 1 MB.`);
+  return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replaceAll('\r\n', '\n');
+}

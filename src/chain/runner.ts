@@ -1,0 +1,55 @@
+import { holds } from '../steps/conditions.js';
+import type { Context, StepResult } from '../steps/context.js';
+import type { State } from '../steps/state.js';
+import { perform, type Step } from '../steps/step.js';
+import { roleOf } from '../steps/subtask.js';
+import type { Chain } from './schema.js';
+
+/** Where finished steps keep their state. Resume rests on it. */
+export interface Checkpoints {
+  load(key: string): Promise<State | null>;
+  save(key: string, result: StepResult): Promise<void>;
+}
+
+export function createContext(
+  chain: Chain,
+  world: Pick<Context, 'task' | 'effects' | 'signal'>,
+  checkpoints: Checkpoints,
+): Context {
+  const run: Context['run'] = async (step, state, context) => {
+    context.signal.throwIfAborted();
+    const finished = await checkpoints.load(context.key);
+    if (finished) return finished;
+    const result = await runStep(step, state, context);
+    await checkpoints.save(context.key, result);
+    return result.state;
+  };
+  return { ...world, key: '', team: chain, temperature: chain.temperature, run };
+}
+
+export async function runChain(chain: Chain, start: State, context: Context): Promise<State> {
+  let state = start;
+  for (const phase of chain.phases) {
+    for (const step of phase.steps)
+      state = await context.run(step, state, { ...context, key: `${phase.name}/${step.name}` });
+  }
+  return state;
+}
+
+async function runStep(step: Step, state: State, context: Context): Promise<StepResult> {
+  const cast: { instructor?: string; assistant?: string } = 'assistant' in step ? step : {};
+  const unmet = step.when.find((condition) => !holds(condition, state, context, cast.assistant));
+  const excuse = step.unless.find((condition) => holds(condition, state, context, cast.assistant));
+  if (unmet || excuse) return { state, status: 'skipped', detail: excuse ?? `not ${unmet}` };
+
+  const [instructor, assistant] = [cast.instructor, cast.assistant].map((id) => id && roleOf(id, context).title);
+  await context.effects.emit({
+    type: 'step.started',
+    key: context.key,
+    kind: step.kind,
+    name: step.name,
+    instructor,
+    assistant,
+  });
+  return perform(step, state, context);
+}

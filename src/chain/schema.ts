@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { oneOf, strict } from '../core/schema.js';
+import { type Phrases, phraseNames } from '../dialogue/dialogue.js';
+import { name, temperature } from '../steps/fields.js';
+import { type Step, stepsSchema } from '../steps/step.js';
+
+export const chainFormat = 1;
+
+const phrases = strict(
+  Object.fromEntries(phraseNames.map((key) => [key, z.string()])) as Record<keyof Phrases, z.ZodString>,
+);
+
+export const chainSchema = strict({
+  format: z
+    .literal(chainFormat, `This release reads chains of format ${chainFormat}. A newer format needs a newer Surefoot.`)
+    .default(chainFormat),
+  name: z.string().min(1),
+  description: z.string().default(''),
+  /** Which candidate the user gets. */
+  deliver: oneOf('choice', ['best', 'latest']).default('best'),
+  temperature: temperature.default(0.2),
+  constraints: z.string(),
+  roles: z.record(name, strict({ title: z.string().min(1), prompt: z.string() })),
+  phrases,
+  phases: z.array(strict({ name, steps: stepsSchema })).min(1),
+});
+
+/** A chain with its defaults and every prompt file filled in. A run stores it, so it resumes without the files. */
+export type Chain = z.infer<typeof chainSchema>;
+
+export function allSteps(steps: Step[]): Step[] {
+  return steps.flatMap((step) => [step, ...('steps' in step ? allSteps(step.steps) : [])]);
+}

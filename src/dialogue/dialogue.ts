@@ -1,0 +1,69 @@
+import type { Effects, Speaker } from '../core/effects.js';
+import type { Files } from '../core/snapshot.js';
+import type { Variables } from './template.js';
+
+export interface Role extends Speaker {
+  prompt: string;
+}
+
+/** The words that frame every dialogue. A chain may replace any of them. */
+export const phraseNames = [
+  'inception',
+  'opening',
+  'briefing',
+  'instruct',
+  'decide',
+  'deliver',
+  'judge',
+  'clarify',
+  'retry',
+  'reflect',
+  'compress',
+] as const;
+export type Phrases = Record<(typeof phraseNames)[number], string>;
+
+/** What the parties know beyond their own talk. Whatever is not in `fixed` may be shortened to fit the window. */
+export interface Memory {
+  fixed: Variables;
+  /** Long-term memory: the solution of each earlier subtask, never its dialogue. */
+  notes: Readonly<Record<string, string>>;
+  /** Check output, findings and the like. */
+  reports: Readonly<Record<string, string>>;
+  files: Files;
+  /** The files that matter most, first, each with the line that matters. */
+  focus: { path: string; line?: number }[];
+}
+
+export interface Dialogue {
+  key: string;
+  effects: Effects;
+  signal: AbortSignal;
+  phrases: Phrases;
+  /** Null where one agent works alone. */
+  instructor: Role | null;
+  assistant: Role;
+  /** The template of the instructor's first message. */
+  prompt: string;
+  /** The phrase that tells the assistant how to answer and how to end. */
+  protocol: 'decide' | 'deliver' | 'judge';
+  memory: Memory;
+  rounds: number;
+  /** How often an unusable reply is asked for again. */
+  retries: number;
+  timeoutMs: number;
+  /** Communicative dehallucination: the assistant may ask for specifics before it answers. */
+  clarify: boolean;
+  temperature: number;
+  /** The room that the prompt must leave for the reply. */
+  replyTokens: number;
+  prefill?: string;
+  enough?: (text: string) => boolean;
+}
+
+export type Party = 'instructor' | 'assistant';
+
+/** Short-term memory is the list of these, after the opening instruction. */
+export interface Turn {
+  party: Party;
+  text: string;
+}

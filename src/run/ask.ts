@@ -1,0 +1,65 @@
+import type { Effects } from '../core/effects.js';
+import { isError } from '../core/error.js';
+import type { RecordedReply } from '../core/events.js';
+import { hashValue, seedFor } from '../core/hash.js';
+import type { Model, Reply } from '../core/model.js';
+import type { Blobs } from '../core/snapshot.js';
+import { withRetries } from '../models/retry.js';
+import { putJson } from '../store/json.js';
+import { packTokens, unpackTokens } from '../store/tokens.js';
+import { allowance } from './budget.js';
+import type { Recorder } from './recorder.js';
+import type { Settings } from './settings.js';
+
+/** The effect that calls a model: recorded, budgeted, retried and streamed, each in this one place. */
+export function createAsk(modelFor: (role: string) => Model, recorder: Recorder, settings: Settings): Effects['ask'] {
+  const { blobs, emit } = recorder;
+  return async (key, speaker, unseeded, { signal = new AbortController().signal, enough }) => {
+    const model = modelFor(speaker.id);
+    const { spec } = model.profile;
+    const request = { ...unseeded, seed: seedFor(settings.seed, key) };
+    const earlier = recorder.recorded('ask', hashValue([spec, request]));
+    if (earlier) return readReply(blobs, earlier.result);
+
+    signal.throwIfAborted();
+    const promptTokens = await model.count(request.messages);
+    const { maxTokens, exceeded } = allowance(settings, recorder.summary(), model, promptTokens, request.maxTokens);
+    const sent = { ...request, maxTokens };
+    const who = { key, role: speaker.title, model: spec };
+    await emit({ type: 'ask.started', ...who });
+    const began = Date.now();
+    const reply = await withRetries(
+      () => model.complete(sent, { signal, enough, onText: (text) => recorder.stream(key, text) }),
+      { signal, onRetry: (message, waitMs) => emit({ type: 'ask.retried', key, message, waitMs }) },
+    ).catch((error: unknown) => {
+      if (isError(error, 'overflow')) narrowWindow(model, error.window, promptTokens + maxTokens);
+      throw error;
+    });
+
+    // A reply that a cap cut off is paid for, but must not answer the full request once the cap is raised.
+    const cutByCap = reply.finish === 'length' ? exceeded : null;
+    const result = { ...reply, tokens: reply.tokens && (await blobs.put(packTokens(reply.tokens))) };
+    await emit({
+      type: 'ask',
+      ...who,
+      request: hashValue([spec, cutByCap ? sent : request]),
+      temperature: request.temperature,
+      messages: await putJson(blobs, request.messages),
+      result,
+      ms: Date.now() - began,
+    });
+    if (cutByCap) throw cutByCap;
+    // Read back, so that a live run and a resumed one see the same rounded probabilities.
+    return readReply(blobs, result);
+  };
+}
+
+async function readReply(blobs: Blobs, reply: RecordedReply): Promise<Reply> {
+  return { ...reply, tokens: reply.tokens === null ? null : unpackTokens(await blobs.get(reply.tokens)) };
+}
+
+/** The server refused a size that we thought would fit, so either its window is smaller or our count is low. */
+function narrowWindow({ profile }: Model, named: number | undefined, refused: number): void {
+  profile.window =
+    named !== undefined && named < profile.window ? named : Math.floor(Math.min(profile.window, refused) * 0.7);
+}

@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import { loadChain } from '../chain/load.js';
+import { SurefootError } from '../core/error.js';
+import type { RunResult } from '../core/result.js';
+import { newRunId } from '../store/run-id.js';
+import { checkOutput } from '../workspace/deliver.js';
+import { definitionOf } from './definition.js';
+import { execute } from './execute.js';
+import { type HostOptions, hostOf, withStore } from './host.js';
+import { resultOf } from './inspect.js';
+import { loadSettings, overrideSettings, type SettingsInput } from './settings.js';
+import { createTask, defaultOut } from './task.js';
+
+export interface RunOptions extends HostOptions {
+  settings?: SettingsInput;
+  /** The output folder: new or empty. By default a new one, named after the requirement. */
+  out?: string;
+}
+
+/**
+ * Turns a requirement into a checked project. It throws only where nothing was started;
+ * a run that was stopped resolves too, with `verdict: null` and the reason in `stop`.
+ */
+export async function build(requirement: string, options: RunOptions = {}): Promise<RunResult> {
+  const host = hostOf(options);
+  const settings = await loadSettings(options.settings ?? {}, host);
+  const task = createTask(requirement, settings);
+  const chain = loadChain(settings.chain, host.cwd);
+  const out = options.out === undefined ? defaultOut(task.requirement, host.cwd) : resolve(host.cwd, options.out);
+  await checkOutput(out);
+  return withStore(host, (store) =>
+    execute({ run: newRunId(), task, out, definition: { chain, settings } }, store, host),
+  );
+}
+
+/** Continues a stopped run. Settings given here replace the stored ones, such as a cap that was reached. */
+export async function resume(id: string, options: RunOptions = {}): Promise<RunResult> {
+  const host = hostOf(options);
+  return withStore(host, async (store) => {
+    const summary = await store.summary(id);
+    const events = await store.events(summary.run);
+    if (summary.status === 'finished') return resultOf(summary, events);
+
+    const stored = await definitionOf(store.blobs, events);
+    const settings = overrideSettings(stored.settings, options.settings ?? {}, host);
+    const started = events.find((event) => event.type === 'run.started');
+    if (!started) throw new SurefootError('usage', `Run ${summary.run} has no record of its start.`);
+    const out = options.out === undefined ? summary.out : resolve(host.cwd, options.out);
+    if (out !== summary.out) await checkOutput(out);
+    const task = { ...started.task, testCommand: settings.testCmd };
+    return execute({ run: summary.run, task, out, definition: { ...stored, settings } }, store, host);
+  });
+}

@@ -1,0 +1,71 @@
+import type { Report } from '../core/result.js';
+import type { Files } from '../core/snapshot.js';
+import { languageFor } from '../languages/index.js';
+import { examine } from '../steps/check.js';
+import { type Context, within } from '../steps/context.js';
+import { weigh } from '../steps/selection.js';
+import { type Candidate, type Revision, type State, sameCode } from '../steps/state.js';
+import { assessParts } from '../verify/parts.js';
+import { judge } from '../verify/verdict.js';
+import { plainManual } from './manual.js';
+
+/** Every chain ends here: the same model-free checks give the verdict, and the project is put together. */
+export async function conclude(
+  state: State,
+  choice: 'best' | 'latest',
+  context: Context,
+): Promise<{ report: Report; revisions: Revision[] }> {
+  const { target, suite } = state;
+  const { task, effects } = context;
+  const { workspace } = effects;
+  const language = languageFor(target.language);
+  const { snapshot, history, evidence, packages, review } = await choose(state, choice, context);
+  const code = await workspace.read(snapshot);
+  const withdrawn = new Set(suite.withdrawn.map(({ id }) => id));
+  const cases = suite.cases.filter(({ id }) => !withdrawn.has(id));
+  const tests = new Map([
+    ...(await workspace.read(suite.files)),
+    ...(cases.length > 0 ? language.caseTests(cases, target.entry) : []),
+  ]);
+  const all = new Map([...code, ...tests]);
+  const commands = language.commands(all, target.entry, packages);
+  const documents = await workspace.read(state.documents);
+  const hasManual = [...code.keys(), ...documents.keys()].some((path) => /^(readme|manual)\.md$/i.test(path));
+
+  const additions: [message: string, files: Files][] = [
+    ['Add the tests', tests],
+    ['Add the documents', documents],
+    ['List the dependencies that the code imports', await language.manifest(all, target.entry, packages)],
+    ['Add a manual', hasManual ? new Map() : new Map([['README.md', plainManual(task.requirement, target, commands)]])],
+  ];
+  const revisions = [...history];
+  let delivered = snapshot;
+  for (const [message, files] of additions) {
+    delivered = await workspace.write(delivered, files);
+    revisions.push({ snapshot: delivered, message, author: 'Surefoot' });
+  }
+
+  // What an earlier version lacked may since have been added.
+  const claims = review?.claims.filter((claim) => claim.present || !review.stale) ?? [];
+  const report: Report = {
+    ...judge(evidence),
+    target,
+    checks: evidence.results,
+    withdrawn: suite.withdrawn,
+    parts: assessParts({ requirement: task.requirement, files: code, cases, evidence, claims }),
+    findings: review?.stale === false ? review.findings : [],
+    packages,
+    snapshot: delivered,
+    commands,
+  };
+  return { report, revisions };
+}
+
+async function choose(state: State, choice: 'best' | 'latest', context: Context): ReturnType<typeof examine> {
+  const checked = (candidate: Candidate, where: Context): ReturnType<typeof examine> =>
+    examine(candidate, state.target, state.suite, where);
+  const latest = await checked(state.working, context);
+  if (choice === 'latest' || !state.best || sameCode(latest, state.best)) return latest;
+  const best = await checked(state.best, within(context, 'best'));
+  return (await weigh(latest, best, context)).kept ? latest : best;
+}

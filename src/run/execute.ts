@@ -1,0 +1,108 @@
+import { createContext, runChain } from '../chain/runner.js';
+import { isError, messageOf, SurefootError } from '../core/error.js';
+import type { Report, RunResult, Stop } from '../core/result.js';
+import type { Task } from '../core/task.js';
+import { initialState } from '../steps/state.js';
+import { putJson } from '../store/json.js';
+import type { Store } from '../store/store.js';
+import { findExamples } from '../verify/examples.js';
+import { deliver } from '../workspace/deliver.js';
+import { outOfTime } from './budget.js';
+import { conclude } from './conclude.js';
+import { type Definition, speakingRoles } from './definition.js';
+import { createEffects } from './effects.js';
+import type { Host } from './host.js';
+import { resultOf } from './inspect.js';
+import { createRecorder, type Recorder } from './recorder.js';
+import { openWorld, type World } from './world.js';
+
+export interface Job {
+  run: string;
+  task: Task;
+  out: string;
+  definition: Definition;
+}
+
+/** Starts a run, or continues it from its journal: the two differ only in what is already recorded. */
+export async function execute(job: Job, store: Store, host: Host): Promise<RunResult> {
+  const { run, task, out, definition } = job;
+  const roles = speakingRoles(definition);
+  const opening = openWorld(task, roles, definition.settings, store.blobs, host);
+  // Bad settings start nothing. Anything else that is missing leaves a run to resume once it is there.
+  const world = await opening.catch((error: unknown) => (isError(error, 'usage') ? Promise.reject(error) : null));
+  try {
+    const journal = await store.journal(run);
+    try {
+      const history = await store.events(run);
+      if (history.some((event) => event.type === 'run.finished')) return resultOf(await store.summary(run), history);
+      const recorder = createRecorder({ run, journal, blobs: store.blobs, history }, host.onEvent);
+      const model = world?.modelFor(roles[0] ?? '').profile.spec ?? definition.settings.model ?? 'local:default';
+      const start = { out, model, definition: await putJson(store.blobs, definition) };
+      const chain = definition.chain.name;
+      await recorder.emit(
+        history.length > 0 ? { type: 'run.resumed', ...start } : { type: 'run.started', task, chain, ...start },
+      );
+      return await settle(async () => work(job, await opening, recorder, host), recorder, host.signal);
+    } finally {
+      await journal.release();
+    }
+  } finally {
+    await world?.close();
+  }
+}
+
+async function work(
+  { run, task, out, definition }: Job,
+  world: World,
+  recorder: Recorder,
+  host: Host,
+): Promise<Report> {
+  const { chain, settings } = definition;
+  const effects = createEffects(world, recorder, settings, host.consent);
+  const context = createContext(chain, { task, effects, signal: host.signal }, recorder.checkpoints);
+
+  const deadline = new AbortController();
+  const { maxTimeMs } = settings;
+  const left = (maxTimeMs ?? 0) - recorder.summary().durationMs;
+  const timer =
+    maxTimeMs === undefined ? undefined : setTimeout(() => deadline.abort(outOfTime(maxTimeMs)), Math.max(left, 0));
+  const signal = AbortSignal.any([host.signal, deadline.signal]);
+  const start = initialState(task.target, findExamples(task.requirement, task.target));
+  const state = await runChain(chain, start, { ...context, signal })
+    .catch((error: unknown) => Promise.reject(signal.aborted ? signal.reason : error))
+    .finally(() => clearTimeout(timer));
+
+  const { report, revisions } = await conclude(state, chain.deliver, { ...context, key: 'verdict' });
+  const { git } = await deliver({ dir: out, run, workspace: world.workspace, revisions });
+  if (!git)
+    await recorder.emit({
+      type: 'notice',
+      key: 'delivery',
+      message: 'git is not installed, so the project has no history.',
+    });
+  return report;
+}
+
+async function settle(work: () => Promise<Report>, recorder: Recorder, signal: AbortSignal): Promise<RunResult> {
+  try {
+    const report = await work();
+    await recorder.emit({ type: 'run.finished', report });
+    return { ...recorder.summary(), report };
+  } catch (error) {
+    const stop = stopOf(error, signal);
+    // If the journal itself is what failed, the run is still resumable from what it holds.
+    await recorder.emit({ type: 'run.stopped', stop }).catch(() => undefined);
+    return { ...recorder.summary(), status: 'stopped', stop, report: null };
+  }
+}
+
+function stopOf(error: unknown, signal: AbortSignal): Stop {
+  if (signal.aborted) return { kind: 'interrupted', message: 'The run was interrupted.' };
+  if (error instanceof SurefootError) return { kind: error.kind, message: error.message, hint: error.hint };
+  const place = error instanceof Error ? error.stack?.split('\n').find((line) => /^\s+at /.test(line)) : undefined;
+  return {
+    kind: 'crashed',
+    message: messageOf(error),
+    hint: `This is a fault in Surefoot${place?.replace(/^\s+/, ' ') ?? ''}.`,
+  };
+}

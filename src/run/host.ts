@@ -1,0 +1,49 @@
+import { resolve } from 'node:path';
+import type { Recorded, StreamedText } from '../core/events.js';
+import type { Progress } from '../core/model.js';
+import type { openModel } from '../models/open.js';
+import { openStore } from '../store/open.js';
+import type { Store } from '../store/store.js';
+import type { Consent } from './install.js';
+import { homeFolder } from './settings.js';
+
+export interface StoreOptions {
+  /** Where state is kept. By default `SUREFOOT_HOME`, or the platform's data folder. */
+  home?: string;
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface HostOptions extends StoreOptions {
+  /** Where relative paths and `surefoot.yaml` are looked for. */
+  cwd?: string;
+  /** Stops the run, resumably. */
+  signal?: AbortSignal;
+  onEvent?(event: Recorded | StreamedText | Progress): void;
+  /** Asked before third-party packages are installed, unless the setting `install` is on. Without it, none are. */
+  consent?: Consent;
+  /** @internal Lets tests and evaluations supply models that are already open. */
+  openModel?: typeof openModel;
+}
+
+/** The caller's side of a run, with the defaults filled in. */
+export interface Host extends HostOptions {
+  home: string;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  signal: AbortSignal;
+}
+
+export function hostOf(options: HostOptions): Host {
+  const { cwd = process.cwd(), env = process.env, signal = new AbortController().signal } = options;
+  const home = resolve(cwd, options.home ?? homeFolder(env));
+  return { ...options, cwd, home, signal, env: { ...env, SUREFOOT_HOME: home } };
+}
+
+export async function withStore<T>(options: StoreOptions, work: (store: Store) => Promise<T>): Promise<T> {
+  const store = await openStore({ home: hostOf(options).home });
+  try {
+    return await work(store);
+  } finally {
+    await store.close();
+  }
+}

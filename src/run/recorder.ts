@@ -1,0 +1,77 @@
+import type { Checkpoints } from '../chain/runner.js';
+import type { EffectEvent, Recorded, RunEvent, StreamedText } from '../core/events.js';
+import { type Hash, hashValue } from '../core/hash.js';
+import type { RunSummary } from '../core/result.js';
+import type { Blobs } from '../core/snapshot.js';
+import type { State } from '../steps/state.js';
+import { foldEvent, type Tally } from '../store/fold.js';
+import { getJson, putJson } from '../store/json.js';
+import type { Journal } from '../store/store.js';
+
+type EffectOf<Type> = Extract<EffectEvent, { type: Type }>;
+
+/** A run's journal as its one writer sees it: what was recorded before, and the way to record more. */
+export interface Recorder {
+  blobs: Blobs;
+  emit(event: RunEvent): Promise<void>;
+  stream(key: string, text: string): void;
+  /** The recorded effect that answered this very request, if there is one. */
+  recorded<Type extends EffectEvent['type']>(type: Type, request: Hash): EffectOf<Type> | undefined;
+  all<Type extends EffectEvent['type']>(type: Type): EffectOf<Type>[];
+  /** The run so far, with its time counted up to now. */
+  summary(): RunSummary;
+  checkpoints: Checkpoints;
+}
+
+/** These mark a moment. Every other event states a fact, which a replayed step must not state twice. */
+const moments = /^(run\.|ask\.|step\.started)/;
+
+export function createRecorder(
+  { run, journal, blobs, history }: { run: string; journal: Journal; blobs: Blobs; history: Recorded[] },
+  onEvent?: (event: Recorded | StreamedText) => void,
+): Recorder {
+  const effects = new Map<string, EffectEvent>();
+  const states = new Map<string, Hash>();
+  const facts = new Set<Hash>();
+  let tally: Tally | undefined;
+
+  const note = (recorded: Recorded): void => {
+    const { seq: _seq, at: _at, ...event } = recorded;
+    tally = foldEvent(run, tally, recorded);
+    if ('request' in event) effects.set(`${event.type}:${event.request}`, event);
+    else if (event.type === 'step.finished') states.set(event.key, event.state);
+    else if (!moments.test(event.type)) facts.add(hashValue(event));
+  };
+  const emit = async (event: RunEvent): Promise<void> => {
+    if (facts.has(hashValue(event))) return;
+    const recorded = await journal.append(event);
+    note(recorded);
+    onEvent?.(recorded);
+  };
+  history.forEach(note);
+
+  return {
+    blobs,
+    emit,
+    stream(key, text) {
+      journal.stream(key, text);
+      onEvent?.({ type: 'text', key, text });
+    },
+    recorded: (type, request) => effects.get(`${type}:${request}`) as EffectOf<typeof type> | undefined,
+    all: (type) => [...effects.values()].filter((event): event is EffectOf<typeof type> => event.type === type),
+    summary() {
+      if (!tally) throw new Error('The run has not started.');
+      const { summary, at } = tally;
+      return { ...summary, durationMs: summary.durationMs + (summary.status === 'running' ? Date.now() - at : 0) };
+    },
+    checkpoints: {
+      async load(key) {
+        const state = states.get(key);
+        return state ? getJson<State>(blobs, state) : null;
+      },
+      async save(key, { state, status, detail }) {
+        await emit({ type: 'step.finished', key, status, detail, state: await putJson(blobs, state) });
+      },
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { oneOf } from '../core/schema.js';
+import { judge } from '../verify/verdict.js';
+import type { Context } from './context.js';
+import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
+import type { State } from './state.js';
+
+/** Up to this many characters, a command-line requirement is its own design. */
+const smallRequirement = 1200;
+
+/** A small task that passes this many of the Tester's tests has nothing to gain from a review. */
+const enoughTests = 3;
+
+function isSmall({ target }: State, { task }: Context): boolean {
+  return target.kind === 'command' && task.requirement.length <= smallRequirement;
+}
+
+function isProven({ working: { evidence } }: State): boolean {
+  return evidence !== null && judge(evidence).verdict === 'passed';
+}
+
+function passedTests({ working: { evidence } }: State): number {
+  return evidence?.results.filter(({ source, status }) => source === 'tester' && status === 'pass').length ?? 0;
+}
+
+/** `role` is the assistant of the step that asks. */
+type Test = (state: State, context: Context, role: string) => boolean;
+
+const conditions = {
+  approved: ({ working: { review } }) => review?.approved === true && !review.stale,
+  complete: (state) => state.working.evidence !== null && placeholdersOf(state).length === 0,
+  'checks-pass': (state, { task }) => state.working.evidence !== null && faultsOf(state, task).length === 0,
+  checked: ({ working }) => working.evidence !== null,
+  proven: isProven,
+  settled: (state, context) => isSmall(state, context) && isProven(state) && passedTests(state) >= enoughTests,
+  'tests-disagree': (state, { task }) => disputedTests(state, task).length > 0,
+  unchanged: (state) => state.unchanged >= 2,
+  'has-findings': ({ working: { review } }) => review !== null && !review.stale && review.findings.length > 0,
+  'has-program': (state) => Object.keys(state.working.snapshot).length > 0,
+  'black-box': ({ target }) => target.kind === 'command' || target.kind === 'server',
+  'small-task': isSmall,
+  'weak-model': (_state, { effects }, role) => effects.profile(role).strength === 'weak',
+} satisfies Record<string, Test>;
+
+export type Condition = keyof typeof conditions;
+
+/** One name, or a list of them. */
+export const conditionList = z.preprocess(
+  (value) => (typeof value === 'string' ? [value] : value),
+  z.array(oneOf('condition', Object.keys(conditions) as Condition[])).default([]),
+);
+
+export function holds(condition: Condition, state: State, context: Context, role = 'programmer'): boolean {
+  return conditions[condition](state, context, role);
+}

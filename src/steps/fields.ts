@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { duration } from '../core/schema.js';
+import { conditionList } from './conditions.js';
+
+export const name = z
+  .string()
+  .regex(/^[a-z][a-z0-9_-]*$/i, 'Use letters, digits, "-" and "_", and start with a letter.');
+export const temperature = z.number().min(0).max(2);
+
+/** What every step has. It runs when all of `when` hold and none of `unless` does. */
+export const stepFields = { name, when: conditionList, unless: conditionList };
+
+/** What every step that is a dialogue has. */
+export const dialogueFields = {
+  ...stepFields,
+  instructor: name.optional(),
+  assistant: name,
+  /** A few words that name the subtask in the inception prompt. */
+  subtask: z.string().optional(),
+  prompt: z.string().min(1),
+  rounds: z.int().min(1).max(100).default(10),
+  retries: z.int().min(0).max(10).default(2),
+  timeout: duration.default('30m'),
+  clarify: z.boolean().default(false),
+  temperature: temperature.optional(),
+};
+
+export type StepFields = z.infer<z.ZodObject<typeof stepFields>>;
+export type DialogueFields = z.infer<z.ZodObject<typeof dialogueFields>>;

@@ -1,0 +1,74 @@
+import type { Case, Evidence, PackageStatus, PartClaim, Suite } from '../core/evidence.js';
+import { hashValue } from '../core/hash.js';
+import type { Finding } from '../core/result.js';
+import type { Snapshot } from '../core/snapshot.js';
+import type { Target } from '../core/task.js';
+
+export interface Revision {
+  snapshot: Snapshot;
+  message: string;
+  /** The title of the role that wrote it. */
+  author: string;
+}
+
+export interface Review {
+  approved: boolean;
+  findings: Finding[];
+  claims: PartClaim[];
+  /** The code has changed since. */
+  stale: boolean;
+}
+
+/** One version of the program, with what is known of it. */
+export interface Candidate {
+  snapshot: Snapshot;
+  /** The accepted revisions that led to it, oldest first. */
+  history: Revision[];
+  /** Null until it is checked, and again when it or the suite changes. */
+  evidence: Evidence | null;
+  packages: PackageStatus[];
+  review: Review | null;
+  /** Of the reply that last changed it; null if unmeasured. */
+  uncertainty: number | null;
+}
+
+/** All that one step hands to the next. It is JSON, and the journal stores it after every step. */
+export interface State {
+  target: Target;
+  /** Long-term memory: each discussion's solution, under the step's name. */
+  notes: Record<string, string>;
+  working: Candidate;
+  best: Candidate | null;
+  suite: Suite;
+  /** The failing tests that the Tester has looked at again and stands by. */
+  upheld: string[];
+  documents: Snapshot;
+  /** How many rounds running have left the code as it was. */
+  unchanged: number;
+  /** Why the last change came to nothing, so that the next try differs. */
+  setback: string;
+}
+
+export function initialState(target: Target, examples: Case[]): State {
+  return {
+    target,
+    notes: {},
+    working: { snapshot: {}, history: [], evidence: null, packages: [], review: null, uncertainty: null },
+    best: null,
+    suite: { cases: examples, files: {}, withdrawn: [] },
+    upheld: [],
+    documents: {},
+    unchanged: 0,
+    setback: '',
+  };
+}
+
+/** Candidates compare only under one version of the suite, so a change to it voids their evidence. */
+export function withSuite(state: State, suite: Suite): State {
+  const working = { ...state.working, evidence: null };
+  return { ...state, suite, working, best: state.best && { ...state.best, evidence: null } };
+}
+
+export function sameCode(a: { snapshot: Snapshot }, b: { snapshot: Snapshot } | null): boolean {
+  return b !== null && hashValue(a.snapshot) === hashValue(b.snapshot);
+}
