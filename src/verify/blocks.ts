@@ -35,8 +35,12 @@ export function splitBlocks(text: string): Block[] {
     } else if (line.trim() === '') {
       at++;
     } else if (isIndented(line)) {
-      const width = indentOf(line);
-      const body = take((next) => next.trim() === '' || (indentOf(next) >= width && !opensFence(next, line)));
+      const first = indentOf(line);
+      // Right-aligned output may begin further in than it goes on.
+      const belongs = (next: string): boolean =>
+        indentOf(next) >= (lines[at - 1]?.trim() && !line.includes('$ ') ? Math.min(first, 2) : first);
+      const body = take((next) => next.trim() === '' || (belongs(next) && !opensFence(next, line)));
+      const width = body.reduce((least, next) => (next.trim() ? Math.min(least, indentOf(next)) : least), first);
       blocks.push({ kind: 'indented', lines: withoutTrailingBlanks(dedent(body, width)), tag: '', closed: true });
     } else {
       let transcript = false;

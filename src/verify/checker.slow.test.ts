@@ -198,3 +198,11 @@ HTTPServer(("127.0.0.1", 8123), Handler).serve_forever()
     expect(byId['example:1']?.detail).not.toMatch(/\d{5}|\d+ ms/);
   });
 });
+
+it('starts a window that stays up, and needs no package for tkinter', async () => {
+  const { verdict, byId } = await check(
+    'import tkinter as tk\nroot = tk.Tk()\ntk.Label(root, text="Hi").pack()\nroot.mainloop()\n',
+  );
+  expect([verdict, byId['static:packages']?.status]).toEqual(['unproven', 'pass']);
+  expect(byId['probe:start']).toMatchObject({ status: 'pass', screenshot: expect.any(String) });
+});

@@ -63,6 +63,15 @@ describe('finds', () => {
     expect(stepsOf(requirement)).toEqual([[{ command: 'python3 main.py', stdin: '1 2\n', stdout: '3\n' }]]);
   });
 
+  it('all of a right-aligned output', () => {
+    expect(stepsOf('Input:\n  1 2\nOutput:\n   3\n  10\n')[0]?.[0]?.stdout).toBe(' 3\n10\n');
+  });
+
+  it('no expected output in what may be a remark', () => {
+    const text = fenced('$ python main.py 1 1\n2\n# larger\n$ python main.py 3 4\n7');
+    expect(stepsOf(text)).toEqual([[{ command: 'python main.py 1 1' }, sum]]);
+  });
+
   it('a pair as arguments, where the prose counts them', () => {
     expect(stepsOf('It takes two arguments.\n\nInput: 3 4\nOutput: 7')).toEqual([
       [{ command: 'python3 main.py 3 4', stdout: '7\n' }],
@@ -103,6 +112,15 @@ it.each([
   ['described pairs', 'Input: a list of integers\nOutput: their sum'],
   ['described pairs without an article', 'Input: temperature in Celsius\nOutput: temperature in Fahrenheit'],
   ['a pair that lacks arguments', 'The rate is the argument; hours come on stdin.\n\nInput: 8\nOutput: 80'],
+  ['a format', `Input:${fenced('N M\na1 a2')}Output:${fenced('S')}`],
+  ['ranges', 'Input: N (1 <= N <= 100)\nOutput: YES/NO'],
+  ['names of values', 'Example:\nInput: name\nOutput: greeting'],
+  ['sections on input and output', 'For example a tool.\n## Input\n\nTwo values A and B.\n\n## Output\n\nPrint A+B.'],
+  ['letters for values', '`python main.py a b` prints `a+b`.'],
+  ['an illustration', `Print something like:${fenced('$ python main.py 3\nThree!')}`],
+  ['help text', fenced('$ python main.py --help\nusage: main.py [-h]')],
+  ['a file without an extension', `Count the words in a file.${fenced('$ python main.py notes\n7')}`],
+  ['a generated secret', `Generate a password.${fenced('$ python main.py 8\nx8Fk2pQz')}`],
   ['a pair in quotes', 'Example:\nInput: "abc"\nOutput: "cba"'],
   ['a file that is not shown', fenced('$ python main.py sales.csv\n12')],
   ['a redirect from a file that is not shown', fenced('$ python main.py < sales\n12')],

@@ -12,9 +12,12 @@ import { type Entry, promptOf, readEntries } from './transcript.js';
 import { isFed, showsTyping } from './typing.js';
 
 const maxExamples = 50;
-const maxCommands = 200;
+const maxBlocks = 500;
+const maxCandidates = 200;
 const showsAFault =
   /\b(?:currently|at the moment|right now|today it|instead of|crashes|wrongly|actual(?:ly)?)\b[^.]*:$/i;
+const illustrates =
+  /\b(?:something like|similar to|roughly|approximately|(?:might|could|may) (?:look|be|print))\b[^.]*$/i;
 const errorLine = /^(?:\S+: )?(?:error|usage|warning|fatal|invalid|cannot)\b/i;
 
 /**
@@ -39,7 +42,7 @@ export function findExamples(requirement: string, target: Target): Case[] {
 
   const found = new Map<string, Script>();
   let shown: Record<string, string> = {};
-  for (const entries of [...sessions, ...loose].slice(0, maxCommands)) {
+  for (const entries of [...sessions, ...loose].slice(0, maxCandidates)) {
     const isSession = sessions.includes(entries);
     const named = Object.entries(shown).filter(([path]) => isSession || entries[0]?.command.includes(path));
     const script = toScript(
@@ -78,11 +81,11 @@ function findSessions(blocks: Block[], target: Target, traits: Traits): Entry[][
   const sessions: Entry[][] = [];
   let lead = '';
   let broken = false;
-  for (const [index, block] of blocks.entries()) {
+  for (const [index, block] of blocks.slice(0, maxBlocks).entries()) {
     if (block.kind === 'text') lead += ` ${proseOf(block, target)}`;
     const prompt = promptOf(block.lines, target);
     if (!prompt) continue;
-    const entries = readEntries(block.lines.slice(0, 5000), prompt).slice(0, maxCommands);
+    const entries = readEntries(block.lines, prompt);
     const last = entries.at(-1);
     if (last && block.kind === 'text' && endIsUnclear(last, blocks[index + 1], target)) {
       if (last.command.startsWith('cat ')) entries.pop();
@@ -91,7 +94,12 @@ function findSessions(blocks: Block[], target: Target, traits: Traits): Entry[][
     const previous = sessions.at(-1);
     const words = lead.trim().slice(-300);
     lead = '';
-    if (showsAFault.test(words) || entries.some(({ output }) => output[0]?.startsWith('Traceback ('))) continue;
+    if (
+      showsAFault.test(words) ||
+      illustrates.test(words) ||
+      entries.some(({ output }) => output[0]?.startsWith('Traceback ('))
+    )
+      continue;
     const onlyFiles = previous?.every(({ command }) => command.startsWith('cat '));
     const goesOn = /\b(?:then|after(?:wards)?|next|now|later|continu\w+)\b/i.test(words) || words === '';
     const hasRun = previous && typeof toScript(previous, target) !== 'string';
@@ -136,12 +144,6 @@ function lacksInput({ files, steps }: Script, target: Target, traits: Traits, sh
   if (unfed.some((step) => showsTyping(step, target))) return true;
   if (traits.readsStdin && !showsFeeding && !unfed.every(namesFile)) return true;
   if (hasFiles) return false;
-  if (
-    unfed.length > 0 &&
-    args.length === 0 &&
-    /^[^\n]*(?:\?|\b(?:enter|type)\b[^\n]*:) \S/im.test(runs[0]?.stdout ?? '')
-  )
-    return true;
   if (traits.keepsState) {
     const readsState = readingCommand.test(args[0] ?? '');
     return readsState && !/\b(?:no|not|nothing|none|0|empty|unknown)\b/i.test(runs[0]?.stdout ?? 'nothing');

@@ -18,6 +18,7 @@ interface Field {
 
 export const fieldLabel =
   /^[\s#>*-]{0,8}(?:(?:example|sample|expected|test)(?: \d+)?:? )?(input|stdin|output|stdout|arguments|args)(?: \d+)?(?:\*\*)?(?::(?:\*\*)?|$)/i;
+const standsForValue = /^(?:an? |the )?(?:name|text|word|sentence|value|result|answer|message|date|amount)s?$/i;
 const describes =
   /\b(?:integers?|strings?|numbers?|lines?|separated|containing|list of|followed by|each|their|should|must|stdin|standard (?:in|out)put|files?|format(?:ted)?|none|nothing|empty)\b/i;
 
@@ -62,9 +63,16 @@ function isValue({ lines, marked, announced }: Field, traits: Traits): boolean {
   if (traits.speaksJson && isJson(text)) return true;
   // Quotes, `\n` and `x = 1` are notations for a value; whether they are typed too is anyone's guess.
   if (lines.length === 1 && (/^(["']).*\1$|\\n/.test(text) || (!marked && /^\w+ = /.test(text)))) return false;
+  if (isFormula(text)) return false;
   if (marked) return true;
+  if (standsForValue.test(text) || (/^[A-Z].* .*\.$/.test(text) && !announced)) return false;
   if (describes.test(text) || /`| \([a-z][^)]*\)$/.test(text)) return false;
   return announced || !/[a-z]{2,} [a-z]|^[a-z ]+$/i.test(text);
+}
+
+/** Such as `N M` above `a1 a2`, or a range of values. */
+function isFormula(text: string): boolean {
+  return /^[NMKQT](?: [A-Z]\b|\n| \(|$)|[<≤]=? ?[A-Za-z] ?[<≤]/.test(text);
 }
 
 function isJson(text: string): boolean {
@@ -90,7 +98,7 @@ function readFields(blocks: Block[]): Field[] {
     // `open` takes the lines under a label that has no value beside it.
     let open = follows && last?.lines.length === 0 ? last : undefined;
     for (const line of block.lines.flatMap(splitInlinePair)) {
-      announced ||= /\b(?:examples?|samples?|for instance)\b/i.test(line);
+      announced ||= /\b(?:examples?|samples?|for instance)\b[^.]{0,20}$|^\W{0,8}(?:example|sample) \w*put/i.test(line);
       const label = fieldLabel.exec(line);
       if (label) {
         const value = line.slice(label[0].length).trim();

@@ -5,7 +5,7 @@ import type { Traits } from './traits.js';
 import type { Entry } from './transcript.js';
 
 const claim =
-  /`([^`]+)`,? (?:(?:should|must|will) )?(?:prints?|outputs?|gives?|shows?|returns?|->|→|=>)(?: exactly)?:? `([^`]+)`(?:,? and exits?(?: with)?(?: code| status)? (\d+))?/g;
+  /`([^`]+)`,? (?:which )?(?:(?:should|must|will) )?(?:prints?|outputs?|gives?|shows?|returns?|->|→|=>)(?: exactly)?:? `([^`]+)`(?:,? and exits?(?: with)?(?: code| status)? (\d+))?/g;
 /** The only words that may stand around the claims: any others may be a condition, or more of the output. */
 const filler =
   /^(?:[\s,;:.()*-]|\b(?:for example|for instance|examples?|e\.g|so|thus|running|run|calling|and|while|but|to (?:stdout|standard output))\b)*$/i;
@@ -24,8 +24,9 @@ export function findClaims(sentence: string, target: Target, traits: Traits): En
   });
 }
 
-/** In prose, a capital word on both sides (`greet WHO` prints `Hi WHO`) or a lone `N` stands for a value. */
+/** In prose, a capital word on both sides (`greet WHO` prints `Hi WHO`) or a lone letter stands for a value. */
 function hasSlot(command: string, output: string, target: Target): boolean {
+  if (/\.\w+(?: [a-z])+$/.test(command) && /\b[a-z]\b|^(?:the|its|their) /.test(output)) return true;
   const capitals = (text: string): string[] => text.match(/\b[A-Z]+\b/g) ?? [];
   const given = capitals(command.slice(command.indexOf(target.entry) + 1).replace(/'[^']*'|"[^"]*"/g, ''));
   return capitals(output).some((word) => given.includes(word) || (/^[NXY]$/.test(word) && output !== word));

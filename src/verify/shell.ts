@@ -14,11 +14,13 @@ export interface Call {
   hereString?: string;
 }
 
+const maxCommandLength = 10_000;
 const launchers = /^(?:python[\d.]*|py|node|npx|tsx|ts-node|deno|bun|ruby|perl|php|lua|bash|sh|java|go|Rscript)$/;
 const loopbackUrl = /^(?:https?:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:[/?]|$)/;
 
-/** The simple commands in a shell line; none if it does not parse. Variables stay as written. */
+/** The simple commands in a shell line; none if it is too long or does not parse. Variables stay as written. */
 export function callsOf(command: string): Call[] {
+  if (command.length > maxCommandLength) return [];
   let tokens: ReturnType<typeof parse>;
   try {
     tokens = parse(command.replaceAll('\\\n', ' ').replace(/ \d?>&\d| 2> ?\S+/g, ''), (name) => `$${name}`);

@@ -58,7 +58,11 @@ export function toScript(entries: Entry[], target: Target, shown: Record<string,
     const showsHeaders = calls.some(
       (call) => isRequest(call) && call.words.some((word) => /^-[a-zA-Z]?[ivI]/.test(word)),
     );
-    const comparable = !showsHeaders && !command.startsWith('ls -') && !isTemplateOutput(entry.output, given);
+    // A last line such as `# now the negative case` may be output, or a remark on the next command.
+    const remark = entry !== entries.at(-1) && /^# (.+)/.exec(entry.output.at(-1) ?? '')?.[1];
+    const unclear = (remark && !given.includes(remark)) || / (?:--help|-h)$/.test(command);
+    const comparable =
+      !showsHeaders && !unclear && !command.startsWith('ls -') && !isTemplateOutput(entry.output, given);
     if (entry.output.length > 0 && comparable) step.stdout = asText(entry.output);
     steps.push(step);
   }

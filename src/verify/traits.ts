@@ -45,7 +45,7 @@ export function traitsOf(prose: string, entry: string): Traits {
     varies:
       (says(/\b(?:random\w*|shuffl\w+)\b/i) && !/\bseed/i.test(prose)) ||
       says(
-        /\b(?:current (?:date|time|year|weather)|today's date|(?:from|until|since) (?:today|now)|downloads|fetches)\b/i,
+        /\b(?:current (?:date|time|year|weather)|today's date|(?:from|until|since) (?:today|now)|downloads|fetches|generat\w+(?: \w+){0,3} (?:passwords?|tokens?|uuids?)|rolls? (?:\w+ )?(?:die|dice))\b/i,
       ),
     speaksJson: says(/\bJSON\b/),
     onStderr: sentences.filter((sentence) => /\b(?:stderr|standard error)\b/i.test(sentence)),
@@ -55,6 +55,9 @@ export function traitsOf(prose: string, entry: string): Traits {
 
 function needsFile(sentence: string, entry: string): boolean {
   const rest = sentence.replace(/^(?:please )?(?:write|create)\b/i, '');
+  const takesOne = /\b(?:in|of|from) (?:an?|the)(?: \w+)? (?:file|folder|directory)\b/i.test(
+    rest.replace(/\bcurrent \w+/g, ''),
+  );
   const namesOne = rest
     .split(/[\s`"',:;()]+/)
     .map((word) => word.replace(/\.$/, ''))
@@ -63,7 +66,9 @@ function needsFile(sentence: string, entry: string): boolean {
     );
   if (/\b(?:reads?|scans?|walks?|opens?|loads?)(?: [\w-]+){0,4} (?:files?|folder|directory)\b/i.test(rest)) return true;
   return (
-    (namesOne || /\b(?:file ?name|(?:name|path) of (?:a|the) (?:\w+ )?(?:file|folder|directory))\b/i.test(rest)) &&
+    (namesOne ||
+      takesOne ||
+      /\b(?:file ?name|(?:name|path) of (?:a|the) (?:\w+ )?(?:file|folder|directory))\b/i.test(rest)) &&
     !makesFile.test(rest)
   );
 }

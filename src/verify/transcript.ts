@@ -12,6 +12,7 @@ export interface Entry {
 const dollar = /^(?:\([\w.-]+\) )?(?:\[[^\]]{1,60}\]|[\w.-]+@[\w.-]+[: ][^$]{0,60}|~[\w/.-]* ?)?\$ +(?=\S)/;
 /** These also begin quotations and a program's own output, so they count only where one of them runs the program. */
 const otherPrompts = [/^(?:[\w.-]+@[\w.-]+ \S+ )?% +/, /^[❯➜λ] +/, /^(?:PS ?)?(?:[A-Z]:\\[^>]{0,80})?> */];
+const maxCommands = 200;
 const hereDocument = /(?<!<)<<(?!<)-? ?(['"]?)(\w+)\1/;
 
 export function promptOf(lines: string[], target: Target): RegExp | undefined {
@@ -29,6 +30,7 @@ export function readEntries(lines: string[], prompt: RegExp): Entry[] {
       entries.at(-1)?.output.push(line);
       continue;
     }
+    if (entries.length === maxCommands) break;
     let command = line.replace(prompt, '').trimEnd();
     for (let more = 0; more < 50 && continues(command) && at + 1 < lines.length; more++) {
       command += `\n${(lines[++at] ?? '').replace(/^> ?/, '')}`;
