@@ -12,7 +12,7 @@ import { resumeCommand, stopText, summaryText } from './view/summary.js';
 export async function attend(
   cli: Cli,
   flags: RunFlags,
-  start: (options: RunOptions & { out?: string }) => Promise<RunResult>,
+  start: (options: RunOptions) => Promise<RunResult>,
 ): Promise<Outcome> {
   const { cwd, env } = cli;
   const settings = await settingsFrom(flags);
@@ -21,9 +21,10 @@ export async function attend(
   signal.addEventListener('abort', () => {
     progress.show({ type: 'notice', message: 'Stopping. Press Ctrl-C again to leave at once.' });
   });
-  let answer: Promise<boolean> | undefined;
+  // Steps that run side by side ask in turn.
+  let answer = Promise.resolve(true);
   const consent = (packages: string[]): Promise<boolean> => {
-    answer ??= progress.aside(() => askConsent(cli, packages, signal));
+    answer = answer.then((yes) => yes && progress.aside(() => askConsent(cli, packages, signal)));
     return answer;
   };
   const result = await start({
@@ -42,7 +43,7 @@ export async function attend(
   }
   const failed =
     result.verdict === 'failed' ||
-    (result.verdict === 'unproven' && (flags.strict || (await storedSettings(result.run, env))?.strict));
+    (result.verdict === 'unproven' && (flags.strict || (await storedSettings(result.run, { env })).strict));
   const text = summaryText(result, cli, styleFor(cli.stdout, env));
   return { json: result, text, exit: failed ? exitCodes.failed : exitCodes.ok };
 }
@@ -54,7 +55,7 @@ async function askConsent(cli: Cli, packages: string[], signal: AbortSignal): Pr
   const question =
     `\nThe program needs third-party packages: ${oneLine(packages.join(', '))}\n` +
     'They go into an environment of their own, and no install script is run.\n' +
-    'Install them, and any others that this run needs? [y/N] ';
+    'Install them? [y/N] ';
   try {
     return /^y(es)?$/i.test((await Promise.race([lines.question(question, { signal }), closed])).trim());
   } catch (error) {

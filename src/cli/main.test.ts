@@ -1,69 +1,9 @@
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { type CliSetup, runCli } from '../../test/support/cli.js';
-import { type Respond, startOpenAiServer } from '../../test/support/openai-server.js';
-
-const program = (code: string): string => `main.py\n\`\`\`python\n${code}\n\`\`\`\n`;
-const greeter = program('print("hello")');
-const withExample = 'A Python command that greets.\n\n```\n$ python main.py\nhello\n```\n';
-
-/** A folder, a home and a scripted server. OLLAMA_HOST points at that server, so that nothing else is ever called. */
-async function desk(respond: Respond = () => greeter, key?: string) {
-  const cwd = mkdtempSync(join(tmpdir(), 'surefoot-cli-'));
-  const server = await startOpenAiServer(respond, { key });
-  onTestFinished(async () => {
-    await server.close();
-    rmSync(cwd, { recursive: true });
-  });
-  const home = join(cwd, 'home');
-  const env = { PATH: process.env.PATH, SUREFOOT_HOME: home, OLLAMA_HOST: server.url };
-  const model = ['--model', 'openai:scripted', '--base-url', server.url];
-  const run = (args: string[], more: Partial<CliSetup> = {}) =>
-    runCli(args, { cwd, ...more, env: { ...env, ...more.env } });
-  const build = (args: string[], more?: Partial<CliSetup>) =>
-    run(['build', '--chain', 'single', ...model, ...args], more);
-  return { cwd, home, server, model, run, build };
-}
+import { describe, expect, test } from 'vitest';
+import { desk, withExample } from '../../test/support/desk.js';
 
 describe('build', () => {
-  test('delivers into a folder with a space, and runs and show tell of it', async () => {
-    const { cwd, server, run, build } = await desk();
-    const words = '{{name}} "double" \'single\' <b>& 🙂 挨拶をする';
-    writeFileSync(join(cwd, 'need.md'), `\uFEFF${words}\n${withExample}`.replaceAll('\n', '\r\n'));
-    const built = await build(['--file', 'need.md', '--out', 'my app']);
-    expect(built.stdout).toMatch(/^PASSED[\s\S]*cd 'my app'\n {2}python3 main\.py/);
-    expect(built.code).toBe(0);
-    expect(built.stdout + built.stderr).not.toContain('\x1b');
-    expect(readFileSync(join(cwd, 'my app/main.py'), 'utf8')).toContain('hello');
-    const prompt = server.requests[0]!.messages.map(({ content }) => content).join('\n');
-    expect(prompt).toContain(`${words}\n${withExample.trimEnd()}`);
-    expect(prompt).not.toMatch(/[\r\uFEFF]/);
-
-    const { runs } = JSON.parse((await run(['runs', '--json'])).stdout);
-    expect(runs).toMatchObject([{ verdict: 'passed', out: join(cwd, 'my app'), usage: { calls: 1 } }]);
-    expect((await run(['runs'])).stdout).toMatch(new RegExp(`${runs[0].run} +passed`));
-    const shown = await run(['show', runs[0].run, '--transcript']);
-    expect(shown.stdout).toMatch(/system\n[\s\S]*reply \(.*\)\n[\s\S]*print\("hello"\)[\s\S]*tokens\)[\s\S]*PASSED/);
-  });
-
-  test('a failed program exits with 1', async () => {
-    const { build } = await desk(() => program('print("bye")'));
-    const { code, stdout } = await build(['--file', '-', '--json'], { stdin: withExample });
-    expect([code, JSON.parse(stdout).verdict]).toEqual([1, 'failed']);
-  });
-
-  test('a stopped run names the command that finishes it, and keeps its settings', async () => {
-    const { run, build } = await desk();
-    const stopped = await build(['A Python command that greets.', '--max-tokens', '5', '--strict', '--json']);
-    const object = JSON.parse(stopped.stdout);
-    expect([stopped.code, object.verdict, object.usage.calls]).toEqual([3, null, 0]);
-    expect(stopped.stderr).toContain(`surefoot resume ${object.run}`);
-    const resumed = await run(['resume', object.run, '--max-tokens', '99999', '--json']);
-    expect([resumed.code, JSON.parse(resumed.stdout).verdict]).toEqual([1, 'unproven']);
-  });
-
   test('a wrong key is named at once, and no folder is left', async () => {
     const { cwd, build } = await desk(undefined, 'right');
     const { code, stderr } = await build([withExample, '--out', 'app'], {

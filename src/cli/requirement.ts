@@ -6,7 +6,6 @@ import type { Cli } from './command.js';
 
 const maxBytes = 1024 * 1024;
 
-/** The text as it was written, apart from a byte order mark and Windows line ends. */
 export async function readRequirement(
   cli: Cli,
   argument: string | undefined,
@@ -18,7 +17,7 @@ export async function readRequirement(
   }
   const text = file === undefined ? (argument ?? '') : await readText(cli, file);
   if (text.trim() === '') throw new SurefootError('usage', 'The requirement is empty.', { hint });
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  return text;
 }
 
 async function readText(cli: Cli, file: string): Promise<string> {

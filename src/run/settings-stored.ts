@@ -1,14 +1,8 @@
-import { openStore } from '../store/open.js';
-import { homeFolder, type Settings } from './settings.js';
+import { definitionOf } from './definition.js';
+import { type StoreOptions, withStore } from './host.js';
+import type { Settings } from './settings.js';
 
 /** The settings that a run last worked with, whichever source gave them. */
-export async function storedSettings(run: string, env: NodeJS.ProcessEnv): Promise<Settings | undefined> {
-  const store = await openStore({ home: homeFolder(env) });
-  try {
-    const last = (await store.events(run)).findLast((event) => 'definition' in event);
-    if (!last) return undefined;
-    return JSON.parse(new TextDecoder().decode(await store.blobs.get(last.definition))).settings;
-  } finally {
-    await store.close();
-  }
+export function storedSettings(run: string, options: StoreOptions): Promise<Settings> {
+  return withStore(options, async (store) => (await definitionOf(store.blobs, await store.events(run))).settings);
 }

@@ -2,7 +2,7 @@ import { SurefootError } from '../core/error.js';
 import { anthropicEndpoint } from '../models/anthropic/endpoint.js';
 import { ollamaEndpoint } from '../models/ollama/endpoint.js';
 import { openAiEndpoint } from '../models/openai/endpoint.js';
-import type { Settings } from './settings.js';
+import type { ModelSettings, Settings } from './settings.js';
 import type { Layer } from './settings-schema.js';
 
 // A surefoot.yaml in the working folder may have come with somebody else's repository.
@@ -28,10 +28,8 @@ export function refuseGrants(layer: Layer, file: string, ownFile: string): void 
   if (layer.install) refuse('consent to installing packages', '--install', 'SUREFOOT_INSTALL=true');
 }
 
-/** Refuses what is harmless alone but not beside a key, or without a sandbox. A resumed run is checked again. */
-export function refuseExposure(settings: Settings, env: NodeJS.ProcessEnv, ownFile: string): void {
-  for (const role of [{}, ...Object.values(settings.roles)]) {
-    const { model, baseUrl, baseUrlFrom } = { ...settings, ...role };
+export function refuseRedirectedKeys(choices: ModelSettings[], env: NodeJS.ProcessEnv, ownFile: string): void {
+  for (const { model, baseUrl, baseUrlFrom } of choices) {
     const endpoint = baseUrlFrom ? endpoints[providerOf(model)]?.(env, baseUrl) : undefined;
     if (!endpoint?.key) continue;
     const key = endpoint.keyVariable;
@@ -39,6 +37,9 @@ export function refuseExposure(settings: Settings, env: NodeJS.ProcessEnv, ownFi
       hint: `If you trust that server, pass --base-url, set SUREFOOT_BASE_URL, or move "baseUrl" to ${ownFile}. If it needs no key, unset ${key}.`,
     });
   }
+}
+
+export function refuseUnconfinedCommand(settings: Settings, ownFile: string): void {
   if (settings.testCmdFrom && settings.sandbox === 'none') {
     throw new SurefootError('usage', `${settings.testCmdFrom} may not run its "testCmd" while the sandbox is off.`, {
       hint: `If you trust the command, pass --test-cmd, set SUREFOOT_TEST_CMD, or move it to ${ownFile}.`,

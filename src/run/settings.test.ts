@@ -2,7 +2,14 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { homeFolder, loadSettings, overrideSettings, type Settings, type SettingsInput } from './settings.js';
+import {
+  homeFolder,
+  loadSettings,
+  modelForRole,
+  overrideSettings,
+  type Settings,
+  type SettingsInput,
+} from './settings.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'surefoot-settings-'));
 afterAll(() => rmSync(scratch, { recursive: true }));
@@ -77,6 +84,17 @@ describe('sources', () => {
     const sibling = await load({ own, given: { model: 'openai:b' } });
     expect([sibling.baseUrl, sibling.profile]).toEqual(['http://127.0.0.1:9/v1', undefined]);
     expect(await load({ own, given: { model: 'anthropic:b' } })).not.toHaveProperty('baseUrl');
+  });
+
+  test("a role shares the run's server only if it shares its provider", async () => {
+    const baseUrl = 'http://127.0.0.1:9/v1';
+    const given = { model: 'openai:a', baseUrl, window: 4096, roles: { ceo: 'openai:b', cto: 'anthropic:c' } };
+    const settings = await load({ given });
+    expect(['tester', 'ceo', 'cto'].map((role) => modelForRole(settings, role))).toEqual([
+      { model: 'openai:a', baseUrl, profile: { window: 4096 } },
+      { model: 'openai:b', baseUrl },
+      { model: 'anthropic:c' },
+    ]);
   });
 
   test('a path is relative to the file that gives it; a hub name is no path', async () => {
@@ -169,6 +187,13 @@ describe("the working folder's file", () => {
     expect(await refusal({ folder: `baseUrl: ${baseUrl}`, given: { model: 'openai:x' }, env })).toMatch(
       /OPENAI_API_KEY/,
     );
+  });
+
+  test("may name a keyless server beside a role whose key goes to that role's own provider", async () => {
+    const folder = `${server}\nroles:\n  tester: anthropic:y`;
+    expect(modelForRole(await load({ folder, env: { ANTHROPIC_API_KEY: 'k' } }), 'tester')).toEqual({
+      model: 'anthropic:y',
+    });
   });
 
   test('may name a server that gets no key, until a resume finds one', async () => {

@@ -3,7 +3,7 @@ import envPaths from 'env-paths';
 import type { ModelProfile } from '../core/model.js';
 import type { Layer, ModelLayer, SettingsInput } from './settings-schema.js';
 import { fromCaller, fromEnvironment, fromFile } from './settings-sources.js';
-import { providerOf, refuseExposure, refuseGrants } from './settings-trust.js';
+import { providerOf, refuseGrants, refuseRedirectedKeys, refuseUnconfinedCommand } from './settings-trust.js';
 
 export type { SettingsInput };
 
@@ -72,8 +72,12 @@ export function overrideSettings(stored: Settings, given: SettingsInput, around:
   return checked(apply(stored, fromCaller(given, around.cwd ?? '.')), around);
 }
 
+/** What the folder's file said may be harmless alone, but not beside a key or without a sandbox. */
 function checked(settings: Settings, around: Surroundings): Settings {
-  refuseExposure(settings, around.env ?? process.env, settingsFiles(around).own);
+  const { own } = settingsFiles(around);
+  const roles = Object.keys(settings.roles).map((role) => modelForRole(settings, role));
+  refuseRedirectedKeys([settings, ...roles], around.env ?? process.env, own);
+  refuseUnconfinedCommand(settings, own);
   return settings;
 }
 

@@ -19,7 +19,7 @@ export const runs: Subcommand<{ limit?: number; json?: boolean }> = {
   async run({ env, stdout }, _args, { json, limit = json ? undefined : shownByDefault }) {
     const [{ listRuns }, { runsText }] = await Promise.all([import('../../run/inspect.js'), import('../view/runs.js')]);
     // One more than is shown tells whether there are older ones.
-    const found = await listRuns({ env, limit: limit === undefined ? Number.MAX_SAFE_INTEGER : limit + 1 });
+    const found = await listRuns({ env, limit: limit && limit + 1 });
     const runs = found.slice(0, limit);
     const style = styleFor(stdout, env);
     const table = runsText(runs, (isTerminal(stdout, env) && stdout.columns) || 160, style);

@@ -55,9 +55,8 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
 export function stopText(result: RunSummary, place: Place, style: Style): string {
   if (result.status === 'running') return `${style.cyan(style.bold('RUNNING'))}\n\n${usageText(result, style)}`;
   const stop = problemText('Stopped', result.stop ?? { message: 'Its process ended before the run did.' }, style);
-  const more = result.stop?.kind === 'budget' ? ', with a higher limit' : '';
   const command = style.cyan(resumeCommand(result, place));
-  return `${stop}\n\nThe work so far is saved. To continue${more}:\n  ${command}\n\n${usageText(result, style)}`;
+  return `${stop}\n\nThe work so far is saved. To continue:\n  ${command}\n\n${usageText(result, style)}`;
 }
 
 export function resumeCommand({ run }: RunSummary, place: Place): string {
