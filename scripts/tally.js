@@ -3,8 +3,7 @@ export default class Tally {
   onTestRunEnd(files, errors) {
     const count = (state) => files.flatMap((file) => [...file.children.allTests(state)]).length;
     const broken = files.filter((file) => !file.ok() && [...file.children.allTests('failed')].length === 0);
-    const skipped = count('skipped') > 0 ? `, ${count('skipped')} skipped` : '';
-    const line = `${count('passed')} passed, ${count('failed') + broken.length + errors.length} failed${skipped}`;
+    const line = `${count('passed')} passed, ${count('failed') + broken.length + errors.length} failed`;
     process.once('exit', () => console.log(line));
   }
 }

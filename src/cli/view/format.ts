@@ -1,4 +1,4 @@
-import { isAbsolute, relative } from 'node:path';
+import { isAbsolute, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import prettyMs from 'pretty-ms';
 import { quote } from 'shell-quote';
@@ -51,7 +51,7 @@ export function indent(text: string, spaces: number): string {
 /** A path as one word of a shell command: relative where it lies under the working folder. */
 export function shellPath(path: string, cwd: string): string {
   const near = relative(cwd, path) || '.';
-  const shown = near.startsWith('..') || isAbsolute(near) ? path : near.replace(/^[-~]/, './$&');
+  const shown = near.startsWith('..') || isAbsolute(near) ? resolve(path) : near.replace(/^[-~]/, './$&');
   return safe(quote([shown]));
 }
 

@@ -31,7 +31,11 @@ export function barAmount({ done, total }: Bar): string {
 export function liveText(now: Now, screen: { columns: number; rows: number }, style: Style): string {
   const { step, elapsedMs } = now;
   const place = step ? `${style.bold(phaseOf(step.key))} › ${oneLine(step.name)}` : 'Working';
-  const facts = [oneLine(now.role), plural(now.tokens, 'token'), duration(elapsedMs - (elapsedMs % 1000))];
+  const facts = [
+    oneLine(now.role),
+    plural(now.tokens, 'token'),
+    elapsedMs < 1000 ? '' : duration(elapsedMs - (elapsedMs % 1000)),
+  ];
   const frame = spinner.charAt(Math.floor(elapsedMs / 100) % spinner.length);
   const head = `${style.cyan(frame)} ${place}  ${style.dim(facts.filter(Boolean).join(' · '))}`;
   const bars = now.bars.flatMap((bar) => {
