@@ -1,0 +1,21 @@
+import { genericLanguage } from './generic/index.js';
+import type { Language } from './language.js';
+import { knownByName, knownByPath } from './names.js';
+import { python } from './python/index.js';
+
+export type { Guide, Language, Problem, Project, TestOutcome, Toolchain } from './language.js';
+export { namedLanguage } from './mentions.js';
+export { readTarget } from './target.js';
+
+const checked = [python];
+
+/** Takes a name or an alias. Any other name gives a language that is written but never run. */
+export function languageFor(name: string): Language {
+  const canonical = knownByName(name)?.name ?? name.trim().toLowerCase();
+  return checked.find((language) => language.name === canonical) ?? genericLanguage(canonical);
+}
+
+export function languageOfPath(path: string): Language | null {
+  const known = knownByPath(path);
+  return known ? languageFor(known.name) : null;
+}

@@ -1,0 +1,64 @@
+import type { Exit } from '../sandbox/sandbox.js';
+import type { TestOutcome } from './language.js';
+import { brief } from './problems.js';
+
+/** What a test runner wrote down about one file before it ended. */
+export interface FileRun {
+  /** The tests that the file holds. */
+  planned: string[];
+  finished: { name: string; status: TestOutcome['status']; detail: string }[];
+  /** Why the file could not be loaded. */
+  loadError?: string | undefined;
+  /** The runner reached its own end. */
+  complete: boolean;
+}
+
+export const testFileTimeMs = 60_000;
+
+function whyUnfinished(run: FileRun, exit: Exit): string {
+  if (run.loadError) return `The test file could not be loaded: ${run.loadError}`;
+  if (exit.limit) return `The test run was ended at the ${exit.limit} limit.`;
+  return `The program exited${exit.code === null ? '' : ` with code ${exit.code}`} before this test finished.`;
+}
+
+/** Only a test that was seen to finish can pass; silence is a failure. */
+export function outcomesOf(file: string, run: FileRun, exit: Exit, workDir: string): TestOutcome[] {
+  const results = [...run.finished];
+  if (!run.complete) {
+    const seen = new Set(results.map(({ name }) => name));
+    const missing = run.planned.filter((name) => !seen.has(name));
+    const detail = whyUnfinished(run, exit);
+    for (const name of missing.length > 0 ? missing : ['']) results.push({ name, status: 'fail', detail });
+  }
+  if (results.length === 0) results.push({ name: '', status: 'not-run', detail: 'The file holds no tests.' });
+  const counts = new Map<string, number>();
+  return results.map(({ name, status, detail }) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    const id = name === '' ? file : `${file}::${name}`;
+    return { id: count === 1 ? id : `${id} (${count})`, status, detail: brief(steady(detail, workDir)) };
+  });
+}
+
+/** Without the paths and addresses that differ from run to run. */
+function steady(detail: string, workDir: string): string {
+  return detail
+    .replaceAll(`file://${workDir}/`, '')
+    .replaceAll(`${workDir}/`, '')
+    .replace(/ at 0x[0-9a-f]+/g, '')
+    .replace(/\/tmp\/[\w.-]+/g, '<tmp>');
+}
+
+/** The records of a runner's log. A line that was cut off by the process's end is no record. */
+export function recordsOf(log: Uint8Array | null): unknown[] {
+  return new TextDecoder()
+    .decode(log ?? undefined)
+    .split('\n')
+    .flatMap((line): unknown[] => {
+      try {
+        return [JSON.parse(line)];
+      } catch {
+        return [];
+      }
+    });
+}

@@ -1,0 +1,35 @@
+/** The text before a name that rules it out, as in "without Flask" or "do not use React or Vue". */
+const refusal =
+  /\b(?:no|not|never|without|avoid|instead of|rather than|unlike|don['’]t)(?: (?:use|using|need|want|require|import|in|with|any|the|an?))*(?: [\w.#+-]+(?:,| or| nor|, or))* [`"']?$/i;
+
+export function isRefused(text: string, index: number): boolean {
+  return refusal.test(text.slice(Math.max(0, index - 80), index));
+}
+
+/** The first place where a global pattern matches and is not ruled out, or -1. */
+export function firstMention(text: string, pattern: RegExp): number {
+  for (const match of text.matchAll(pattern)) if (!isRefused(text, match.index)) return match.index;
+  return -1;
+}
+
+/**
+ * The packages that a text asks for. `distinct` names can mean nothing else. `ordinary` names are also English
+ * words ("a flask of water", "express it in cents"), so they need wording that shows a library is meant.
+ */
+export function requestedIn(text: string, distinct: Record<string, string>, ordinary: string[]): string[] {
+  const plain = Object.entries(distinct).filter(
+    ([, words]) => firstMention(text, new RegExp(`\\b(?:${words})\\b`, 'gi')) >= 0,
+  );
+  const meant = ordinary.filter((word) => {
+    const capital = word.charAt(0).toUpperCase() + word.slice(1);
+    const forms = [
+      `(?<=\\b(?:[Uu]sing|[Uu]ses?|[Ww]ith|[Ii]n|on|and) )${capital}\\b(?! [A-Z][a-z])`,
+      `(?<=\\b(?:[Uu]sing|[Uu]ses?|[Ww]ith) )\`?${word}\`?(?=[.,;:)]|$| (?:and|to|for)\\b)`,
+      `\\b(?:${word}|${capital})\`?(?:\\.?js\\b| (?:library|package|module|framework)\\b)`,
+      `\\b${capital}(?: \\d| ?[+/] ?\\w+)?(?: (?:REST|JSON|HTTP|web))* (?:app|application|API|server|service|backend|site|website|CLI)\\b`,
+      ...(word === 'flask' || word === 'express' ? [`\\b${word} (?:app|api|API|server|backend)\\b`] : []),
+    ];
+    return firstMention(text, new RegExp(forms.join('|'), 'gm')) >= 0;
+  });
+  return [...plain.map(([name]) => name), ...meant].sort();
+}

@@ -1,0 +1,53 @@
+import { createRequire } from 'node:module';
+import type { Node, Parser } from 'web-tree-sitter';
+
+export type Grammar = 'python' | 'javascript' | 'typescript' | 'tsx';
+
+const parsers = new Map<Grammar, Promise<Parser>>();
+let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
+
+async function load(grammar: Grammar): Promise<Parser> {
+  runtime ??= import('web-tree-sitter').then(async (module) => {
+    await module.Parser.init();
+    return module;
+  });
+  const { Language, Parser } = await runtime;
+  const wasm = createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${grammar}.wasm`);
+  return new Parser().setLanguage(await Language.load(wasm));
+}
+
+/** The tree lives in WebAssembly memory and is freed afterwards, so `read` must return no nodes. */
+export async function withTree<T>(grammar: Grammar, text: string, read: (root: Node) => T): Promise<T> {
+  const parser = parsers.get(grammar) ?? load(grammar);
+  parsers.set(grammar, parser);
+  const tree = (await parser).parse(cleanText(text));
+  if (!tree) throw new Error(`The ${grammar} parser gave no tree.`);
+  try {
+    return read(tree.rootNode);
+  } finally {
+    tree.delete();
+  }
+}
+
+export function cleanText(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}
+
+export function lineOf(node: Node): number {
+  return node.startPosition.row + 1;
+}
+
+export function fieldText(node: Node | null | undefined, field: string): string {
+  return node?.childForFieldName(field)?.text ?? '';
+}
+
+/** Innermost first. */
+export function ancestors(node: Node): Node[] {
+  const found: Node[] = [];
+  for (let parent = node.parent; parent; parent = parent.parent) found.push(parent);
+  return found;
+}
+
+export function withoutComments(node: Node | null | undefined): Node[] {
+  return node?.namedChildren.filter((child) => child.type !== 'comment') ?? [];
+}
