@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
-import { tmpdir } from 'node:os';
+import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openSandbox } from './open.js';
@@ -69,6 +69,14 @@ describe.each(['auto', 'none'] as const)('a box (%s)', (mode) => {
     await expect(running).rejects.toThrow('cancelled');
   });
 
+  it('follows no link out of the box when it reads or writes', async () => {
+    const box = await open(mode, { readable: [outside] });
+    await box.run({ argv: ['ln', '-s', outside, 'door'] });
+    expect(await box.read('link')).toBeNull();
+    await expect(box.write('link', 'x')).rejects.toThrow('Could not write');
+    await expect(box.write('door/new/file', 'x')).rejects.toThrow('leaves the box');
+  });
+
   it('refuses a project that is not there', async () => {
     await expect(open(mode, { project: join(outside, 'gone') })).rejects.toThrow('does not exist');
   });
@@ -84,6 +92,10 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     );
     expect(exit.stdout).toBe('');
     expect(await box.read('link')).toBeNull();
+  });
+
+  it('refuses to show the whole home folder', async () => {
+    await expect(open('auto', { readable: [homedir()] })).rejects.toThrow('home folder');
   });
 
   it('shows `readable` but lets nothing outside the scratch space be written', async () => {

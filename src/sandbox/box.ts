@@ -5,7 +5,7 @@ import { SurefootError } from '../core/error.js';
 import { openChannel, type Unnumbered } from './channel.js';
 import { type Supervision, supervise } from './command.js';
 import { defaultLimits, type Meter, MiB } from './limits.js';
-import type { Box, BoxSetup, Command, Limits, Running } from './sandbox.js';
+import type { Box, BoxSetup, Command, Exit, Limits, Running } from './sandbox.js';
 
 /** A started keeper and the facts about where it lives. Each kind of sandbox makes one. */
 export interface Place {
@@ -83,6 +83,12 @@ export async function openBox(setup: BoxSetup, build: (limits: Limits) => Promis
     return supervise(supervision, request, command.timeMs ?? limits.timeMs);
   }
 
+  /** A command that was cut short by cancellation says nothing about the program. */
+  function unlessCancelled(exit: Exit): Exit {
+    signal?.throwIfAborted();
+    return exit;
+  }
+
   async function close(): Promise<void> {
     signal?.removeEventListener('abort', close);
     place.keeper.stdin.end();
@@ -104,13 +110,11 @@ export async function openBox(setup: BoxSetup, build: (limits: Limits) => Promis
   return {
     workDir,
     close,
-    start: async (command) => launch(command, command.stdin ?? null),
-    async run(command) {
-      const exit = await (await launch(command, command.stdin ?? '')).exited;
-      // A command that was cut short by cancellation says nothing about the program.
-      signal?.throwIfAborted();
-      return exit;
+    async start(command) {
+      const running = await launch(command, command.stdin ?? null);
+      return { ...running, stop: () => running.stop().then(unlessCancelled) };
     },
+    run: async (command) => unlessCancelled(await (await launch(command, command.stdin ?? '')).exited),
     async read(path) {
       const data = await ask(`read ${path}`, { type: 'read', path: inside(path), maxBytes: maxReadBytes });
       return data === null ? null : Buffer.from(data, 'base64');

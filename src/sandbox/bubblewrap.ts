@@ -10,7 +10,7 @@ import { MiB } from './limits.js';
 import { folderBytes, namespaceMeter } from './meters.js';
 import type { BoxSetup, Limits, Sandbox } from './sandbox.js';
 import { scriptCommand } from './script.js';
-import { isSystemPath, nodeFiles, standIns, systemMounts } from './system-files.js';
+import { readableMounts, readablePaths, standIns, systemMounts } from './system-files.js';
 
 export interface Bubblewrap {
   /** `spare-user` needs root, and gives each box a user id of its own: the kernel caps no process count for root. */
@@ -33,17 +33,13 @@ async function build(how: Bubblewrap, setup: BoxSetup, limits: Limits): Promise<
   // A little over the cap, so that the meter sees it passed and the keeper still has room to work.
   const room = (setup.project ? await folderBytes(setup.project) : 0) + limits.diskBytes + MiB;
   const size = how.sizesTmpfs ? ['--size', String(Math.ceil(room))] : [];
-  const readable = [...new Set([...nodeFiles(), ...(setup.readable ?? [])].map((path) => resolve(path)))];
   const args = [
     ...['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
     ...['--hostname', 'surefoot', '--die-with-parent', '--new-session', '--info-fd', '3', '--chdir', '/'],
     ...['--dir', '/etc', '--dir', '/run', ...systemMounts(), '--proc', '/proc', '--dev', '/dev'],
     ...writable.flatMap((mount) => [...size, '--perms', '1777', '--tmpfs', mount]),
     ...etc.flatMap(([name]) => ['--symlink', `${scratch}/etc/${name}`, `/etc/${name}`]),
-    ...readable
-      .filter((path) => !isSystemPath(path))
-      .sort()
-      .flatMap((path) => ['--ro-bind-try', path, path]),
+    ...readableMounts(readablePaths(setup.readable)),
     ...(setup.project ? ['--ro-bind', resolve(setup.project), original] : []),
     ...['--remount-ro', '/dev', '--remount-ro', '/', '--setenv', 'PATH', systemPath.join(':')],
     ...identity(how, String(uid)),

@@ -9,7 +9,7 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
   const { dirname }: typeof import('node:path') = load('node:path');
   const { Socket }: typeof import('node:net') = load('node:net');
   const { spawn, execFileSync }: typeof import('node:child_process') = load('node:child_process');
-  const { O_RDONLY, O_WRONLY, O_NONBLOCK, O_CREAT, O_TRUNC } = fs.constants;
+  const { O_RDONLY, O_WRONLY, O_NONBLOCK, O_CREAT, O_TRUNC, O_NOFOLLOW } = fs.constants;
   const groups = new Map<number, number>();
   const markOf = (id: number): string => `${process.pid}.${id}.`;
   const send = (answer: Answer): void => void process.stdout.write(`${JSON.stringify(answer)}\n`);
@@ -91,10 +91,17 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
     }
   }
 
+  /** On macOS the keeper is outside the policy, so it must not follow a program's link out of the box. */
+  function staysInside(path: string): boolean {
+    if (!fs.existsSync(path)) return staysInside(dirname(path));
+    return `${fs.realpathSync(path)}/`.startsWith(`${scratch}/`);
+  }
+
   function write(path: string, content: string | Buffer): void {
+    if (!staysInside(dirname(path))) throw new Error('It lies behind a link that leaves the box.');
     fs.mkdirSync(dirname(path), { recursive: true });
     // Without O_NONBLOCK, a named pipe at this path would hang the keeper.
-    const fd = fs.openSync(path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK);
+    const fd = fs.openSync(path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_NOFOLLOW);
     try {
       fs.writeFileSync(fd, content);
     } finally {
@@ -103,7 +110,7 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
   }
 
   function read(path: string, maxBytes: number): string | null {
-    if (!fs.existsSync(path) || !fs.statSync(path).isFile()) return null;
+    if (!fs.existsSync(path) || !staysInside(path) || !fs.statSync(path).isFile()) return null;
     if (fs.statSync(path).size > maxBytes) throw new Error(`${path} is larger than ${maxBytes} bytes.`);
     return fs.readFileSync(path, 'base64');
   }

@@ -10,10 +10,12 @@ const entryBytes = 1024;
 
 /** Reads the box's own /proc and file systems through the root of its first process. */
 export function namespaceMeter(root: () => string, mounts: string[], memoryCap: number): Meter {
-  function memory(pids: string[], file: string, fields: RegExp): number {
-    const texts = pids.map((pid) => orElse('', () => readFileSync(`${root()}/proc/${pid}/${file}`, 'latin1')));
-    return sum([...texts.join('').matchAll(fields)].map((match) => Number(match[1]) * 1024));
+  function memory(pid: string, file: string, fields: RegExp): number {
+    const text = orElse('', () => readFileSync(`${root()}/proc/${pid}/${file}`, 'latin1'));
+    return sum([...text.matchAll(fields)].map((match) => Number(match[1]) * 1024));
   }
+  const resident = (pid: string): number => memory(pid, 'status', /^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm);
+  const share = (pid: string): number => memory(pid, 'smaps_rollup', /^(?:Pss|SwapPss):\s+(\d+)/gm) || resident(pid);
   function used(mount: string): number {
     const { blocks, bfree, bsize, files, ffree } = statfsSync(`${root()}${mount}`);
     return (blocks - bfree) * bsize + (files - ffree) * entryBytes;
@@ -23,9 +25,9 @@ export function namespaceMeter(root: () => string, mounts: string[], memoryCap: 
     async load() {
       // Processes 1 and 2 are bubblewrap's and the keeper.
       const pids = orElse([], () => readdirSync(`${root()}/proc`)).filter((name) => Number(name) > 2);
-      const rough = memory(pids, 'status', /^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)/gm);
+      const rough = sum(pids.map(resident));
       // Forked processes share pages. The figure that allows for it is slow, so it only confirms.
-      const memoryBytes = rough > memoryCap ? memory(pids, 'smaps_rollup', /^(?:Pss|SwapPss):\s+(\d+)/gm) : rough;
+      const memoryBytes = rough > memoryCap ? sum(pids.map(share)) : rough;
       return { processes: pids.length, memoryBytes };
     },
     diskBytes: async () => sum(mounts.map((mount) => orElse(0, () => used(mount)))),

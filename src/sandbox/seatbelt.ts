@@ -1,8 +1,7 @@
-import { realpath } from 'node:fs/promises';
 import { quote } from 'shell-quote';
 import { openOnHost } from './on-host.js';
 import type { Sandbox } from './sandbox.js';
-import { nodeFiles } from './system-files.js';
+import { readablePaths } from './system-files.js';
 
 const under = (parent: string, names: string): string[] => names.split(' ').map((name) => `${parent}/${name}`);
 
@@ -30,15 +29,13 @@ export async function seatbeltPrefix(scratch: string, readable: string[]): Promi
   const { wrapCommandWithSandboxMacOS } = await import(
     '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
   );
-  const given = [...nodeFiles(), ...readable];
-  const real = await Promise.all(given.map((path) => realpath(path).catch(() => path)));
   const wrapped = wrapCommandWithSandboxMacOS({
     // The wrapper names a temporary folder of its own, which the policy does not allow.
     command: `export TMPDIR=${quote([`${scratch}/tmp`])}; exec "$@"`,
     binShell: 'sh',
     needsNetworkRestriction: true,
     allowLocalBinding: true,
-    readConfig: { denyOnly: ['/'], allowWithinDeny: [...new Set([...systemFiles, ...given, ...real, scratch])] },
+    readConfig: { denyOnly: ['/'], allowWithinDeny: [...systemFiles, ...readablePaths(readable), scratch] },
     writeConfig: { allowOnly: [scratch, ...under('/dev', 'null stdout stderr fd')], denyWithinAllow: [] },
   });
   return ['/bin/sh', '-c', `exec ${wrapped} sh "$@"`, 'sh'];

@@ -1,5 +1,7 @@
-import { lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
+import { SurefootError } from '../core/error.js';
 
 const programs = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store', '/run/current-system/sw'];
 
@@ -20,12 +22,37 @@ export function systemMounts(): string[] {
   ];
 }
 
-export function isSystemPath(path: string): boolean {
-  return programs.some((folder) => path === folder || path.startsWith(`${folder}/`));
+const holds = (folder: string, path: string): boolean => folder === '/' || `${path}/`.startsWith(`${folder}/`);
+
+/** Node and the paths that a box was given, under their own names and their real ones. */
+export function readablePaths(given: string[] = []): string[] {
+  const paths = [...nodeFiles(), ...given].flatMap((path) => [
+    resolve(path),
+    ...(existsSync(path) ? [realpathSync(path)] : []),
+  ]);
+  const wide = paths.find((path) => holds(path, homedir()));
+  if (wide) {
+    throw new SurefootError(
+      'setup',
+      `A tool is installed directly in ${wide}, so generated code would see your home folder.`,
+      {
+        hint: 'Install the interpreter or browser in a folder of its own.',
+      },
+    );
+  }
+  return [...new Set(paths)];
+}
+
+/** bubblewrap's arguments for those of the paths that no other mount shows already. */
+export function readableMounts(paths: string[]): string[] {
+  return paths
+    .filter((path) => !programs.some((folder) => holds(folder, path)))
+    .filter((path) => !paths.some((other) => other !== path && holds(other, path)))
+    .flatMap((path) => ['--ro-bind-try', path, path]);
 }
 
 /** What the keeper needs to run. Builds from conda and Homebrew keep libraries beside the executable. */
-export function nodeFiles(): string[] {
+function nodeFiles(): string[] {
   const settings = Object.entries(process.config.variables);
   const linked = settings.some(([name, value]) => name.startsWith('node_shared') && value === true);
   return linked ? [process.execPath, resolve(process.execPath, '../../lib')] : [process.execPath];

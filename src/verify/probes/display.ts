@@ -47,6 +47,7 @@ export async function openDisplay(box: Box, xvfb: string, xdotool: string): Prom
   const send = async (words: string): Promise<string> =>
     (await box.run({ argv: [xdotool, ...words.split(' ')], env, timeMs: 15_000 })).stdout;
 
+  // By class, because a search by name misses SDL's windows.
   async function search(filter: string): Promise<Pane[]> {
     const listing = await send(`search --onlyvisible ${filter} getwindowgeometry --shell %@`);
     const found = listing.matchAll(/WINDOW=(\d+)\nX=(-?\d+)\nY=(-?\d+)\nWIDTH=(\d+)\nHEIGHT=(\d+)/g);
@@ -60,17 +61,17 @@ export async function openDisplay(box: Box, xvfb: string, xdotool: string): Prom
       }))
       .filter(({ width, height }) => width > 4 && height > 4);
   }
-  const [root] = await search('--maxdepth 0 --name .*');
+  const [root] = await search('--maxdepth 0 --class .*');
   const notRoot = (pane: Pane): boolean => pane.id !== root?.id;
 
   return {
     env,
     send,
     async window() {
-      const windows = (await search('--maxdepth 1 --name .*')).filter(notRoot);
+      const windows = (await search('--maxdepth 1 --class .*')).filter(notRoot);
       return windows.sort((a, b) => b.width * b.height - a.width * a.height)[0] ?? null;
     },
-    panes: async () => (await search('--name .*')).filter(notRoot).sort((a, b) => a.y - b.y || a.x - b.x),
+    panes: async () => (await search('--class .*')).filter(notRoot).sort((a, b) => a.y - b.y || a.x - b.x),
     async shoot(pane) {
       const screen = await box.read(`${screenFolder}/Xvfb_screen0`);
       return screen && screenToPng(screen, pane);

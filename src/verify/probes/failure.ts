@@ -1,13 +1,6 @@
 import type { Exit } from '../../sandbox/sandbox.js';
+import { limits } from '../detail.js';
 import { lastLines, type Outcome, type ProbeInput } from './probe.js';
-
-const overLimit: Record<NonNullable<Exit['limit']>, string> = {
-  time: 'ran out of time',
-  memory: 'used more memory than the limit',
-  processes: 'started more processes than the limit',
-  output: 'printed without end',
-  disk: 'wrote more to disk than the limit',
-};
 
 /** Errors that come from what a box lacks, and so show nothing about the program. */
 const boxLacks = [
@@ -40,15 +33,16 @@ export function blameSurroundings({ project }: ProbeInput, exit: Exit): Outcome 
 /** `when` begins the sentence, such as "At start". */
 export function failure(input: ProbeInput, exit: Exit, when: string): Outcome {
   const crash = input.toolchain.crash(exit, input.project);
-  const said = exit.limit === 'output' ? '' : lastLines(exit.stderr.trim() ? exit.stderr : exit.stdout);
-  let what = exit.code === null ? 'was ended by a signal' : `exited with code ${exit.code}`;
-  if (crash) what = `raised ${crash.errorType}`;
-  if (exit.limit) what = overLimit[exit.limit];
-  const capped = exit.limit && (exit.limit === 'time' ? 'timeout' : `${exit.limit}-limit`);
+  if (exit.limit) {
+    const { errorType, detail } = limits[exit.limit];
+    return { status: 'fail', errorType, detail: `${when}, the program reached a limit. ${detail}` };
+  }
+  const ending = exit.code === null ? 'was ended by a signal' : `exited with code ${exit.code}`;
   return {
     status: 'fail',
-    detail: `${when}, the program ${what}${said ? `:\n${said}` : '.'}`,
-    errorType: capped ?? crash?.errorType ?? 'error-exit',
-    ...(crash && { locations: crash.locations }),
+    detail: `${when}, the program ${crash ? `raised ${crash.errorType}` : ending}.`,
+    said: exit.stderr.trim() ? exit.stderr : exit.stdout,
+    errorType: 'error-exit',
+    ...crash,
   };
 }

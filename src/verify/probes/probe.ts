@@ -4,6 +4,7 @@ import type { Blobs } from '../../core/snapshot.js';
 import type { ProgramKind } from '../../core/task.js';
 import type { Project, Toolchain } from '../../languages/language.js';
 import type { Box, BoxSetup, Sandbox } from '../../sandbox/sandbox.js';
+import { steady, trimTraceback } from '../detail.js';
 
 export interface ProbeInput {
   kind: ProgramKind;
@@ -15,7 +16,10 @@ export interface ProbeInput {
   signal?: AbortSignal;
 }
 
-export type Outcome = Pick<CheckResult, 'status' | 'detail' | 'errorType' | 'locations' | 'screenshot'>;
+export type Outcome = Pick<CheckResult, 'status' | 'detail' | 'errorType' | 'locations' | 'screenshot'> & {
+  /** What the program printed. `inFreshBox` trims it and adds it to the detail. */
+  said?: string;
+};
 
 /** Runs `use` in a fresh box, and clears the outcome of that box's paths. */
 export async function inFreshBox(
@@ -31,10 +35,10 @@ export async function inFreshBox(
     signal: input.signal ?? setup.signal,
   });
   try {
-    const outcome = await use(box);
+    const { said = '', ...outcome } = await use(box);
     input.signal?.throwIfAborted();
-    const detail = outcome.detail.replaceAll(`file://${box.workDir}/`, '').replaceAll(`${box.workDir}/`, '');
-    return { ...outcome, detail: detail.replaceAll(box.workDir, '.') };
+    const quoted = trimTraceback(steady(said, [box.workDir]));
+    return { ...outcome, detail: `${steady(outcome.detail, [box.workDir])}\n${quoted}`.trimEnd() };
   } finally {
     await box.close();
   }

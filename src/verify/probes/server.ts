@@ -3,12 +3,14 @@ import { scriptCommand } from '../../sandbox/script.js';
 import { blameSurroundings, failure } from './failure.js';
 import type { Address } from './listener.js';
 import { withheld } from './needs.js';
-import { inFreshBox, lastLines, type Outcome, type ProbeInput } from './probe.js';
+import { inFreshBox, type Outcome, type ProbeInput } from './probe.js';
 import { findRoutes } from './routes.js';
 import { startServer } from './start-server.js';
 
 /** `status` is null where there was no HTTP reply. */
 type Reply = { route: string; status: number | null; body: string };
+
+const serverChatter = /GET .* HTTP\/1\.1|^ \* |^-{10}|development server|Press CTRL\+C/;
 
 export function probeServer(input: ProbeInput): Promise<Outcome> {
   return inFreshBox(input, async (box) => {
@@ -26,13 +28,16 @@ export function probeServer(input: ProbeInput): Promise<Outcome> {
     const crash = input.toolchain.crash({ ...exit, code: 1 }, input.project);
     const faulty = last && (isFault(last.status, declared.includes(last.route)) || (last.status === null && crash));
     if (faulty) {
-      const log = lastLines(exit.stderr.replace(/^.*"GET .* HTTP\/1\.1.*$|^\[\d{4}-[^\]]*\] /gm, ''));
-      const said = crash ? log : lastLines(last.body, 8) || log;
+      const log = exit.stderr
+        .split('\n')
+        .filter((line) => !serverChatter.test(line.slice(0, 300)))
+        .join('\n');
       const answer = last.status === null ? 'gave no reply' : `answered ${last.status}`;
       return (
         blameSurroundings(input, exit) ?? {
           status: 'fail',
-          detail: `${when}, the server ${answer}${said ? `:\n${said}` : '.'}`,
+          detail: `${when}, the server ${answer}.`,
+          said: crash ? log : last.body || log,
           errorType: crash?.errorType ?? (last.status === null ? 'no-reply' : 'server-error'),
           ...(crash && { locations: crash.locations }),
         }
