@@ -1,13 +1,15 @@
 import { genericLanguage } from './generic/index.js';
+import { javascript, typescript } from './javascript/index.js';
 import type { Language } from './language.js';
 import { knownByName, knownByPath } from './names.js';
 import { python } from './python/index.js';
+import { web } from './web/index.js';
 
 export type { Guide, Language, Problem, Project, TestOutcome, Toolchain } from './language.js';
 export { namedLanguage } from './mentions.js';
 export { readTarget } from './target.js';
 
-const checked = [python];
+const checked = [python, javascript, typescript, web];
 
 /** Takes a name or an alias. Any other name gives a language that is written but never run. */
 export function languageFor(name: string): Language {

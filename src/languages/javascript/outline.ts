@@ -1,0 +1,33 @@
+import type { Node } from 'web-tree-sitter';
+import { withoutComments, withTree } from '../syntax.js';
+import { grammarOf } from './paths.js';
+
+const slice = (node: Node, from: number, to: number): string =>
+  node.text.slice(from - node.startIndex, to - node.startIndex);
+
+/** The node's text with each function's body, and each long table, left out. */
+function withoutBodies(node: Node): string {
+  let text = '';
+  let at = node.startIndex;
+  for (const inner of node.descendantsOfType(['statement_block', 'array', 'template_string'])) {
+    if (inner.startIndex < at || (inner.type !== 'statement_block' && inner.text.length <= 120)) continue;
+    const fields =
+      inner.parent?.childForFieldName('name')?.text === 'constructor'
+        ? new Set(inner.text.match(/\bthis\.\w+(?= =[^=])/g))
+        : [];
+    const kept = [...fields].map((field) => `${field}; `).join('');
+    text += `${slice(node, at, inner.startIndex)}${inner.text[0]} ${kept}... ${inner.text.at(-1)}`;
+    at = inner.endIndex;
+  }
+  return text + slice(node, at, node.endIndex);
+}
+
+function isInterface({ type, text }: Node): boolean {
+  return /^(?:import|export)_|_declaration$/.test(type) || /^(?:module\.)?exports\b|^window\.\w+ =/.test(text);
+}
+
+export function outline(path: string, text: string): Promise<string> {
+  return withTree(grammarOf(path), text, (root) =>
+    withoutComments(root).filter(isInterface).map(withoutBodies).join('\n'),
+  );
+}

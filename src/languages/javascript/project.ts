@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import type { PackageStatus } from '../../core/evidence.js';
+import type { Report } from '../../core/result.js';
+import type { Files } from '../../core/snapshot.js';
+import { shellPath } from '../shell.js';
+import { cleanText } from '../syntax.js';
+import { dependencies, modulesOf } from './imports.js';
+import { holdsTests, isTest, isTypeScript } from './paths.js';
+
+const packageFile = z.object({
+  name: z.string().optional(),
+  description: z.string().optional(),
+  type: z.enum(['module', 'commonjs']).optional(),
+});
+
+/** What is kept of a package.json that came with the code. */
+export function ownPackage(files: Files): z.infer<typeof packageFile> {
+  try {
+    return packageFile.parse(JSON.parse(cleanText(files.get('package.json') ?? '{}')));
+  } catch {
+    return {};
+  }
+}
+
+/** Undefined where the files differ, so that Node decides for each of them. */
+export async function moduleType(files: Files): Promise<'module' | 'commonjs' | undefined> {
+  const own = ownPackage(files).type;
+  if (own) return own;
+  const modules = (await modulesOf(files)).filter(({ path, style }) => style !== null && /\.[jt]sx?$/.test(path));
+  // tsx gives a CommonJS file both `import` and `require`, and lacks only top-level await there.
+  const needsCommonJs = modules.some(
+    ({ path }) =>
+      isTypeScript(path) &&
+      !isTest(path) &&
+      /\brequire[.(]|\b__dirname\b/.test(files.get(path) ?? '') &&
+      !files.get(path)?.includes('import.meta'),
+  );
+  if (needsCommonJs) return 'commonjs';
+  const styles = new Set(modules.map(({ style }) => style));
+  return styles.size > 1 ? undefined : ([...styles][0] ?? 'commonjs');
+}
+
+const withSeparateTypes = [
+  'better-sqlite3',
+  'body-parser',
+  'cookie-parser',
+  'cors',
+  'express',
+  'jsonwebtoken',
+  'koa',
+  'lodash',
+  'morgan',
+  'multer',
+  'supertest',
+  'ws',
+  'yargs',
+];
+
+const testFiles = (files: Files): string[] => [...files.keys()].filter(holdsTests);
+const needsTsx = (files: Files, entry: string): boolean => [entry, ...testFiles(files)].some(isTypeScript);
+
+export async function manifest(files: Files, entry: string, packages: PackageStatus[]): Promise<Files> {
+  const statusOf = (name: string): PackageStatus | undefined => packages.find((each) => each.name === name);
+  // Anyone could register a name that the model made up, so it is never handed to the user's npm.
+  const names = (await dependencies(files)).filter((name) => statusOf(name)?.status !== 'unknown');
+  const runner = needsTsx(files, entry) ? 'tsx' : 'node';
+  const tests = testFiles(files).map(shellPath).join(' ');
+  const types = names.filter((name) => withSeparateTypes.includes(name)).map((name) => [`@types/${name}`, '*']);
+  const content = {
+    name: 'app',
+    version: '1.0.0',
+    private: true,
+    ...ownPackage(files),
+    type: await moduleType(files),
+    scripts: { start: `${runner} ${shellPath(entry)}`, test: `${runner} --test ${tests}`.trim() },
+    dependencies: Object.fromEntries(names.map((name) => [name, statusOf(name)?.version || '*'])),
+    ...(runner === 'tsx' && { devDependencies: { ...Object.fromEntries(types), '@types/node': '^20', tsx: '^4' } }),
+  };
+  return new Map([
+    ['.gitignore', files.get('.gitignore') ?? 'node_modules/\n'],
+    ['package.json', `${JSON.stringify(content, null, 2)}\n`],
+  ]);
+}
+
+export function commands(files: Files, entry: string, packages: PackageStatus[]): Report['commands'] {
+  const installs = needsTsx(files, entry) || packages.some(({ status }) => status !== 'unknown');
+  return {
+    ...(installs && { install: 'npm install' }),
+    run: `${isTypeScript(entry) ? 'npx tsx' : 'node'} ${shellPath(entry)}`,
+    ...(testFiles(files).length > 0 && { test: 'npm test' }),
+  };
+}

@@ -1,0 +1,84 @@
+import { isBuiltin } from 'node:module';
+import { posix } from 'node:path';
+import type { Files } from '../../core/snapshot.js';
+import type { Problem } from '../language.js';
+import { ordered } from '../problems.js';
+import { cleanText, lineOf, withTree } from '../syntax.js';
+import { syntaxError } from './compile.js';
+import { definiteProblems } from './definite.js';
+import { type Module, modulesOf } from './imports.js';
+import { isTypeScript, sourcesOf } from './paths.js';
+import { ownPackage } from './project.js';
+import { tsc } from './tsc.js';
+
+const endings = ['', '.js', '.json', '.cjs', '.mjs', '.jsx', '.ts', '.tsx', '.d.ts'];
+
+export function missingModules({ path, imports }: Module, exists: (path: string) => boolean): Problem[] {
+  return imports.flatMap(({ specifier, line, by, optional }) => {
+    const missing = (note = ''): Problem[] => [
+      { path, line, errorType: 'ModuleNotFoundError', message: `Cannot find module '${specifier}'${note}` },
+    ];
+    if (optional) return [];
+    if (specifier.startsWith('node:'))
+      return isBuiltin(specifier) ? [] : missing(` in Node ${process.versions.node.split('.')[0]}`);
+    if (!specifier.startsWith('.')) return [];
+    const target = posix.join(path, '..', specifier.replace(/[?#].*/, ''));
+    if (exists(target) || (isTypeScript(path) && exists(target.replace(/js(x?)$/, 'ts$1')))) return [];
+    const guessed = [target, posix.join(target, 'index')].some((stem) => endings.some((end) => exists(stem + end)));
+    if (!guessed) return missing();
+    return by === 'import' && !isTypeScript(path)
+      ? missing(': an import needs the full file name, with its extension')
+      : [];
+  });
+}
+
+/** The compiler takes these names for granted everywhere, but an ES module has none of them. */
+function commonJsNames(path: string, text: string): Promise<Problem[]> {
+  return withTree(isTypeScript(path) ? 'typescript' : 'javascript', text, (root) => {
+    const uses = root
+      .descendantsOfType(['identifier', 'shorthand_property_identifier_pattern'])
+      .filter((node) => /^(?:require|module|__dirname|__filename)$/.test(node.text));
+    const isUse = (type = ''): boolean =>
+      /^(?:call_expression|member_expression|arguments|binary_expression|template_substitution)$/.test(type);
+    const declared = new Set(uses.filter((node) => !isUse(node.parent?.type)).map((node) => node.text));
+    return uses
+      .filter((node) => !declared.has(node.text))
+      .map((node) => ({
+        path,
+        line: lineOf(node),
+        errorType: 'ReferenceError',
+        message: `${node.text} is not defined in an ES module`,
+      }));
+  });
+}
+
+export async function staticErrors(all: Files, exists: (path: string) => boolean): Promise<Problem[]> {
+  const files = new Map(sourcesOf(all).map(([path, text]) => [path, cleanText(text)]));
+  const modules = await modulesOf(files);
+  const { type } = ownPackage(all);
+  // Scripts that a server hands to the browser live among other globals, so only their syntax is judged.
+  const pages = [...all].flatMap(([path, text]) => (/\.html?$/.test(path) ? [text] : [])).join('\n');
+  const isServed = (path: string): boolean =>
+    /(?:^|\/)(?:public|static|client|www)\//.test(path) || pages.includes(`${posix.basename(path)}"`);
+  const isModule = ({ path, style }: Module): boolean =>
+    /\.m[jt]s$/.test(path) || (!/\.c[jt]s$/.test(path) && (isServed(path) ? style : (type ?? style)) === 'module');
+  const problems: Problem[] = [];
+  for (const each of modules.filter(({ path }) => /\.[cm]?js$/.test(path))) {
+    problems.push(
+      ...(await syntaxError(each.path, files.get(each.path) ?? '', isModule(each) ? 'module' : 'commonjs')),
+    );
+  }
+  if (problems.length > 0) return ordered(problems);
+  const onNode = modules.filter(({ path }) => !isServed(path));
+  for (const each of onNode) {
+    problems.push(...missingModules(each, exists));
+    const isSure = isModule(each) && (!isTypeScript(each.path) || type === 'module');
+    if (isSure) problems.push(...(await commonJsNames(each.path, files.get(each.path) ?? '')));
+  }
+  const sources = onNode.map(({ path }): [string, string] => [path, files.get(path) ?? '']);
+  const drivesBrowser = modules.some(({ imports }) =>
+    imports.some(({ specifier }) => /^(?:puppeteer|playwright|electron|react|vue)/.test(specifier)),
+  );
+  const scope = { mayExist: () => drivesBrowser, strict: new Set(onNode.filter(isModule).map(({ path }) => path)) };
+  return ordered([...problems, ...(await definiteProblems(await tsc(sources, 'node'), sources, scope))]);
+}

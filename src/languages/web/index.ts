@@ -1,0 +1,81 @@
+import type { Files } from '../../core/snapshot.js';
+import { javascript } from '../javascript/index.js';
+import { holdsTests, sourcesOf } from '../javascript/paths.js';
+import { placeholders as scriptPlaceholders } from '../javascript/placeholders.js';
+import type { Language, Problem } from '../language.js';
+import { ordered, placeholder } from '../problems.js';
+import { saysUnfinished } from '../remarks.js';
+import { generalRules } from '../rules.js';
+import { shellPath } from '../shell.js';
+import { isPage, readPage } from './page.js';
+
+async function placeholders(files: Files): Promise<Problem[]> {
+  const sources = sourcesOf(files);
+  const problems: Problem[] = [];
+  for (const [path, text] of [...files].filter(([path]) => isPage(path))) {
+    const { scripts, loneComments } = await readPage(text);
+    sources.push(...scripts.map((script): [string, string] => [path, script.text]));
+    for (const comment of loneComments.filter((each) => saysUnfinished(each.text))) {
+      problems.push(placeholder(path, comment.line, 'This element has a comment in place of its content.'));
+    }
+  }
+  return ordered([...problems, ...(await scriptPlaceholders(sources))]);
+}
+
+/** What a script or a style sheet needs to know of a page: its ids, classes and the files that it loads. */
+async function outline(path: string, text: string): Promise<string> {
+  if (isPage(path))
+    return (text.match(/<[a-z][^<>]{0,500}>/gi) ?? [])
+      .filter((tag) => /\s(?:id|class|src|href|on\w+)=/.test(tag))
+      .join('\n');
+  if (!path.endsWith('.css')) return javascript.outline(path, text);
+  return text
+    .split('{')
+    .slice(0, -1)
+    .map((part) => `${part.split(/[};]/).at(-1)?.trim()} { ... }`)
+    .join('\n');
+}
+
+async function parses(path: string, text: string): Promise<boolean> {
+  if (!isPage(path)) return javascript.parses(path, text);
+  const { scripts } = await readPage(text);
+  return !(await Promise.all(scripts.map((script) => javascript.parses('inline.js', script.text)))).includes(false);
+}
+
+export const web: Language = {
+  name: 'web',
+  title: 'HTML, CSS and JavaScript',
+  tag: 'html',
+  entry: 'index.html',
+  guide: {
+    rules: () => [...generalRules.page, 'Use plain script tags, not modules, so that the page opens from a folder.'],
+    opening: () => '<!DOCTYPE html>\n',
+    tests:
+      'Write tests in files named test/<topic>.test.js, with node:test and node:assert/strict only. They run in Node with no browser, so test only logic that needs no page.',
+  },
+  isSource: (path) => /\.(?:html?|css|m?js)$/i.test(path),
+  isTest: javascript.isTest,
+  parses,
+  outline,
+  placeholders,
+  dependencies: async () => [],
+  requested: () => [],
+  kindOf: async () => 'page',
+  manifest: async (files) => new Map([['.gitignore', files.get('.gitignore') ?? '.DS_Store\n']]),
+  caseTests: () => new Map(),
+  commands(files, entry) {
+    const tests = [...files.keys()].filter(holdsTests).map(shellPath);
+    // A browser loads no module from a file: URL.
+    const needsServer = /type=["']?module/.test(files.get(entry) ?? '');
+    return {
+      run: needsServer
+        ? 'python3 -m http.server --bind 127.0.0.1'
+        : `${process.platform === 'darwin' ? 'open' : 'xdg-open'} ${shellPath(entry)}`,
+      ...(tests.length > 0 && { test: `node --test ${tests.join(' ')}` }),
+    };
+  },
+  async toolchain(cacheDir) {
+    const { staticErrors } = await import('./static-errors.js');
+    return { ...(await javascript.toolchain(cacheDir)), staticErrors, start: () => null };
+  },
+};

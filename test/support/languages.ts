@@ -1,0 +1,55 @@
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { afterAll } from 'vitest';
+import type { PackageStatus } from '../../src/core/evidence.js';
+import { languageFor, type Project, type Toolchain } from '../../src/languages/index.js';
+import { openSandbox } from '../../src/sandbox/open.js';
+import type { Box } from '../../src/sandbox/sandbox.js';
+
+export const filesOf = (files: Record<string, string>): Map<string, string> => new Map(Object.entries(files));
+
+export interface Bench {
+  cacheDir: string;
+  toolchain: Toolchain;
+  project(files: Record<string, string>, packages?: PackageStatus[]): Promise<Project>;
+  box(project: Project): Promise<Box>;
+  /** Each static error as `path:line errorType`. */
+  errors(files: Record<string, string>): Promise<string[]>;
+}
+
+/** A real toolchain and sandbox for one test file, cleared away after it. */
+export async function openBench(name: string): Promise<Bench> {
+  const root = await mkdtemp(join(tmpdir(), 'surefoot languages-'));
+  const cacheDir = join(root, 'cache');
+  const language = languageFor(name);
+  const toolchain = await language.toolchain(cacheDir);
+  const boxes: Box[] = [];
+  afterAll(async () => {
+    await Promise.all([toolchain.close(), ...boxes.map((box) => box.close())]);
+    await rm(root, { recursive: true, force: true });
+  });
+  const project: Bench['project'] = async (files, packages = []) => {
+    const dir = await mkdtemp(join(root, 'project-'));
+    for (const [path, text] of Object.entries(files)) {
+      await mkdir(dirname(join(dir, path)), { recursive: true });
+      await writeFile(join(dir, path), text);
+    }
+    return { dir, files: filesOf(files), entry: language.entry, packages };
+  };
+  return {
+    cacheDir,
+    toolchain,
+    project,
+    async box(given) {
+      const box = await (await openSandbox('auto')).open(await toolchain.boxSetup(given));
+      boxes.push(box);
+      return box;
+    },
+    async errors(files) {
+      const problems = await toolchain.staticErrors(await project(files));
+      if (problems === null) throw new Error(`${name} has no checker.`);
+      return problems.map(({ path, line, errorType }) => `${path}:${line} ${errorType}`);
+    },
+  };
+}
