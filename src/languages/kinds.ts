@@ -45,6 +45,8 @@ const converses = any(
   '\\b(?:asks?|prompts?) (?:the (?:user|player)|me|you|for)\\b|\\bkeeps? asking\\b',
   '\\b(?:user|player)s? (?:types?|enters?|guess(?:es)?)\\b',
 );
+const servesUsers =
+  /\b(?:allows?|lets?|enables?|helps?) (?:the )?(?:users?|players?)\b|\ban? game (?:where|in which)\b/gi;
 const prints = /\b(?:prints?|outputs?)\b|^[ \t]*\$ /gim;
 const vague =
   /\b(?:game|app|application|software|system|platform|quiz|chatbot|simulator|tracker|manager|planner|organi[sz]er|assistant|editor|users?|players?)\b/gi;
@@ -61,7 +63,9 @@ export function readKind(text: string): ProgramKind | 'web-app' {
     if (says(window)) return 'window';
   }
   if (says(converses)) return 'interactive';
-  if (says(takesArguments) || says(prints)) return 'command';
+  if (says(takesArguments)) return 'command';
+  if (says(servesUsers)) return 'interactive';
+  if (says(prints)) return 'command';
   if (says(terminal)) return /\bgame\b/i.test(text) ? 'interactive' : 'command';
   return says(vague) ? 'interactive' : 'command';
 }

@@ -53,14 +53,12 @@ function styleReferences(css: string): Page['references'] {
   const code = css.replace(/\/\*[\s\S]*?(?:\*\/|$)|"data:[^"]*"?|'data:[^']*'?/g, (skipped) =>
     skipped.replace(/[^\n]/g, ''),
   );
-  return code
-    .split('\n')
-    .flatMap((text, index) =>
-      [...text.matchAll(/(?:\burl\(["']?|@import ["'])([^"'()]{1,300})["')]/g)].map(([, url = '']) => ({
-        url,
-        line: index + 1,
-      })),
-    );
+  return code.split('\n').flatMap((text, index) =>
+    [...text.matchAll(/(?:\burl\(["']?|@import ["'])([^"'()]{1,300})["')]/g)].map(([, url = '']) => ({
+      url,
+      line: index + 1,
+    })),
+  );
 }
 
 /** The page's scripts in order, then the modules that they import. */
