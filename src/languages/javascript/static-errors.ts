@@ -4,7 +4,7 @@ import type { Files } from '../../core/snapshot.js';
 import type { Problem } from '../language.js';
 import { ordered } from '../problems.js';
 import { cleanText, lineOf, withTree } from '../syntax.js';
-import { syntaxError } from './compile.js';
+import { syntaxErrors } from './compile.js';
 import { definiteProblems } from './definite.js';
 import { type Module, modulesOf } from './imports.js';
 import { isTypeScript, sourcesOf } from './paths.js';
@@ -62,12 +62,14 @@ export async function staticErrors(all: Files, exists: (path: string) => boolean
     /(?:^|\/)(?:public|static|client|www)\//.test(path) || pages.includes(`${posix.basename(path)}"`);
   const isModule = ({ path, style }: Module): boolean =>
     /\.m[jt]s$/.test(path) || (!/\.c[jt]s$/.test(path) && (isServed(path) ? style : (type ?? style)) === 'module');
-  const problems: Problem[] = [];
-  for (const each of modules.filter(({ path }) => /\.[cm]?js$/.test(path))) {
-    problems.push(
-      ...(await syntaxError(each.path, files.get(each.path) ?? '', isModule(each) ? 'module' : 'commonjs')),
-    );
-  }
+  const plain = modules.filter(({ path }) => /\.[cm]?js$/.test(path));
+  const problems = await syntaxErrors(
+    plain.map((each) => ({
+      path: each.path,
+      text: files.get(each.path) ?? '',
+      style: isModule(each) ? 'module' : 'commonjs',
+    })),
+  );
   if (problems.length > 0) return ordered(problems);
   const onNode = modules.filter(({ path }) => !isServed(path));
   for (const each of onNode) {

@@ -39,6 +39,12 @@ test.each([
   expect(toolchain.crash({ ...exit, stderr: 'Error: no such file\n' }, made)).toBeNull();
 });
 
+test('the faulty one among several modules is found', async () => {
+  expect(await errors({ 'a.mjs': 'export const a = 1;', 'b.mjs': '\nexport const = 1;' })).toEqual([
+    'b.mjs:2 SyntaxError',
+  ]);
+});
+
 test('each test has an outcome, and an exit or a failed import is no pass', async () => {
   const head = 'const { test, describe } = require("node:test"), assert = require("node:assert/strict");\n';
   const files = {

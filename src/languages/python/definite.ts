@@ -1,4 +1,5 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Node } from 'web-tree-sitter';
 import type { Files } from '../../core/snapshot.js';
 import type { Problem } from '../language.js';
@@ -12,6 +13,7 @@ interface Context {
   local: Set<string>;
   /** Every source, joined. */
   code: string;
+  library: string;
 }
 type Fault = Pick<Problem, 'errorType' | 'message'>;
 
@@ -34,6 +36,17 @@ function isVisible(module: string, { local }: Context): boolean {
   return top === '' || (local.has(top) ? !hasStubs(top) : isStandard(top));
 }
 
+/** The stubs leave out what is undocumented, such as `turtle.TK`, so the module's own source has the last word. */
+function isUndocumented(module: string, name: string, { library }: Context): boolean {
+  const stem = join(library, ...module.split('.'));
+  const source = module.startsWith('.') ? undefined : [`${stem}.py`, join(stem, '__init__.py')].find(existsSync);
+  const binding = new RegExp(
+    `^(?:(?:def|class) ${name}\\b|${name} =|(?:from \\S+ )?import (?:.*(?:,| as) )?${name}(?:,|$))`,
+    'm',
+  );
+  return source !== undefined && binding.test(readFileSync(source, 'utf8'));
+}
+
 function undefinedName(name: string, path: string, node: Node, context: Context): Fault | null {
   const mayComeFromStar = context.imports.some(
     (each) =>
@@ -51,6 +64,7 @@ function undefinedName(name: string, path: string, node: Node, context: Context)
 
 function missingMember(module: string, name: string, node: Node, context: Context): Fault | null {
   if (!isVisible(module, context) || name.startsWith('_') || isCaught(node, /AttributeError/)) return null;
+  if (isUndocumented(module, name, context)) return null;
   const { code, imports, local } = context;
   if (
     [`.${name} =`, `.${name}=`, `"${name}"`, `'${name}'`].some(
@@ -91,7 +105,10 @@ function faultOf({ message, path }: Diagnostic, node: Node, context: Context): F
   const from = fieldText(statement, 'module_name') || name;
   const source = context.imports.find((each) => each.path === path && each.module === from && !each.optional);
   if (!source || !isVisible(from, context)) return null;
-  if (rest === 'is unknown import symbol' && !(isStandard(source.top) && name.startsWith('_'))) {
+  if (
+    rest === 'is unknown import symbol' &&
+    !(isStandard(source.top) && (name.startsWith('_') || isUndocumented(from, name, context)))
+  ) {
     return { errorType: 'ImportError', message: `cannot import name '${name}' from '${from}'` };
   }
   if (
@@ -105,8 +122,13 @@ function faultOf({ message, path }: Diagnostic, node: Node, context: Context): F
 }
 
 /** Keeps the diagnostics that are sure to raise when their line runs, in the interpreter's words. */
-export async function definiteProblems(diagnostics: Diagnostic[], files: Files, imports: Import[]): Promise<Problem[]> {
-  const context = { imports, local: localModules(files), code: [...files.values()].join('\n') };
+export async function definiteProblems(
+  diagnostics: Diagnostic[],
+  files: Files,
+  imports: Import[],
+  library: string,
+): Promise<Problem[]> {
+  const context = { imports, library, local: localModules(files), code: [...files.values()].join('\n') };
   const problems: Problem[] = [];
   for (const [path, text] of files) {
     const own = diagnostics.filter((each) => each.path === path && each.code !== undefined);

@@ -9,6 +9,8 @@ export interface Interpreter {
   executable: string;
   prefixes: string[];
   version: string;
+  /** The folder of the standard modules. */
+  library: string;
 }
 
 const describe = `
@@ -16,7 +18,7 @@ import json, os, platform, sys
 assert sys.version_info >= (3, 8)
 real = os.path.realpath
 prefixes = {f(p) for p in (sys.base_prefix, sys.base_exec_prefix) for f in (str, real)}
-print(json.dumps({"executable": real(getattr(sys, "_base_executable", sys.executable)), "prefixes": sorted(prefixes), "version": platform.python_version()}))
+print(json.dumps({"executable": real(getattr(sys, "_base_executable", sys.executable)), "prefixes": sorted(prefixes), "library": os.path.dirname(os.__file__), "version": platform.python_version()}))
 `;
 
 export async function findInterpreter(): Promise<Interpreter> {

@@ -35,6 +35,7 @@ test.each([
   'import importlib, os.path\nimportlib.util.find_spec("a")\n',
   'import sys\nif len(sys.argv) > 1:\n    a = 1\nprint(a, __file__)\n',
   'def f():\n    global made\n    made = 1\nf()\nprint(made)\n',
+  'from turtle import TK\nimport os\nos.sys.exit()\n',
   'import logging\nlogging.TRACE = 5\nprint(logging.TRACE)\n',
   'import tkinter as tk\nfrom tkinter import messagebox\ntk.messagebox.showinfo("a")\n',
 ])('raises no alarm on %j', async (code) => {

@@ -70,5 +70,8 @@ export async function staticErrors(python: Interpreter, pyright: Pyright, all: F
     const message = each.optional ? null : missingModule(each, files, local);
     return message ? [{ path: each.path, line: each.line, message, errorType: 'ModuleNotFoundError' }] : [];
   });
-  return ordered([...missing, ...(await definiteProblems(await pyright.check(sources), files, imports))]);
+  return ordered([
+    ...missing,
+    ...(await definiteProblems(await pyright.check(sources), files, imports, python.library)),
+  ]);
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Files } from '../../core/snapshot.js';
-import { syntaxError } from '../javascript/compile.js';
+import { syntaxErrors } from '../javascript/compile.js';
 import { definiteProblems } from '../javascript/definite.js';
 import { readModule } from '../javascript/imports.js';
 import { missingModules } from '../javascript/static-errors.js';
@@ -82,9 +82,9 @@ async function scriptsOf(path: string, page: Page, files: Files): Promise<Script
 
 async function scriptErrors(path: string, page: Page, files: Files, exists: Exists): Promise<Problem[]> {
   const scripts = await scriptsOf(path, page, files);
-  const problems: Problem[] = [];
-  for (const { shown, text, isModule } of scripts)
-    problems.push(...(await syntaxError(shown, text, isModule ? 'module' : 'script')));
+  const problems = await syntaxErrors(
+    scripts.map(({ shown, text, isModule }) => ({ path: shown, text, style: isModule ? 'module' : 'script' })),
+  );
   if (problems.length > 0) return problems;
   for (const script of scripts) problems.push(...missingModules(await readModule(script.path, script.text), exists));
   const calls: string[] = [];
