@@ -35,19 +35,32 @@ phases:
 
   - name: coding
     steps:
-      - name: program
+      # A weak model seldom mends its own code, so it gets more fresh tries instead.
+      - name: tries
         kind: sample
-        times: 5
+        when: weak-model
+        times: 6
         temperatures: [0, 0.7]
         until: checks-pass
         steps:
-          - kind: write
+          - &write
+            kind: write
             plan: plan
             begin: true
             instructor: cto
             assistant: programmer
             subtask: write the program
             prompt: "{{> prompts/surefoot/code.md}}"
+          - kind: check
+
+      - name: program
+        kind: sample
+        unless: weak-model
+        times: 3
+        temperatures: [0, 0.7]
+        until: [checks-pass, large-project]
+        steps:
+          - *write
           - kind: check
           - &repair
             name: repair
@@ -94,7 +107,7 @@ phases:
       - kind: check
         unless: checked
       - <<: *repair
-        when: [has-program, tests-disagree]
+        times: 2
 
       - name: inspection
         kind: repeat

@@ -11,6 +11,8 @@ export type ErrorKind =
   | 'overflow'
   | 'budget'
   | 'interrupted'
+  /** The run waits for a person's answer. */
+  | 'paused'
   /** Another process holds the run. */
   | 'lease';
 

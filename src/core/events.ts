@@ -1,5 +1,6 @@
 import type { Evidence, PackageStatus } from './evidence.js';
 import type { Hash } from './hash.js';
+import type { GateDecision, Passage, Query } from './lookup.js';
 import type { Reply } from './model.js';
 import type { Report, Stop } from './result.js';
 import type { Snapshot } from './snapshot.js';
@@ -23,7 +24,17 @@ export type EffectEvent =
   /** `messages` is a blob of the JSON messages that were sent. */
   | (EffectRecord<'ask', RecordedReply> & { role: string; model: string; temperature: number; messages: Hash })
   | EffectRecord<'check', Evidence>
-  | EffectRecord<'install', PackageStatus[]>;
+  | EffectRecord<'install', PackageStatus[]>
+  | (EffectRecord<'lookup', Passage[]> & { query: Query })
+  /** Empty feedback is approval. `snapshot` is the code with the person's own edits. */
+  | EffectRecord<'consult', { feedback: string; snapshot: Snapshot }>;
+
+/** Where a stretch of a file came from in the text of the reply `reply`. Offsets are UTF-16. */
+export interface Origin {
+  path: string;
+  reply: string;
+  spans: { replyStart: number; fileStart: number; length: number }[];
+}
 
 /** Keys are hierarchical, such as `coding/program/sample.2/write/turn.0/assistant`. */
 export type RunEvent =
@@ -44,7 +55,11 @@ export type RunEvent =
   | { type: 'context.fitted'; key: string; window: number; promptTokens: number; reductions: string[] }
   | { type: 'memory.compressed'; key: string; note: string; fromChars: number; toChars: number }
   /** `key` is that of the reply that made it. */
-  | { type: 'revision'; key: string; parent: Snapshot; snapshot: Snapshot; paths: string[] }
+  | { type: 'revision'; key: string; parent: Snapshot; snapshot: Snapshot; paths: string[]; origins: Origin[] }
+  /** `key` is that of the reply that was scored. */
+  | ({ type: 'gate'; key: string } & GateDecision)
+  /** A person's turn. Files that they edit in `dir` before answering are kept. */
+  | { type: 'consult.asked'; key: string; question: string; dir: string }
   | { type: 'candidate'; key: string; snapshot: Hash; kept: boolean; reason: string }
   | { type: 'test.withdrawn'; key: string; id: string; title: string; reason: string }
   | { type: 'notice'; key: string; message: string };

@@ -1,3 +1,4 @@
+import type { Origin } from '../core/events.js';
 import type { Files } from '../core/snapshot.js';
 import type { Reader } from '../dialogue/converse.js';
 import { readFiles } from '../dialogue/reply/files.js';
@@ -17,23 +18,32 @@ export async function parses(path: string, text: string): Promise<boolean> {
 }
 
 /** Reads files from a dialogue's replies. Whole files are kept from one turn to the next, so only the rest is asked for again. */
-export function codeReader({ existing, expected, barred }: CodeOrder): Reader<Files> & { kept: Files } {
+export function codeReader({
+  existing,
+  expected,
+  barred,
+}: CodeOrder): Reader<Files> & { kept: Files; origins: Origin[] } {
   const kept = new Map<string, string>();
+  const origins: Origin[] = [];
   return {
     kept,
+    origins,
     async read(reply) {
       const lacking = (): string[] => expected.filter((path) => !existing.has(path) && !kept.has(path));
       const wanted = lacking().length > 0 ? lacking() : expected;
       const found = await readFiles(reply, { existing: new Map([...existing, ...kept]), expected: wanted, parses });
       const problems = [...found.problems];
       const refusals: string[] = [];
-      for (const { path, text, edited } of found.files) {
+      for (const { path, text, edited, spans } of found.files) {
         if (text === existing.get(path)) continue;
         const refusal = barred(path);
         if (refusal) refusals.push(refusal);
         else if (!edited && reply.unseen.has(path)) {
           problems.push(`You had not seen all of ${path}, so your version was not used. Change it with an edit block.`);
-        } else kept.set(path, text);
+        } else {
+          kept.set(path, text);
+          origins.push({ path, reply: reply.key, spans });
+        }
       }
 
       const nothingToDo = found.files.length === 0 && existing.size > 0 && isApproval(reply.text);

@@ -8,6 +8,8 @@ import type { State } from './state.js';
 /** Up to this many characters, a command-line requirement is its own design. */
 const smallRequirement = 1200;
 
+const mostFilesWorthResampling = 5;
+
 /** A small task that passes this many of the Tester's tests has nothing to gain from a review. */
 const enoughTests = 3;
 
@@ -37,6 +39,7 @@ const conditions = {
   unchanged: (state) => state.unchanged >= 2,
   'has-findings': ({ working: { review } }) => review !== null && !review.stale && review.findings.length > 0,
   'has-program': (state) => Object.keys(state.working.snapshot).length > 0,
+  'large-project': (state) => Object.keys(state.working.snapshot).length > mostFilesWorthResampling,
   'black-box': ({ target }) => target.kind === 'command' || target.kind === 'server',
   'small-task': isSmall,
   'weak-model': (_state, { effects }, role) => effects.profile(role).strength === 'weak',

@@ -69,7 +69,14 @@ async function writeFiles(step: WriteStep, paths: string[], state: State, contex
   const snapshot = await effects.workspace.write(parent, reader.kept);
   const changed = [...reader.kept.keys()];
   const reply = outcome.status === 'done' ? outcome.reply : null;
-  await effects.emit({ type: 'revision', key: reply?.key ?? context.key, parent, snapshot, paths: changed });
+  await effects.emit({
+    type: 'revision',
+    key: reply?.key ?? context.key,
+    parent,
+    snapshot,
+    paths: changed,
+    origins: reader.origins,
+  });
 
   const message = `${existing.has(changed[0] ?? '') ? 'Revise' : 'Write'} ${listed(changed)}\n\nStep: ${context.key}`;
   const { history, review } = state.working;
