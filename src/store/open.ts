@@ -1,6 +1,7 @@
 import { databaseBlobs } from './blobs.js';
 import { readEvents } from './events.js';
 import { openJournal } from './journal.js';
+import { databaseRecords } from './records.js';
 import { findRun, listRuns } from './runs.js';
 import { type Database, migrate } from './schema.js';
 import { openSqlite } from './sqlite.js';
@@ -23,6 +24,7 @@ function storeOver(database: Database): Store {
   const held = new Set<Journal>();
   return {
     blobs: databaseBlobs(database),
+    records: databaseRecords(database),
     async journal(run, { takeOver = false } = {}) {
       const journal = await openJournal(database, run, takeOver);
       held.add(journal);

@@ -11,6 +11,7 @@ export interface Tables {
   streams: { run: string; seq: number; key: string; text: string };
   /** `stored_at` is the latest put, so that pruning can spare a blob whose event is not yet written. */
   blobs: { hash: string; stored_at: number; content: Uint8Array };
+  records: { kind: string; key: string; updated_at: number; value: string };
 }
 
 export type Queries = Kysely<Tables>;
@@ -26,7 +27,7 @@ export interface Database {
 }
 
 /** A store's format is the number of these that it has had. Add to the end; never edit one that was released. */
-const migrations: ((db: Queries) => Promise<void>)[] = [createTables];
+const migrations: ((db: Queries) => Promise<void>)[] = [createTables, createRecords];
 
 /** Kysely's own migrator takes no lock on SQLite, so two first commands would both create the tables. */
 export async function migrate(database: Database): Promise<void> {
@@ -97,4 +98,15 @@ async function createTables({ schema }: Queries): Promise<void> {
       .addColumn('content', 'bytea', (column) => column.notNull()),
   ];
   for (const statement of statements) await statement.execute();
+}
+
+async function createRecords({ schema }: Queries): Promise<void> {
+  await schema
+    .createTable('records')
+    .addColumn('kind', 'text', (column) => column.notNull())
+    .addColumn('key', 'text', (column) => column.notNull())
+    .addColumn('updated_at', 'bigint', (column) => column.notNull())
+    .addColumn('value', 'text', (column) => column.notNull())
+    .addPrimaryKeyConstraint('records_key', ['kind', 'key'])
+    .execute();
 }

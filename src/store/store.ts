@@ -11,8 +11,18 @@ export interface Journal {
   release(): Promise<void>;
 }
 
+/** JSON values that outlive runs: calibration profiles, experience, evaluation reports. The last put wins. */
+export interface Records {
+  put(kind: string, key: string, value: unknown): Promise<void>;
+  get<T>(kind: string, key: string): Promise<T | null>;
+  /** In the order of their keys. */
+  list<T>(kind: string): Promise<{ key: string; value: T }[]>;
+  remove(kind: string, key: string): Promise<void>;
+}
+
 export interface Store {
   blobs: Blobs;
+  records: Records;
   /**
    * Takes the run's lease. A new id makes a run, whose first event must be `run.started`.
    * `takeOver` replaces even a live holder, for a caller who knows it to be frozen.
