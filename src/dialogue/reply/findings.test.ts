@@ -1,0 +1,30 @@
+import { expect, it } from 'vitest';
+import { readFindings, readPartClaims, readWithdrawals } from './findings.js';
+
+const review =
+  'I found:\r\n1. `main.py:12` skips one\r\n   row.\r\n- db.py leaks\r\n\r\nPart 3: missing\r\n- **Part 2:** present, checked by example:1, case:3fa9c1';
+
+it('reads listed findings with their places', () => {
+  expect(readFindings(review, ['main.py', 'app/db.py'])).toEqual([
+    { path: 'main.py', line: 12, text: '`main.py:12` skips one row.' },
+    { path: 'app/db.py', text: 'db.py leaks' },
+  ]);
+});
+it('reads prose, and nothing from an approval', () => {
+  expect(readFindings('It is slow.\n\nIt is wrong.', [])).toEqual([{ text: 'It is slow.' }, { text: 'It is wrong.' }]);
+  expect(readFindings('No issues found.\n<INFO> Finished', [])).toEqual([]);
+});
+it('reads claims about parts', () => {
+  expect(readPartClaims(review)).toEqual([
+    { part: 3, present: false, checks: [] },
+    { part: 2, present: true, checks: ['example:1', 'case:3fa9c1'] },
+  ]);
+});
+it('matches withdrawals against the ids', () => {
+  const text =
+    'WITHDRAW case:12: wrong sum\r\nKEEP case:1: fine\r\n- WITHDRAW `t/a.py::adds two` - not asked\r\nWITHDRAW case:13: unknown';
+  expect(readWithdrawals(text, ['case:1', 'case:12', 't/a.py::adds two'])).toEqual([
+    { id: 'case:12', reason: 'wrong sum' },
+    { id: 't/a.py::adds two', reason: 'not asked' },
+  ]);
+});
