@@ -12,7 +12,8 @@ phrases:
 phases:
   - name: design
     steps:
-      - name: plan
+      - &plan
+        name: plan
         kind: discuss
         unless: [small-task, weak-model]
         instructor: ceo
@@ -20,6 +21,19 @@ phases:
         subtask: design the program
         rounds: 2
         prompt: "{{> prompts/surefoot/plan.md}}"
+
+      - name: design-approval
+        kind: repeat
+        when: attended
+        times: 5
+        until: approved
+        steps:
+          - kind: consult
+            question: |
+              {{#plan}}The design:
+
+              {{plan}}{{/plan}}{{^plan}}The program will be one file, {{entry}}.{{/plan}}
+          - *plan
 
       # Written before the code, so that they cannot echo its mistakes and can choose among the samples.
       - name: cases
@@ -121,7 +135,8 @@ phases:
             assistant: reviewer
             subtask: review the code against the requirement
             prompt: "{{> prompts/surefoot/review.md}}"
-          - name: revise
+          - &revise
+            name: revise
             kind: write
             when: has-findings
             clarify: true
@@ -136,6 +151,19 @@ phases:
           - name: keep-best
             kind: check
             revert: true
+
+      - name: acceptance
+        kind: repeat
+        when: attended
+        times: 10
+        until: approved
+        steps:
+          - kind: consult
+            question: The program is ready to try. Its verdict so far is {{verdict}}
+          - *revise
+          - kind: check
+            unless: checked
+          - *repair
 
   - name: documenting
     steps:

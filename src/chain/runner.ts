@@ -13,7 +13,7 @@ export interface Checkpoints {
 
 export function createContext(
   chain: Chain,
-  world: Pick<Context, 'task' | 'effects' | 'signal'>,
+  world: Pick<Context, 'task' | 'effects' | 'signal' | 'attended'>,
   checkpoints: Checkpoints,
 ): Context {
   const run: Context['run'] = async (step, state, context) => {

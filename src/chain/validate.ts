@@ -2,6 +2,7 @@ import { messageOf } from '../core/error.js';
 import { unknownName } from '../core/schema.js';
 import { dialogueVariables } from '../dialogue/inception.js';
 import { variablesOf } from '../dialogue/template.js';
+import { questionVariables } from '../steps/consult.js';
 import { memoryVariables } from '../steps/memory.js';
 import type { Step } from '../steps/step.js';
 import { allSteps, type Chain } from './schema.js';
@@ -51,6 +52,7 @@ function stepProblems(step: Step, chain: Chain, notes: string[]): string[] {
   if ('clarify' in step && step.clarify && !step.instructor) problems.push('"clarify" needs an instructor to answer.');
   if (step.kind === 'write' && step.plan && !notes.includes(step.plan))
     problems.push(unknownName('note', step.plan, notes));
+  if (step.kind === 'consult') problems.push(...templateProblems(step.question, [...questionVariables, ...notes]));
   if (step.kind === 'sample' && !allSteps(step.steps).some((inner) => inner.kind === 'check')) {
     problems.push('Samples are compared by their checks. Add a step of the kind "check".');
   }

@@ -1,11 +1,12 @@
 import { createInterface } from 'node:readline/promises';
 import type { RunResult } from '../core/result.js';
-import type { RunOptions } from '../run/build.js';
+import { type RunOptions, resume } from '../run/build.js';
 import { storedSettings } from '../run/settings-stored.js';
 import { type Cli, exitCodes, type Outcome } from './command.js';
+import { readFeedback } from './feedback.js';
 import { type RunFlags, settingsFrom } from './flags.js';
 import { watchProgress } from './view/progress.js';
-import { oneLine, styleFor } from './view/style.js';
+import { oneLine, safe, styleFor } from './view/style.js';
 import { resumeCommand, stopText, summaryText } from './view/summary.js';
 
 /** Stays with a run: shows its progress, passes on consent and interrupts, and gives its closing summary. */
@@ -16,8 +17,9 @@ export async function attend(
 ): Promise<Outcome> {
   const { cwd, env } = cli;
   const settings = await settingsFrom(flags);
+  const atTerminal = cli.stdin.isTTY && cli.stderr.isTTY;
   const signal = cli.catchInterrupts();
-  const progress = watchProgress(cli.stderr, env);
+  let progress = watchProgress(cli.stderr, env);
   signal.addEventListener('abort', () => {
     progress.show({ type: 'notice', message: 'Stopping. Press Ctrl-C again to leave at once.' });
   });
@@ -27,15 +29,23 @@ export async function attend(
     answer = answer.then((yes) => yes && progress.aside(() => askConsent(cli, packages, signal)));
     return answer;
   };
-  const result = await start({
+  const options: RunOptions = {
     settings,
     out: flags.out,
     cwd,
     env,
     signal,
-    onEvent: progress.show,
-    consent: cli.stdin.isTTY && cli.stderr.isTTY ? consent : undefined,
-  }).finally(progress.close);
+    onEvent: (event) => progress.show(event),
+    consent: atTerminal ? consent : undefined,
+  };
+  let result = await start(options).finally(progress.close);
+  while (atTerminal && result.stop?.kind === 'paused') {
+    cli.stderr.write(`\n${safe(result.stop.message)}\n\n${safe(result.stop.hint?.split(' Resume')[0] ?? '')}\n`);
+    const feedback = await readFeedback(cli, signal);
+    if (feedback === null) break;
+    progress = watchProgress(cli.stderr, env);
+    result = await resume(result.run, { ...options, feedback }).finally(progress.close);
+  }
 
   if (!result.verdict) {
     const problem = stopText(result, cli, styleFor(cli.stderr, env));

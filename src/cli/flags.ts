@@ -17,11 +17,22 @@ export function addRunFlags(command: Command): void {
     .option('--max-cost <usd>', 'stop before spending more than this')
     .option('--max-tokens <n>', 'stop before using more tokens than this')
     .option('--max-time <duration>', 'stop after this long, such as 90s or 1h30m')
+    .option('--at-cap <action>', 'stop (default), or deliver the best so far')
+    .optionsGroup('Looking up:')
+    .option('--gate <mode>', 'calibrated, always, never or random')
+    .option('--estimator <name>', 'how uncertainty is measured')
+    .option('--docs <dir>', 'your documents, for the gate to look in')
+    .option('--web <service>', 'searxng, brave or tavily; queries leave this machine')
+    .option('--search-url <url>', "the search service's address")
+    .option('--web-record <file>', 'record web results')
+    .option('--web-replay <file>', 'use recorded web results instead of the web')
     .optionsGroup('Checks:')
     .option('--install', 'install third-party packages without asking')
     .option('--sandbox <mode>', 'auto, or none to run generated code unconfined')
     .option('--strict', 'exit with 1 when the verdict is unproven')
-    .optionsGroup('Options:');
+    .optionsGroup('Options:')
+    .option('--interactive', 'pause for your approval or feedback after design and after testing')
+    .option('--skip <names>', 'switch off steps or phases of the chain, separated by commas');
 }
 
 export async function settingsFrom({ out: _out, json: _json, roleModel, ...given }: RunFlags): Promise<SettingsInput> {

@@ -1,7 +1,7 @@
 import type { RunEvent } from './events.js';
 import type { CheckRequest, Evidence, PackageStatus } from './evidence.js';
 import type { CallOptions, Message, ModelProfile, ModelRequest, Reply } from './model.js';
-import type { Workspace } from './snapshot.js';
+import type { Snapshot, Workspace } from './snapshot.js';
 
 export interface Speaker {
   /** The role's name in the chain, which selects its model. */
@@ -15,6 +15,8 @@ export interface Effects {
   check(key: string, request: CheckRequest, signal: AbortSignal): Promise<Evidence>;
   /** Asks for consent, then installs. */
   install(key: string, language: string, packages: string[], signal: AbortSignal): Promise<PackageStatus[]>;
+  /** Empty feedback is approval. The snapshot that comes back has the person's own edits. */
+  consult(key: string, question: string, snapshot: Snapshot): Promise<{ feedback: string; snapshot: Snapshot }>;
   emit(event: RunEvent): Promise<void>;
   profile(role: string): ModelProfile;
   count(role: string, messages: Message[]): Promise<number>;

@@ -36,7 +36,27 @@ export function allowance(caps: Caps, run: RunSummary, model: Model, promptToken
   return tightest;
 }
 
-export function outOfTime(maxTimeMs: number): SurefootError {
+/** Ends work that is in flight when the time is up. */
+export async function withinTime<T>(
+  caps: Caps,
+  run: RunSummary,
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const { maxTimeMs } = caps;
+  if (maxTimeMs === undefined) return work(outer);
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(outOfTime(maxTimeMs)), Math.max(0, maxTimeMs - run.durationMs));
+  try {
+    return await work(AbortSignal.any([outer, deadline.signal]));
+  } catch (error) {
+    throw deadline.signal.aborted ? deadline.signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function outOfTime(maxTimeMs: number): SurefootError {
   return new SurefootError('budget', `The run has reached its cap of ${maxTimeMs / 1000} s.`, {
     hint: 'Resume it with a higher --max-time.',
   });

@@ -1,13 +1,16 @@
+import { join } from 'node:path';
 import type { Effects } from '../core/effects.js';
 import { hashValue } from '../core/hash.js';
 import { createAsk } from './ask.js';
-import { type Consent, createInstall } from './install.js';
+import { createConsult } from './consult.js';
+import type { Host } from './host.js';
+import { createInstall } from './install.js';
 import type { Recorder } from './recorder.js';
 import type { Settings } from './settings.js';
 import type { World } from './world.js';
 
 /** Wires the opened world to the journal. */
-export function createEffects(world: World, recorder: Recorder, settings: Settings, consent?: Consent): Effects {
+export function createEffects(world: World, recorder: Recorder, settings: Settings, host: Host): Effects {
   const { modelFor, checker, workspace } = world;
   return {
     workspace,
@@ -15,7 +18,8 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
     profile: (role) => modelFor(role).profile,
     count: (role, messages) => modelFor(role).count(messages),
     ask: createAsk(modelFor, recorder, settings),
-    install: createInstall(checker.install, recorder, settings.install, consent),
+    install: createInstall(checker.install, recorder, settings.install, host.consent),
+    consult: createConsult(recorder, workspace, join(host.home, 'paused', recorder.summary().run), host.feedback),
     async check(key, checkRequest, signal) {
       const request = hashValue([checkRequest, world.task.testCommand]);
       const earlier = recorder.recorded('check', request);

@@ -1,20 +1,15 @@
-import { createContext, runChain } from '../chain/runner.js';
+import { adjust } from '../chain/adjust.js';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Report, RunResult, Stop } from '../core/result.js';
 import type { Task } from '../core/task.js';
-import { initialState } from '../steps/state.js';
 import { putJson } from '../store/json.js';
 import type { Store } from '../store/store.js';
-import { findExamples } from '../verify/examples.js';
-import { deliver } from '../workspace/deliver.js';
-import { outOfTime } from './budget.js';
-import { conclude } from './conclude.js';
 import { type Definition, speakingRoles } from './definition.js';
-import { createEffects } from './effects.js';
 import type { Host } from './host.js';
 import { resultOf } from './inspect.js';
 import { createRecorder, type Recorder } from './recorder.js';
-import { openWorld, type World } from './world.js';
+import { work } from './work.js';
+import { openWorld } from './world.js';
 
 export interface Job {
   run: string;
@@ -26,7 +21,7 @@ export interface Job {
 /** Starts a run, or continues it from its journal: the two differ only in what is already recorded. */
 export async function execute(job: Job, store: Store, host: Host): Promise<RunResult> {
   const { run, task, out, definition } = job;
-  const roles = speakingRoles(definition);
+  const roles = speakingRoles({ ...definition, chain: adjust(definition.chain, definition.settings) });
   const opening = openWorld(task, roles, definition.settings, store.blobs, host);
   // Bad settings start nothing. Anything else that is missing leaves a run to resume once it is there.
   const world = await opening.catch((error: unknown) => (isError(error, 'usage') ? Promise.reject(error) : null));
@@ -49,38 +44,6 @@ export async function execute(job: Job, store: Store, host: Host): Promise<RunRe
   } finally {
     await world?.close();
   }
-}
-
-async function work(
-  { run, task, out, definition }: Job,
-  world: World,
-  recorder: Recorder,
-  host: Host,
-): Promise<Report> {
-  const { chain, settings } = definition;
-  const effects = createEffects(world, recorder, settings, host.consent);
-  const context = createContext(chain, { task, effects, signal: host.signal }, recorder.checkpoints);
-
-  const deadline = new AbortController();
-  const { maxTimeMs } = settings;
-  const left = (maxTimeMs ?? 0) - recorder.summary().durationMs;
-  const timer =
-    maxTimeMs === undefined ? undefined : setTimeout(() => deadline.abort(outOfTime(maxTimeMs)), Math.max(left, 0));
-  const signal = AbortSignal.any([host.signal, deadline.signal]);
-  const start = initialState(task.target, findExamples(task.requirement, task.target));
-  const state = await runChain(chain, start, { ...context, signal })
-    .catch((error: unknown) => Promise.reject(signal.aborted ? signal.reason : error))
-    .finally(() => clearTimeout(timer));
-
-  const { report, revisions } = await conclude(state, chain.deliver, { ...context, key: 'verdict' });
-  const { git } = await deliver({ dir: out, run, workspace: world.workspace, revisions });
-  if (!git)
-    await recorder.emit({
-      type: 'notice',
-      key: 'delivery',
-      message: 'git is not installed, so the project has no history.',
-    });
-  return report;
 }
 
 async function settle(work: () => Promise<Report>, recorder: Recorder, signal: AbortSignal): Promise<RunResult> {

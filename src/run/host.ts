@@ -21,6 +21,8 @@ export interface HostOptions extends StoreOptions {
   onEvent?(event: Recorded | StreamedText | Progress): void;
   /** Asked before third-party packages are installed, unless the setting `install` is on. Without it, none are. */
   consent?: Consent;
+  /** For `resume`: the answer to a run that is paused for a person. The empty string approves. */
+  feedback?: string;
   /** @internal Lets tests and evaluations supply models that are already open. */
   openModel?: typeof openModel;
 }

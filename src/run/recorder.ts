@@ -14,6 +14,7 @@ type EffectOf<Type> = Extract<EffectEvent, { type: Type }>;
 export interface Recorder {
   blobs: Blobs;
   emit(event: RunEvent): Promise<void>;
+  has(fact: RunEvent): boolean;
   stream(key: string, text: string): void;
   /** The recorded effect that answered this very request, if there is one. */
   recorded<Type extends EffectEvent['type']>(type: Type, request: Hash): EffectOf<Type> | undefined;
@@ -21,6 +22,8 @@ export interface Recorder {
   /** The run so far, with its time counted up to now. */
   summary(): RunSummary;
   checkpoints: Checkpoints;
+  /** The state after the step that finished last. */
+  latestState(): Promise<State | null>;
 }
 
 /** These mark a moment. Every other event states a fact, which a replayed step must not state twice. */
@@ -53,6 +56,7 @@ export function createRecorder(
   return {
     blobs,
     emit,
+    has: (fact) => facts.has(hashValue(fact)),
     stream(key, text) {
       journal.stream(key, text);
       onEvent?.({ type: 'text', key, text });
@@ -63,6 +67,10 @@ export function createRecorder(
       if (!tally) throw new Error('The run has not started.');
       const { summary, at } = tally;
       return { ...summary, durationMs: summary.durationMs + (summary.status === 'running' ? Date.now() - at : 0) };
+    },
+    async latestState() {
+      const state = [...states.values()].at(-1);
+      return state ? getJson<State>(blobs, state) : null;
     },
     checkpoints: {
       async load(key) {

@@ -1,6 +1,7 @@
 import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import { SurefootError } from '../core/error.js';
+import { gateModes } from '../core/lookup.js';
 import { didYouMean } from '../core/nearest.js';
 
 const providers = ['local', 'openai', 'ollama', 'anthropic'];
@@ -72,6 +73,10 @@ function toMs(value: string): number {
   return pieces.reduce((sum, part) => sum + (piece(part) ?? Number.NaN), 0);
 }
 
+const names = z
+  .union([text, z.array(text)], 'must be a name or a list of names')
+  .transform((value) => [value].flat().flatMap((item) => item.split(/\s*,\s*/)));
+
 const modelShape = {
   model,
   baseUrl,
@@ -100,6 +105,16 @@ const schema = z
       maxCost: numeric('an amount of US dollars, 0 or more', (value) => Number.isFinite(value) && value >= 0),
       maxTokens: count,
       maxTime: duration,
+      atCap: choice('stop', 'deliver'),
+      skip: names,
+      interactive: flag,
+      gate: choice(...gateModes),
+      estimator: text,
+      docs: text,
+      web: choice('searxng', 'brave', 'tavily'),
+      searchUrl: baseUrl,
+      webRecord: text,
+      webReplay: text,
     },
     notAMap,
   )
@@ -111,6 +126,7 @@ export type SettingsInput = z.input<typeof schema>;
 export type Layer = z.output<typeof schema>;
 export type ModelLayer = z.output<typeof role>;
 
+export const modelSettingNames = Object.keys(modelShape);
 export const settingNames = Object.keys(schema.shape);
 
 /** `describe` names a setting as its source spells it. A message's second line is its hint. */

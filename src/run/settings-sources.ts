@@ -70,6 +70,9 @@ export function roleModels(pairs: string[]): Record<string, string> {
 function anchor(layer: Layer, dir: string): Layer {
   const anchored = anchorModel(layer, dir);
   if (layer.chain && /\/|\.ya?ml$/.test(layer.chain)) anchored.chain = resolve(dir, layer.chain);
+  for (const name of ['docs', 'webRecord', 'webReplay'] as const) {
+    if (layer[name]) anchored[name] = resolve(dir, layer[name]);
+  }
   if (layer.roles) {
     anchored.roles = Object.fromEntries(Object.entries(layer.roles).map(([id, role]) => [id, anchorModel(role, dir)]));
   }

@@ -1,7 +1,8 @@
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
+import type { GateMode } from '../core/lookup.js';
 import type { ModelProfile } from '../core/model.js';
-import type { Layer, ModelLayer, SettingsInput } from './settings-schema.js';
+import { type Layer, type ModelLayer, modelSettingNames, type SettingsInput } from './settings-schema.js';
 import { fromCaller, fromEnvironment, fromFile } from './settings-sources.js';
 import { providerOf, refuseGrants, refuseRedirectedKeys, refuseUnconfinedCommand } from './settings-trust.js';
 
@@ -33,6 +34,22 @@ export interface Settings extends ModelSettings {
   maxCost?: number;
   maxTokens?: number;
   maxTimeMs?: number;
+  /** At a cap: stop resumably (the default), or deliver the best so far. */
+  atCap?: 'stop' | 'deliver';
+  /** The names of steps or phases to switch off. */
+  skip?: string[];
+  /** Pause for a person after design and after testing. */
+  interactive?: boolean;
+  /** Overrides the mode that the chain gives its gate. */
+  gate?: GateMode;
+  estimator?: string;
+  /** A folder of the user's documents for the gate to look in. */
+  docs?: string;
+  /** The web search that the gate may use. Queries leave the machine, so there is no default. */
+  web?: 'searxng' | 'brave' | 'tavily';
+  searchUrl?: string;
+  webRecord?: string;
+  webReplay?: string;
 }
 
 export interface Surroundings {
@@ -90,14 +107,15 @@ export function modelForRole(settings: Settings, role: string): ModelSettings {
 
 /** `from` is the file's path when the layer is the working folder's. */
 function apply(below: Settings, layer: Layer, from?: string): Settings {
-  const { chain, language, testCmd, sandbox, install, strict, seed, maxCost, maxTokens, maxTime } = layer;
+  const { roles: _roles, testCmd, maxTime, ...rest } = layer;
+  const plain = Object.entries(rest).filter(([name]) => !modelSettingNames.includes(name));
   const roles = { ...below.roles };
   for (const [id, role] of Object.entries(layer.roles ?? {}))
     roles[id] = defined(applyModel(roles[id] ?? {}, role, from));
   return defined({
     ...below,
     ...applyModel(below, layer, from),
-    ...defined<Partial<Settings>>({ chain, language, sandbox, install, strict, seed, maxCost, maxTokens }),
+    ...defined<Partial<Settings>>(Object.fromEntries(plain)),
     ...(maxTime && { maxTimeMs: maxTime }),
     ...(testCmd && { testCmd, testCmdFrom: from }),
     roles,

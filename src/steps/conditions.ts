@@ -30,6 +30,7 @@ type Test = (state: State, context: Context, role: string) => boolean;
 
 const conditions = {
   approved: ({ working: { review } }) => review?.approved === true && !review.stale,
+  attended: (_state, { attended }) => attended,
   complete: (state) => state.working.evidence !== null && placeholdersOf(state).length === 0,
   'checks-pass': (state, { task }) => state.working.evidence !== null && faultsOf(state, task).length === 0,
   checked: ({ working }) => working.evidence !== null,

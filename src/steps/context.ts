@@ -18,6 +18,8 @@ export interface Context {
   team: Team;
   effects: Effects;
   signal: AbortSignal;
+  /** A person wants to be consulted. */
+  attended: boolean;
   /** The chain's, unless an enclosing step asks for more variety. */
   temperature: number;
   /** Runs a step that this one holds, under `context.key`. */

@@ -21,7 +21,7 @@ const mostFailures = 4;
 /** The names that every prompt may use, besides the chain's notes and those of the dialogue. */
 export const memoryVariables = [
   ...['requirement', 'language', 'tag', 'entry', 'rules', 'testGuide', 'runCommand', 'testCommand', 'installCommand'],
-  ...['subtask', 'constraints', 'weak', 'files', 'setback', 'parts', ...kinds],
+  ...['subtask', 'constraints', 'weak', 'files', 'setback', 'feedback', 'parts', ...kinds],
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces'],
 ];
 
@@ -48,6 +48,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     subtask: step.subtask ?? step.name,
     weak: effects.profile(step.assistant).strength === 'weak',
     setback: state.setback,
+    feedback: state.feedback.join('\n\n'),
     parts: splitParts(task.requirement)
       .map((part, index) => `${index + 1}. ${part}`)
       .join('\n'),

@@ -37,6 +37,8 @@ export interface State {
   target: Target;
   /** Long-term memory: each discussion's solution, under the step's name. */
   notes: Record<string, string>;
+  /** What the person has said since the requirement. */
+  feedback: string[];
   working: Candidate;
   best: Candidate | null;
   suite: Suite;
@@ -53,6 +55,7 @@ export function initialState(target: Target, examples: Case[]): State {
   return {
     target,
     notes: {},
+    feedback: [],
     working: { snapshot: {}, history: [], evidence: null, packages: [], review: null, uncertainty: null },
     best: null,
     suite: { cases: examples, files: {}, withdrawn: [] },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { strict, unknownName } from '../core/schema.js';
 import { type CheckStep, check, checkSchema } from './check.js';
+import { type ConsultStep, consult, consultSchema } from './consult.js';
 import type { Context, StepResult } from './context.js';
 import { type DiscussStep, discuss, discussSchema } from './discuss.js';
 import { type RepeatStep, repeat, repeatFields } from './repeat.js';
@@ -9,9 +10,9 @@ import { type SampleStep, sample, sampleFields } from './sample.js';
 import type { State } from './state.js';
 import { type WriteStep, write, writeSchema } from './write.js';
 
-export type Step = DiscussStep | WriteStep | ReviewStep | CheckStep | RepeatStep | SampleStep;
+export type Step = DiscussStep | WriteStep | ReviewStep | CheckStep | ConsultStep | RepeatStep | SampleStep;
 
-const kinds = { discuss, write, review, check, repeat, sample };
+const kinds = { discuss, write, review, check, consult, repeat, sample };
 
 export function perform(step: Step, state: State, context: Context): Promise<StepResult> {
   const run = kinds[step.kind] as (step: Step, state: State, context: Context) => Promise<StepResult>;
@@ -26,6 +27,7 @@ const stepSchema: z.ZodType<Step> = z.lazy(() =>
       writeSchema,
       reviewSchema,
       checkSchema,
+      consultSchema,
       strict({ ...repeatFields, steps: stepsSchema }),
       strict({ ...sampleFields, steps: stepsSchema }),
     ],

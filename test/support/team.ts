@@ -1,0 +1,104 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import type { Recorded } from '../../src/core/events.js';
+import type { Model, ModelProfile, ModelRequest, Reply } from '../../src/core/model.js';
+import { build, type RunOptions, resume } from '../../src/run/build.js';
+import { showRun } from '../../src/run/inspect.js';
+
+export interface Call {
+  /** The effect's key, such as `coding/program/sample.0/write/turn.0/assistant`. */
+  key: string;
+  /** Every message, joined. */
+  prompt: string;
+  request: ModelRequest;
+}
+
+/** `probability` gives every word that probability, or each word its own. */
+export type Answer =
+  string | { text: string; finish?: Reply['finish']; probability?: number | ((word: string) => number) };
+export type Line = Answer | ((call: Call, signal?: AbortSignal) => Answer | Promise<Answer>);
+
+/** Keyed by a pattern that is searched for in the effect's key; the first that matches answers. A list is used up in order, and its last entry repeats. */
+export type Script = Record<string, Line | Line[]>;
+
+export const file = (path: string, text: string): string => `${path}\n\`\`\`\n${text.trimEnd()}\n\`\`\`\n`;
+
+export const countTokens = (messages: { content: string }[]): number =>
+  messages.reduce((sum, { content }) => sum + Math.ceil(content.length / 3.5) + 4, 0);
+
+/** A whole run in this process, with a scripted model and everything else real. */
+export function team(script: Script, profile: Partial<ModelProfile> = {}, pricePerToken: number | null = 0) {
+  const cwd = mkdtempSync(join(tmpdir(), 'surefoot-team-'));
+  onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
+  const [home, out] = [join(cwd, 'home'), join(cwd, 'out')];
+  const calls: Call[] = [];
+  const used = new Map<string, number>();
+  let key = '';
+
+  const openModel: RunOptions['openModel'] = async (choice) => {
+    const model: Model = {
+      profile: {
+        ...{ spec: choice.model ?? 'scripted', window: 32_000, outputLimit: 8000, editFormat: 'whole' },
+        ...{ strength: 'capable', prefill: false, logprobs: true, ...profile, ...choice.profile },
+      } as ModelProfile,
+      count: async (messages) => countTokens(messages),
+      price: (prompt, completion) => (pricePerToken === null ? null : (prompt + completion) * pricePerToken),
+      close: async () => {},
+      async complete(request, { signal, onText } = {}) {
+        const call = { key, request, prompt: request.messages.map(({ content }) => content).join('\n') };
+        calls.push(call);
+        const pattern = Object.keys(script).find((candidate) => new RegExp(candidate).test(call.key));
+        if (pattern === undefined) throw new Error(`The script has no line for ${call.key}.`);
+        const lines = [script[pattern]!].flat();
+        const line = lines[Math.min(used.get(pattern) ?? 0, lines.length - 1)]!;
+        used.set(pattern, (used.get(pattern) ?? 0) + 1);
+        const said = typeof line === 'function' ? await line(call, signal) : line;
+        const answer = typeof said === 'string' ? { text: said } : said;
+        const whole = (request.prefill ?? '') + answer.text;
+        const text = whole.slice(0, Math.floor(request.maxTokens * 3.5));
+        onText?.(text);
+        const [promptTokens, completionTokens] = [countTokens(request.messages), Math.ceil(text.length / 3.5)];
+        const costUsd = model.price(promptTokens, completionTokens);
+        return {
+          text,
+          finish: text === whole ? (answer.finish ?? 'stop') : 'length',
+          usage: { promptTokens, completionTokens, cachedTokens: 0, estimated: false, costUsd },
+          tokens: answer.probability === undefined ? null : tokensOf(text, answer.probability),
+        };
+      },
+    };
+    return model;
+  };
+
+  const options = (given: RunOptions = {}): RunOptions => ({
+    ...{ cwd, home, env: { PATH: process.env.PATH }, openModel, ...given },
+    onEvent(event) {
+      if (event.type === 'ask.started') key = event.key;
+      given.onEvent?.(event);
+    },
+  });
+  return {
+    cwd,
+    home,
+    out,
+    calls,
+    options,
+    keys: () => calls.map((call) => call.key),
+    read: (path: string) => readFileSync(join(out, path), 'utf8'),
+    build: (requirement: string, given?: RunOptions) => build(requirement, options({ out, ...given })),
+    resume: (run: string, given?: Parameters<typeof resume>[1]) => resume(run, options(given)),
+    async events<Type extends Recorded['type']>(run: string, type: Type) {
+      const { events } = await showRun(run, { home });
+      return events.filter((event): event is Extract<Recorded, { type: Type }> => event.type === type);
+    },
+  };
+}
+
+function tokensOf(text: string, probability: number | ((word: string) => number)): Reply['tokens'] {
+  return [...text.matchAll(/\w+|\W/g)].map(({ 0: word, index }) => {
+    const logprob = Math.log(typeof probability === 'number' ? probability : probability(word));
+    return { start: index, end: index + word.length, logprob, alternatives: [{ text: word, logprob }] };
+  });
+}
