@@ -1,0 +1,3 @@
+export { analyseCommunication } from './communication.js';
+export { rulesNote } from './rules.js';
+export { addCommunication, type Communication } from './tally.js';
