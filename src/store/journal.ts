@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
 import { isError } from '../core/error.js';
-import { insertEvent } from './events.js';
+import type { Recorded } from '../core/events.js';
+import { insertEvent, readEvents } from './events.js';
 import { dropLease, RENEW_MS, renewLease, takeLease } from './lease.js';
 import { checkRunId } from './run-id.js';
 import type { Database, Queries } from './schema.js';
@@ -11,10 +13,10 @@ const BATCH_MS = 200;
 
 export async function openJournal(database: Database, run: string, takeOver: boolean): Promise<Journal> {
   checkRunId(run);
-  const lease = await database.write(async (db) => {
-    const taken = await takeLease(db, run, takeOver);
+  const lease = { run, token: randomUUID() };
+  await database.write(async (db) => {
+    await takeLease(db, lease, takeOver);
     await dropText(db, run);
-    return taken;
   });
   const inOrder = pLimit(1);
   const unwritten = new Map<string, string>();
@@ -64,9 +66,13 @@ export async function openJournal(database: Database, run: string, takeOver: boo
       const ended = endedBy(event);
       if (ended?.key !== undefined) unwritten.delete(ended.key);
       else if (ended) unwritten.clear();
+      let tried: Recorded | undefined;
       return fenced(async (db) => {
+        // A connection that is lost during a commit leaves it open whether the event was stored.
+        if (tried && (await readEvents(db, run, tried.seq - 1)).length > 0) return tried;
         if (ended) await dropText(db, run, ended.key);
-        return insertEvent(db, run, body);
+        tried = await insertEvent(db, run, body);
+        return tried;
       });
     },
     stream(key, text) {

@@ -1,6 +1,8 @@
 import { databaseBlobs } from './blobs.js';
+import type { Bucket } from './bucket.js';
 import { readEvents } from './events.js';
 import { openJournal } from './journal.js';
+import { prune } from './prune.js';
 import { databaseRecords } from './records.js';
 import { findRun, listRuns } from './runs.js';
 import { type Database, migrate } from './schema.js';
@@ -8,22 +10,28 @@ import { openSqlite } from './sqlite.js';
 import type { Journal, Store } from './store.js';
 import { readText } from './streams.js';
 
-/** Opens the store in the folder `home`, making both if need be. Any number of processes may have it open. */
-export async function openStore({ home }: { home: string }): Promise<Store> {
-  const database = await openSqlite(home);
+/**
+ * Opens the store in the folder `home`, making both if need be, or the team's store where `env` names one.
+ * Any number of processes may have it open.
+ */
+export async function openStore({ home, env = {} }: { home: string; env?: NodeJS.ProcessEnv }): Promise<Store> {
+  const { SUREFOOT_DATABASE_URL: databaseUrl, SUREFOOT_BLOB_URL: blobUrl } = env;
+  const bucket = blobUrl ? await (await import('./bucket.js')).openBucket(blobUrl, env) : undefined;
+  const database = databaseUrl ? (await import('./postgres.js')).openPostgres(databaseUrl) : await openSqlite(home);
   try {
     await migrate(database);
   } catch (error) {
     await database.close();
     throw error;
   }
-  return storeOver(database);
+  return storeOver(database, bucket);
 }
 
-function storeOver(database: Database): Store {
+function storeOver(database: Database, bucket?: Bucket): Store {
   const held = new Set<Journal>();
+  const blobs = databaseBlobs(database, bucket);
   return {
-    blobs: databaseBlobs(database),
+    blobs,
     records: databaseRecords(database),
     async journal(run, { takeOver = false } = {}) {
       const journal = await openJournal(database, run, takeOver);
@@ -34,6 +42,7 @@ function storeOver(database: Database): Store {
     streaming: (run) => database.read((db) => readText(db, run)),
     summary: (run) => database.read((db) => findRun(db, run)),
     runs: (page = {}) => database.read((db) => listRuns(db, page)),
+    prune: (before, { dryRun = false } = {}) => prune({ database, blobs, bucket }, before, dryRun),
     async close() {
       // A lease that cannot be given back, as on a full disk, is free once this process ends.
       await Promise.allSettled([...held].map((journal) => journal.release()));

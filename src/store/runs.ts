@@ -1,5 +1,6 @@
 import { SurefootError } from '../core/error.js';
 import type { RunSummary } from '../core/result.js';
+import { clock } from './dialect.js';
 import type { Tally } from './fold.js';
 import { isHeld } from './lease.js';
 import { checkRunId } from './run-id.js';
@@ -37,14 +38,14 @@ async function summaries(
   let query = db
     .selectFrom('runs')
     .leftJoin('leases', 'leases.run', 'runs.id')
-    .select(['tally', 'holder', 'expires_at']);
+    .select(['tally', 'holder', 'expires_at', clock(db).as('now')]);
   if (id) query = query.where('id', '=', id);
   if (start) query = query.where((eb) => eb(eb.fn('substr', ['id', eb.lit(1), eb.lit(start.length)]), '=', start));
   const rows = await query.orderBy('started_at', 'desc').orderBy('id', 'desc').limit(limit).offset(offset).execute();
-  return rows.map(({ tally, holder, expires_at }) => {
+  return rows.map(({ tally, ...lease }) => {
     const { summary } = JSON.parse(tally) as Tally;
     if (summary.status !== 'running') return summary;
-    return holder !== null && expires_at !== null && isHeld({ holder, expires_at }) ? summary : crashed(summary);
+    return isHeld(lease) ? summary : crashed(summary);
   });
 }
 

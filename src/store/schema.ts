@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import { SurefootError } from '../core/error.js';
+import { lockSchema } from './dialect.js';
 
 /** Times are milliseconds since the epoch. Free text is always inside JSON: libsql cuts a string at a NUL, and PostgreSQL refuses one. */
 export interface Tables {
@@ -32,6 +33,7 @@ const migrations: ((db: Queries) => Promise<void>)[] = [createTables, createReco
 /** Kysely's own migrator takes no lock on SQLite, so two first commands would both create the tables. */
 export async function migrate(database: Database): Promise<void> {
   await database.write(async (db) => {
+    await lockSchema(db);
     await db.schema
       .createTable('migrations')
       .ifNotExists()

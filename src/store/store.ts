@@ -20,6 +20,11 @@ export interface Records {
   remove(kind: string, key: string): Promise<void>;
 }
 
+export interface Pruned {
+  runs: number;
+  blobs: number;
+}
+
 export interface Store {
   blobs: Blobs;
   records: Records;
@@ -35,5 +40,7 @@ export interface Store {
   summary(run: string): Promise<RunSummary>;
   /** Newest first. */
   runs(page?: { limit?: number; offset?: number }): Promise<RunSummary[]>;
+  /** Removes the runs that nobody holds and whose last event is older than `before`, in milliseconds since the epoch. */
+  prune(before: number, options?: { dryRun?: boolean }): Promise<Pruned>;
   close(): Promise<void>;
 }

@@ -1,4 +1,5 @@
 import type { RunEvent, StreamedText } from '../core/events.js';
+import { clock } from './dialect.js';
 import { isHeld } from './lease.js';
 import type { Queries } from './schema.js';
 
@@ -30,7 +31,11 @@ export async function dropText(db: Queries, run: string, key?: string): Promise<
 }
 
 export async function readText(db: Queries, run: string): Promise<StreamedText[]> {
-  const lease = await db.selectFrom('leases').selectAll().where('run', '=', run).executeTakeFirst();
+  const lease = await db
+    .selectFrom('leases')
+    .select(['holder', 'expires_at', clock(db).as('now')])
+    .where('run', '=', run)
+    .executeTakeFirst();
   if (!lease || !isHeld(lease)) return [];
   const rows = await db.selectFrom('streams').select(['key', 'text']).where('run', '=', run).orderBy('seq').execute();
   const texts = new Map<string, string>();
