@@ -19,6 +19,8 @@ export interface HostOptions extends StoreOptions {
   /** Stops the run, resumably. */
   signal?: AbortSignal;
   onEvent?(event: Recorded | StreamedText | Progress): void;
+  /** Gets the run's id as soon as its start, or its resumption, is in the journal. */
+  onStart?(run: string): void;
   /** Asked before third-party packages are installed, unless the setting `install` is on. Without it, none are. */
   consent?: Consent;
   /** For `resume`: the answer to a run that is paused for a person. The empty string approves. */
