@@ -1,5 +1,6 @@
 import type { ErrorKind } from './error.js';
 import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidence.js';
+import type { Change, ReviewFinding } from './repository.js';
 import type { Snapshot } from './snapshot.js';
 import type { Target } from './task.js';
 
@@ -21,10 +22,16 @@ export interface Report {
   /** Review findings on the delivered code that no fix answered. */
   findings: Finding[];
   packages: PackageStatus[];
+  /** From a worker: a blob of the project's revisions, which the submitter delivers. */
+  revisions?: string;
   /** Every delivered file. */
   snapshot: Snapshot;
   /** Shell lines to type in the output folder. */
   commands: { install?: string; run?: string; test?: string };
+  /** Where a change to an existing project went. `snapshot` then holds only what differs from the base. */
+  change?: Change;
+  /** What the review of somebody's change found, and the files that no reviewer read. */
+  review?: { findings: ReviewFinding[]; unread: string[] };
 }
 
 export interface RunUsage {
