@@ -43,8 +43,10 @@ export function rocCurve(replies: readonly Labelled[]): RocPoint[] {
 export function auroc(replies: readonly Labelled[]): number | null {
   const points = rocCurve(replies);
   if (points.length === 0) return null;
-  return points.reduce((area, point, index) => {
+  const area = points.reduce((sum, point, index) => {
     const before = points[index - 1] ?? point;
-    return area + ((point.falseAlarms - before.falseAlarms) * (point.recall + before.recall)) / 2;
+    return sum + ((point.falseAlarms - before.falseAlarms) * (point.recall + before.recall)) / 2;
   }, 0);
+  // Without the noise of the sum, equal areas compare as equal and none exceeds 1.
+  return Number(area.toFixed(12));
 }

@@ -1,0 +1,88 @@
+import type { Origin, Recorded, RecordedReply } from '../core/events.js';
+import type { Reply } from '../core/model.js';
+import type { Blobs, Snapshot } from '../core/snapshot.js';
+import { unpackTokens } from '../store/tokens.js';
+import { type ConfidenceMap, confidenceMap } from '../uncertainty/doubts.js';
+import { carryLines, type LineConfidence, measureLines, type Source } from '../uncertainty/lines.js';
+import { createWorkspace } from '../workspace/workspace.js';
+import { type StoreOptions, withStore } from './host.js';
+
+type Revision = Extract<Recorded, { type: 'revision' }>;
+
+/** How sure the model was of each line of a snapshot of the run: by default what was delivered, else the latest. */
+export function confidenceOf(events: Recorded[], blobs: Blobs, snapshot?: Snapshot): Promise<ConfidenceMap> {
+  const delivered = events.findLast((event) => event.type === 'run.finished')?.report.snapshot;
+  const latest = events.findLast((event) => event.type === 'revision')?.snapshot;
+  return confidenceMapper(events, blobs)(snapshot ?? delivered ?? latest ?? {});
+}
+
+/** The confidence map of a run, by its id or the start of its id. */
+export function runConfidence(id: string, options: StoreOptions = {}): Promise<ConfidenceMap> {
+  return withStore(options, async (store) =>
+    confidenceOf(await store.events((await store.summary(id)).run), store.blobs),
+  );
+}
+
+/** Maps any number of a run's snapshots, and measures each version of a file once. */
+export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: Snapshot) => Promise<ConfidenceMap> {
+  const workspace = createWorkspace(blobs);
+  const revisions = events.filter((event) => event.type === 'revision');
+  const known = new Map<string, LineConfidence[]>();
+
+  const makerOf = (path: string, snapshot: Snapshot, before: number): Revision | undefined =>
+    revisions.find(
+      (one) => one.seq < before && one.paths.includes(path) && one.snapshot[path]?.hash === snapshot[path]?.hash,
+    );
+
+  async function linesOf(path: string, snapshot: Snapshot, before: number): Promise<LineConfidence[]> {
+    const file = Object.hasOwn(snapshot, path) ? snapshot[path] : null;
+    const text = file ? ((await workspace.read({ [path]: file })).get(path) ?? '') : '';
+    const revision = file ? makerOf(path, snapshot, before) : undefined;
+    if (!revision) return measureLines(path, text);
+    const id = `${revision.seq}:${path}`;
+    const lines =
+      known.get(id) ??
+      carryLines(await linesOf(path, revision.parent, revision.seq), await written(path, text, revision));
+    known.set(id, lines);
+    return lines;
+  }
+
+  /** One dialogue may write a file and then edit it or send it again. */
+  async function written(path: string, text: string, { origins = [], seq }: Revision): Promise<LineConfidence[]> {
+    const own = origins.filter((origin) => origin.path === path);
+    const [last, ...drafts] = (await Promise.all(own.map((origin) => sourceOf(origin, seq)))).reverse();
+    return drafts.reduce((lines, draft) => carryLines(draftLines(path, draft), lines), measureLines(path, text, last));
+  }
+
+  async function sourceOf(origin: Origin, before: number): Promise<Source> {
+    const ask = events.findLast((event) => event.type === 'ask' && event.key === origin.reply && event.seq < before);
+    return {
+      ...origin,
+      ...(ask?.type === 'ask' ? await measuredReply(ask.result, blobs) : { text: '', tokens: null }),
+    };
+  }
+
+  return async (snapshot) => {
+    const end = Number.POSITIVE_INFINITY;
+    const files = [];
+    for (const path of Object.keys(snapshot).filter((path) => snapshot[path] && makerOf(path, snapshot, end))) {
+      files.push({ path, lines: await linesOf(path, snapshot, end) });
+    }
+    return confidenceMap(files);
+  };
+}
+
+export async function measuredReply(reply: RecordedReply, blobs: Blobs): Promise<Pick<Reply, 'text' | 'tokens'>> {
+  return { text: reply.text, tokens: reply.tokens === null ? null : unpackTokens(await blobs.get(reply.tokens)) };
+}
+
+/** A draft was never stored as a file, so its lines are read where they stand in the reply. */
+function draftLines(path: string, draft: Source): LineConfidence[] {
+  let text = '';
+  const spans = draft.spans.map((span) => {
+    const fileStart = text.length;
+    text += `${draft.text.slice(span.replyStart, span.replyStart + span.length)}\n`;
+    return { ...span, fileStart };
+  });
+  return measureLines(path, text, { ...draft, spans });
+}
