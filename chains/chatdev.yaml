@@ -88,7 +88,7 @@ phases:
 
               {{code}}
 
-              Look for functions that are not implemented, missing imports, endless loops, other bugs, and anything that the requirement asks for and the code lacks. Give the one most important fault and how to mend it. If there is none, reply with only the line "<INFO> Finished".
+              {{> prompts/chatdev/comment.md}}
           - name: modification
             kind: write
             when: has-findings

@@ -60,6 +60,7 @@ phases:
           - &write
             kind: write
             plan: plan
+            gate: true
             begin: true
             instructor: cto
             assistant: programmer
@@ -97,6 +98,7 @@ phases:
                 unless: checked
               - name: fix
                 kind: write
+                gate: true
                 begin: true
                 clarify: true
                 instructor: tester

@@ -40,7 +40,9 @@ phrases:
     Constraints: {{constraints}}
 
   # The first message to the assistant.
-  opening: "{{instruction}}"
+  opening: |
+    {{instruction}}
+    {{> prompts/references.md}}
 
   # The first message to the instructor; the assistant's answer follows it.
   briefing: |

@@ -2,6 +2,7 @@ import { SurefootError } from '../core/error.js';
 import type { GateMode } from '../core/lookup.js';
 import { unknownName } from '../core/schema.js';
 import type { Step } from '../steps/step.js';
+import { estimatorNames } from '../uncertainty/estimators.js';
 import { allSteps, type Chain } from './schema.js';
 
 /** The chain as the settings want it, such as for an ablation. */
@@ -14,5 +15,8 @@ export function adjust(chain: Chain, settings: { skip?: string[]; gate?: GateMod
     nodes
       .filter(({ name }) => !skip.includes(name))
       .map((node) => (node.steps ? { ...node, steps: prune(node.steps) } : node));
-  return { ...chain, phases: prune(chain.phases) };
+  const estimator = estimatorNames.find((name) => name === (settings.estimator ?? chain.gate.estimator));
+  if (!estimator) throw new SurefootError('usage', unknownName('estimator', settings.estimator ?? '', estimatorNames));
+  const gate = { ...chain.gate, mode: settings.gate ?? chain.gate.mode, estimator };
+  return { ...chain, gate, phases: prune(chain.phases) };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { oneOf, strict } from '../core/schema.js';
 import { type Phrases, phraseNames } from '../dialogue/dialogue.js';
-import { name, temperature } from '../steps/fields.js';
+import { gateSchema, name, temperature } from '../steps/fields.js';
 import { type Step, stepsSchema } from '../steps/step.js';
 
 export const chainFormat = 1;
@@ -19,6 +19,7 @@ export const chainSchema = strict({
   /** Which candidate the user gets. */
   deliver: oneOf('choice', ['best', 'latest']).default('best'),
   temperature: temperature.default(0.2),
+  gate: gateSchema.prefault({}),
   constraints: z.string(),
   roles: z.record(name, strict({ title: z.string().min(1), prompt: z.string() })),
   phrases,

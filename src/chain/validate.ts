@@ -52,6 +52,8 @@ function stepProblems(step: Step, chain: Chain, notes: string[]): string[] {
   if ('clarify' in step && step.clarify && !step.instructor) problems.push('"clarify" needs an instructor to answer.');
   if (step.kind === 'write' && step.plan && !notes.includes(step.plan))
     problems.push(unknownName('note', step.plan, notes));
+  const gateable = step.kind === 'discuss' || (step.kind === 'write' && step.produces === 'code');
+  if ('gate' in step && step.gate && !gateable) problems.push('Only a discussion or code can be gated.');
   if (step.kind === 'consult') problems.push(...templateProblems(step.question, [...questionVariables, ...notes]));
   if (step.kind === 'sample' && !allSteps(step.steps).some((inner) => inner.kind === 'check')) {
     problems.push('Samples are compared by their checks. Add a step of the kind "check".');

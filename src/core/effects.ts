@@ -1,5 +1,6 @@
 import type { RunEvent } from './events.js';
 import type { CheckRequest, Evidence, PackageStatus } from './evidence.js';
+import type { Passage, Query } from './lookup.js';
 import type { CallOptions, Message, ModelProfile, ModelRequest, Reply } from './model.js';
 import type { Snapshot, Workspace } from './snapshot.js';
 
@@ -15,6 +16,14 @@ export interface Effects {
   check(key: string, request: CheckRequest, signal: AbortSignal): Promise<Evidence>;
   /** Asks for consent, then installs. */
   install(key: string, language: string, packages: string[], signal: AbortSignal): Promise<PackageStatus[]>;
+  lookUp(
+    key: string,
+    query: Query,
+    limits: { packages: PackageStatus[]; maxChars: number },
+    signal: AbortSignal,
+  ): Promise<Passage[]>;
+  /** The gate's threshold for this role's model. */
+  threshold(role: string, estimator: string, subtask: string): number;
   /** Empty feedback is approval. The snapshot that comes back has the person's own edits. */
   consult(key: string, question: string, snapshot: Snapshot): Promise<{ feedback: string; snapshot: Snapshot }>;
   emit(event: RunEvent): Promise<void>;

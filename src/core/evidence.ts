@@ -49,6 +49,8 @@ export interface CheckRequest {
   suite: Suite;
   /** What became of each third-party package that the snapshot needs. */
   packages: PackageStatus[];
+  /** In an existing project: run this one test file and nothing else. */
+  only?: string;
 }
 
 export interface CheckResult {

@@ -16,9 +16,18 @@ export interface Blobs {
   get(hash: Hash): Promise<Uint8Array>;
 }
 
+/** The existing project under every snapshot of a run. */
+export interface Base {
+  /** Every text file that a prompt may show, with the snapshot laid over them. */
+  files(snapshot: Snapshot): Promise<Files>;
+  /** Why no model may write this path, such as a secret, a binary or a link; otherwise null. */
+  refusal(path: string): Promise<string | null>;
+}
+
 /** Reads and derives snapshots. Content is addressed by hash, so none of this needs recording. */
 export interface Workspace {
-  /** The snapshot's text files, sorted by path. */
+  base?: Base;
+  /** The snapshot's own text files, without the base's, sorted by path. */
   read(snapshot: Snapshot): Promise<Files>;
   /** A new snapshot with these contents; null deletes. Paths must have passed `checkPath`. */
   write(snapshot: Snapshot, changes: Iterable<readonly [string, string | Uint8Array | null]>): Promise<Snapshot>;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import type { Effects } from '../core/effects.js';
-import { hashValue } from '../core/hash.js';
 import { createAsk } from './ask.js';
 import { createConsult } from './consult.js';
 import type { Host } from './host.js';
 import { createInstall } from './install.js';
+import { once } from './once.js';
 import type { Recorder } from './recorder.js';
 import type { Settings } from './settings.js';
 import type { World } from './world.js';
@@ -20,16 +20,17 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
     ask: createAsk(modelFor, recorder, settings),
     install: createInstall(checker.install, recorder, settings.install, host.consent),
     consult: createConsult(recorder, workspace, join(host.home, 'paused', recorder.summary().run), host.feedback),
-    async check(key, checkRequest, signal) {
-      const request = hashValue([checkRequest, world.task.testCommand]);
-      const earlier = recorder.recorded('check', request);
-      if (earlier) return earlier.result;
-      const began = Date.now();
-      const result = await checker.check(checkRequest, signal);
-      // Programs that an interrupt ended have not failed.
-      signal.throwIfAborted();
-      await recorder.emit({ type: 'check', key, request, result, ms: Date.now() - began });
-      return result;
-    },
+    threshold: (role, estimator, subtask) =>
+      world.thresholds(modelFor(role).profile.spec, estimator, subtask).threshold,
+    check: (key, request, signal) =>
+      once(recorder, { type: 'check', key }, [request, world.task.testCommand], signal, () =>
+        checker.check(request, signal),
+      ),
+    lookUp: (key, query, limits, signal) =>
+      once(recorder, { type: 'lookup', key, query }, [query, limits], signal, async () => {
+        const passages = await world.retriever.lookUp(query, { ...limits, signal });
+        for (const message of world.notices.splice(0)) await recorder.emit({ type: 'notice', key: 'lookup', message });
+        return passages;
+      }),
   };
 }

@@ -8,6 +8,7 @@ import { type Definition, speakingRoles } from './definition.js';
 import type { Host } from './host.js';
 import { resultOf } from './inspect.js';
 import { createRecorder, type Recorder } from './recorder.js';
+import { watchForStop } from './stop.js';
 import { work } from './work.js';
 import { openWorld } from './world.js';
 
@@ -22,7 +23,8 @@ export interface Job {
 export async function execute(job: Job, store: Store, host: Host): Promise<RunResult> {
   const { run, task, out, definition } = job;
   const roles = speakingRoles({ ...definition, chain: adjust(definition.chain, definition.settings) });
-  const opening = openWorld(task, roles, definition.settings, store.blobs, host);
+  if (host.executor) return host.executor(job, store, host);
+  const opening = openWorld(task, roles, definition, store, host);
   // Bad settings start nothing. Anything else that is missing leaves a run to resume once it is there.
   const world = await opening.catch((error: unknown) => (isError(error, 'usage') ? Promise.reject(error) : null));
   try {
@@ -37,7 +39,11 @@ export async function execute(job: Job, store: Store, host: Host): Promise<RunRe
       await recorder.emit(
         history.length > 0 ? { type: 'run.resumed', ...start } : { type: 'run.started', task, chain, ...start },
       );
-      return await settle(async () => work(job, await opening, recorder, host), recorder, host.signal);
+      host.onStart?.(run);
+      const watch = watchForStop(store, run, history.length);
+      const signal = AbortSignal.any([host.signal, watch.signal]);
+      const working = async (): Promise<Report> => work(job, await opening, recorder, { ...host, signal });
+      return await settle(working, recorder, signal).finally(watch.close);
     } finally {
       await journal.release();
     }

@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import type { Recorded, StreamedText } from '../core/events.js';
 import type { Progress } from '../core/model.js';
+import type { RunResult } from '../core/result.js';
 import type { openModel } from '../models/open.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
+import type { Job } from './execute.js';
 import type { Consent } from './install.js';
 import { homeFolder } from './settings.js';
 
@@ -27,6 +29,10 @@ export interface HostOptions extends StoreOptions {
   feedback?: string;
   /** @internal Lets tests and evaluations supply models that are already open. */
   openModel?: typeof openModel;
+  /** @internal Does the run somewhere else, such as on a worker, and delivers it here. */
+  executor?(job: Job, store: Store, host: Host): Promise<RunResult>;
+  /** @internal A worker writes no output folder. */
+  deliverLater?: boolean;
 }
 
 /** The caller's side of a run, with the defaults filled in. */
@@ -44,7 +50,7 @@ export function hostOf(options: HostOptions): Host {
 }
 
 export async function withStore<T>(options: StoreOptions, work: (store: Store) => Promise<T>): Promise<T> {
-  const store = await openStore({ home: hostOf(options).home });
+  const store = await openStore(hostOf(options));
   try {
     return await work(store);
   } finally {

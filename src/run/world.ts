@@ -2,21 +2,29 @@ import { join } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import { hashValue } from '../core/hash.js';
 import type { Model } from '../core/model.js';
-import type { Blobs, Workspace } from '../core/snapshot.js';
+import type { Workspace } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
 import { openModel } from '../models/open.js';
+import { createRetriever, type Retriever } from '../retrieval/index.js';
 import { openSandbox } from '../sandbox/open.js';
+import type { Store } from '../store/store.js';
 import { createChecker } from '../verify/checker.js';
 import { createWorkspace } from '../workspace/workspace.js';
 import { requirePrices } from './budget.js';
+import type { Definition } from './definition.js';
 import type { Host } from './host.js';
-import { modelForRole, type Settings } from './settings.js';
+import { modelForRole } from './settings.js';
+import { type Thresholds, thresholdsFor } from './thresholds.js';
 
 /** Everything outside the process that a run needs, opened and ready. */
 export interface World {
   task: Task;
   workspace: Workspace;
   checker: ReturnType<typeof createChecker>;
+  retriever: Retriever;
+  /** Sources of reference material that failed, until the next look-up reports them. */
+  notices: string[];
+  thresholds: Thresholds;
   modelFor(role: string): Model;
   close(): Promise<void>;
 }
@@ -28,16 +36,31 @@ const requirementShare = 0.6;
 export async function openWorld(
   task: Task,
   roles: string[],
-  settings: Settings,
-  blobs: Blobs,
+  { settings, chain }: Definition,
+  store: Store,
   host: Host,
 ): Promise<World> {
+  const { blobs } = store;
+  const thresholds = await thresholdsFor(store, { chain: chain.name });
   const workspace = createWorkspace(blobs);
   const sandbox = await openSandbox(settings.sandbox);
-  const checker = createChecker({ task, sandbox, workspace, blobs, cacheDir: join(host.home, 'cache') });
+  const cacheDir = join(host.home, 'cache');
+  const notices: string[] = [];
+  const retriever = createRetriever({
+    ...settings,
+    sandbox,
+    cacheDir,
+    env: host.env,
+    onNotice: (text) => notices.push(text),
+  });
+  const checker = createChecker({ task, sandbox, workspace, blobs, cacheDir });
   const opened = new Map<string, Model>();
   const close = async (): Promise<void> => {
-    await Promise.allSettled([checker.close(), ...[...opened.values()].map((model) => model.close())]);
+    await Promise.allSettled([
+      checker.close(),
+      retriever.close(),
+      ...[...opened.values()].map((model) => model.close()),
+    ]);
   };
   const choiceOf = (role: string): string => hashValue(modelForRole(settings, role));
 
@@ -56,7 +79,16 @@ export async function openWorld(
     throw error;
   }
   const [first] = [...opened.values()] as [Model];
-  return { task, workspace, checker, modelFor: (role) => opened.get(choiceOf(role)) ?? first, close };
+  return {
+    task,
+    workspace,
+    checker,
+    retriever,
+    notices,
+    thresholds,
+    modelFor: (role) => opened.get(choiceOf(role)) ?? first,
+    close,
+  };
 }
 
 async function requireRoom(model: Model, { requirement }: Task): Promise<void> {

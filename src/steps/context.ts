@@ -1,7 +1,10 @@
+import type { z } from 'zod';
 import type { Effects } from '../core/effects.js';
 import type { StepStatus } from '../core/events.js';
 import type { Task } from '../core/task.js';
 import type { Phrases, Role } from '../dialogue/dialogue.js';
+import type { Utterance } from '../dialogue/speak.js';
+import type { gateSchema } from './fields.js';
 import type { State } from './state.js';
 import type { Step } from './step.js';
 
@@ -10,6 +13,7 @@ export interface Team {
   roles: Record<string, Omit<Role, 'id'>>;
   phrases: Phrases;
   constraints: string;
+  gate: z.infer<typeof gateSchema>;
 }
 
 export interface Context {
@@ -22,6 +26,8 @@ export interface Context {
   attended: boolean;
   /** The chain's, unless an enclosing step asks for more variety. */
   temperature: number;
+  /** What the gate looked up, quoted, when it asks again. */
+  references?: string;
   /** Runs a step that this one holds, under `context.key`. */
   run(step: Step, state: State, context: Context): Promise<State>;
 }
@@ -31,10 +37,12 @@ export interface StepResult {
   status: StepStatus;
   /** A few words on how it ended. */
   detail: string;
+  /** The reply that the step hands on, for the gate. */
+  reply?: Utterance;
 }
 
-export function done(state: State, detail: string): StepResult {
-  return { state, status: 'done', detail };
+export function done(state: State, detail: string, reply?: Utterance): StepResult {
+  return { state, status: 'done', detail, reply };
 }
 
 export function within(context: Context, part: string): Context {

@@ -7,6 +7,7 @@ import type { Utterance } from '../dialogue/speak.js';
 import { languageFor, namedLanguage } from '../languages/index.js';
 import { type Context, done, type StepResult } from './context.js';
 import { dialogueFields } from './fields.js';
+import { gated } from './gate.js';
 import type { State } from './state.js';
 import { subtask } from './subtask.js';
 
@@ -21,7 +22,11 @@ export const discussSchema = strict({
 export type DiscussStep = z.infer<typeof discussSchema>;
 
 /** A dialogue that ends in a named solution, which joins long-term memory. */
-export async function discuss(step: DiscussStep, state: State, context: Context): Promise<StepResult> {
+export function discuss(step: DiscussStep, state: State, context: Context): Promise<StepResult> {
+  return gated(step, state, context, (attempt) => decide(step, state, attempt));
+}
+
+async function decide(step: DiscussStep, state: State, context: Context): Promise<StepResult> {
   const dialogue = await subtask(step, 'decide', state, context);
   const outcome = await converse(dialogue, { read: step.solution === 'reply' ? whole : marked, reflect: distilled });
   if (outcome.status !== 'done') return { state, ...outcome };
@@ -29,7 +34,7 @@ export async function discuss(step: DiscussStep, state: State, context: Context)
   const notes = { ...state.notes, [step.name]: outcome.solution };
   const free = step.decides === 'language' && !context.task.languageStated;
   const target = free ? inLanguage(state.target, outcome.solution) : state.target;
-  return done({ ...state, notes, target }, outcome.solution.split('\n')[0]?.slice(0, 100) ?? '');
+  return done({ ...state, notes, target }, outcome.solution.split('\n')[0]?.slice(0, 100) ?? '', outcome.reply);
 }
 
 async function marked(reply: Utterance): Promise<Reading<string>> {

@@ -22,7 +22,7 @@ const mostFailures = 4;
 export const memoryVariables = [
   ...['requirement', 'language', 'tag', 'entry', 'rules', 'testGuide', 'runCommand', 'testCommand', 'installCommand'],
   ...['subtask', 'constraints', 'weak', 'files', 'setback', 'feedback', 'parts', ...kinds],
-  ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces'],
+  ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
 ];
 
 /** What the state tells a dialogue. */
@@ -59,6 +59,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     failures: describe(faults),
     placeholders: describe(placeholdersOf(state)),
     disputed: used.has('disputed') ? await describeDisputed(state, context, files) : '',
+    references: context.references ?? '',
     findings: bullets(findings.map(describeFinding)),
     checks: bullets(passedChecks(state)),
     interfaces: used.has('interfaces') ? await renderInterfaces(files) : '',

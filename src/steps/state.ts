@@ -1,5 +1,6 @@
 import type { Case, Evidence, PackageStatus, PartClaim, Suite } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
+import type { Focus, ReviewFinding } from '../core/repository.js';
 import type { Finding } from '../core/result.js';
 import type { Snapshot } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
@@ -45,10 +46,16 @@ export interface State {
   /** The failing tests that the Tester has looked at again and stands by. */
   upheld: string[];
   documents: Snapshot;
+  /** The characters of reference material that each phase has used. */
+  retrieved: Record<string, number>;
   /** How many rounds running have left the code as it was. */
   unchanged: number;
   /** Why the last change came to nothing, so that the next try differs. */
   setback: string;
+  /** In an existing project: the files that matter, the likeliest first. */
+  focus?: Focus[];
+  /** In the review of somebody's change: the findings so far, and the files that a reviewer has read. */
+  critique?: { findings: ReviewFinding[]; read: string[] };
 }
 
 export function initialState(target: Target, examples: Case[]): State {
@@ -61,6 +68,7 @@ export function initialState(target: Target, examples: Case[]): State {
     suite: { cases: examples, files: {}, withdrawn: [] },
     upheld: [],
     documents: {},
+    retrieved: {},
     unchanged: 0,
     setback: '',
   };

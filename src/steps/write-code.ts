@@ -1,11 +1,12 @@
 import { converse } from '../dialogue/converse.js';
 import { readPlannedFiles } from '../dialogue/reply/plan.js';
 import { languageFor } from '../languages/index.js';
-import { meanProb } from '../uncertainty/estimators.js';
+import { estimate } from '../uncertainty/estimators.js';
 import { checkPath } from '../workspace/paths.js';
 import { filesAtOnce, forFiles } from './code-dialogue.js';
 import { codeReader } from './code-reader.js';
 import { type Context, done, type StepResult, within } from './context.js';
+import { gated } from './gate.js';
 import type { State } from './state.js';
 import { subtask } from './subtask.js';
 import type { WriteStep } from './write.js';
@@ -44,7 +45,11 @@ function plannedFiles(step: WriteStep, { notes, target, suite }: State): string[
 }
 
 /** One dialogue, which writes `paths`, or revises the code if there are none. */
-async function writeFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
+function writeFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
+  return gated(step, state, context, (attempt) => attemptFiles(step, paths, state, attempt));
+}
+
+async function attemptFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
   const base = await subtask(step, 'deliver', state, context);
   const existing = base.memory.files;
   const language = languageFor(state.target.language);
@@ -62,7 +67,7 @@ async function writeFiles(step: WriteStep, paths: string[], state: State, contex
   if (reader.kept.size === 0) {
     const setback = outcome.status === 'done' ? 'Your last reply left the code as it was. Take another approach.' : '';
     const stuck = { ...state, unchanged: state.unchanged + 1, setback };
-    return outcome.status === 'done' ? done(stuck, 'no change') : { state: stuck, ...outcome };
+    return outcome.status === 'done' ? done(stuck, 'no change', outcome.reply) : { state: stuck, ...outcome };
   }
   const { effects } = context;
   const parent = state.working.snapshot;
@@ -86,10 +91,12 @@ async function writeFiles(step: WriteStep, paths: string[], state: State, contex
     evidence: null,
     packages: [],
     review: review && { ...review, stale: true },
-    uncertainty: reply?.tokens?.length ? meanProb(reply.tokens) : null,
+    uncertainty: reply && estimate(context.team.gate.estimator, reply),
   };
   const revised = { ...state, working, unchanged: 0, setback: '' };
-  return outcome.status === 'done' ? done(revised, `wrote ${listed(changed)}`) : { state: revised, ...outcome };
+  return outcome.status === 'done'
+    ? done(revised, `wrote ${listed(changed)}`, outcome.reply)
+    : { state: revised, ...outcome };
 }
 
 function listed(paths: string[]): string {

@@ -1,0 +1,64 @@
+import type { Hash } from './hash.js';
+import type { Snapshot } from './snapshot.js';
+
+/** An existing project, pinned when the run starts. */
+export interface Repository {
+  /** The live folder. Only installed dependencies are read from it afterwards. */
+  dir: string;
+  /** A blob that lists the base's files and the blobs that hold them. */
+  base: Hash;
+  /** What the run starts from: nothing, or the change under review. */
+  start: Snapshot;
+  /** `branch` gives a patch alone outside git. `findings` delivers no code. */
+  deliver: 'branch' | 'apply' | 'patch' | 'findings';
+  /** By default it is named after the request and the run. */
+  branch?: string;
+  /** The request is to change the project's tests, so they are not locked. */
+  editTests: boolean;
+  /** The request may hold examples of right behaviour, which a log does not. */
+  examples: boolean;
+}
+
+export interface Focus {
+  path: string;
+  line?: number;
+  score: number;
+  /** How many tries have been aimed at this file. */
+  tries?: number;
+}
+
+export interface Change {
+  repo: string;
+  files: { path: string; status: 'added' | 'modified' | 'deleted' }[];
+  /** The patch file, and its content as a blob. Null if nothing changed. */
+  patch: { path: string; blob: Hash } | null;
+  /** `uncommitted`: the work that was not committed at the start, which the branch holds in a commit of its own. */
+  branch: { name: string; commit: string; uncommitted: string[] } | null;
+  applied: boolean;
+  /** Each discussion's solution, such as a root cause, and the file that it was written to. */
+  notes: { name: string; text: string; path: string }[];
+  /** What the user should know about the delivery. */
+  remarks: string[];
+}
+
+export type Level = 'high' | 'medium' | 'low';
+
+export interface ReviewFinding {
+  path: string;
+  /** In the changed version of the file. */
+  line: number;
+  /** The line is within a hunk of the diff. */
+  inDiff: boolean;
+  /** The name of the review step that found it, or `check`. */
+  stage: string;
+  severity: Level;
+  thought: string;
+  issue: string;
+  suggestion: string;
+  /** As the reviewer stated it; null if it did not. */
+  confidence: Level | null;
+  /** The mean probability of the finding's tokens; null if unmeasured. */
+  probability: number | null;
+  /** The failing check or model-written test that confirms it. */
+  confirmedBy: { id: string; title: string; detail: string } | null;
+}
