@@ -3,6 +3,7 @@ import type { Report } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import type { ProgramKind } from '../core/task.js';
 import type { Box, BoxSetup, Exit } from '../sandbox/sandbox.js';
+import type { CaseSetting } from './case-rules.js';
 
 export interface Problem {
   path: string;
@@ -64,7 +65,7 @@ export interface Language {
   /** The dependency file and the like, made from what the code really imports. */
   manifest(files: Files, entry: string, packages: PackageStatus[]): Promise<Files>;
   /** Ordinary test files that run these cases, so that the delivered project carries its checks. */
-  caseTests(cases: Case[], entry: string): Files;
+  caseTests(cases: Case[], entry: string, setting?: CaseSetting): Files;
   /** What a user types in the delivered folder. `run` has no arguments, such as `python3 main.py`. */
   commands(files: Files, entry: string, packages: PackageStatus[]): Report['commands'];
   /** Finds the interpreter, or throws a `setup` error that says how to get it. */
