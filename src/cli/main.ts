@@ -4,13 +4,14 @@ import { messageOf, SurefootError } from '../core/error.js';
 import { type Cli, exitCodes, type Outcome, type Subcommand } from './command.js';
 import { build } from './commands/build.js';
 import { doctor } from './commands/doctor.js';
+import { evalCommands } from './commands/eval.js';
 import { init } from './commands/init.js';
 import { resume } from './commands/resume.js';
 import { runs } from './commands/runs.js';
 import { show } from './commands/show.js';
 import { problemText, safe, styleFor } from './view/style.js';
 
-const subcommands: Subcommand<never>[] = [build, resume, runs, show, doctor, init];
+const subcommands: Subcommand<never>[] = [build, resume, runs, show, ...evalCommands, doctor, init];
 
 /** Runs one command line and gives its exit code. */
 export async function main(args: string[], cli: Cli): Promise<number> {
