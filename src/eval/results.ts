@@ -1,5 +1,7 @@
 import type { Verdict } from '../core/evidence.js';
 import type { Hash } from '../core/hash.js';
+import type { Communication } from './analysis/index.js';
+import type { MetricsSummary, ProjectScore } from './metrics/index.js';
 
 /**
  * One arm's result on one task: a line of `results.jsonl`. It holds no requirement, hidden check or path,
@@ -34,9 +36,12 @@ export interface TaskResult {
   durationMs: number | null;
   /** Measures of the delivered project by name, such as `files` and `lines`. Null: not measured. */
   scores: Record<string, number | null>;
+  /** Absent where the published metrics were not taken. */
+  metrics?: ProjectScore;
+  communication?: Communication;
 }
 
-/** What an arm is: kept in `arms.json` beside the results. */
+/** What an arm is: kept in `evaluation.json` beside the results. */
 export interface ArmRecord {
   name: string;
   chain: string;
@@ -89,6 +94,8 @@ export interface ArmReport extends ArmRecord {
   costUsd: Mean;
   durationMs: Mean;
   scores: Record<string, Mean>;
+  metrics?: MetricsSummary | null;
+  communication?: Communication | null;
 }
 
 /** Two arms on the `n` tasks with hidden checks that both have finished. */
