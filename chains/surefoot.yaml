@@ -61,6 +61,7 @@ phases:
             kind: write
             plan: plan
             gate: true
+            mend: true
             begin: true
             instructor: cto
             assistant: programmer
@@ -99,6 +100,7 @@ phases:
               - name: fix
                 kind: write
                 gate: true
+                mend: true
                 begin: true
                 clarify: true
                 instructor: tester

@@ -7,6 +7,7 @@ import { filesAtOnce, forFiles } from './code-dialogue.js';
 import { codeReader } from './code-reader.js';
 import { type Context, done, type StepResult, within } from './context.js';
 import { gated } from './gate.js';
+import { mend, revise } from './revision.js';
 import type { State } from './state.js';
 import { subtask } from './subtask.js';
 import type { WriteStep } from './write.js';
@@ -69,30 +70,13 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
     const stuck = { ...state, unchanged: state.unchanged + 1, setback };
     return outcome.status === 'done' ? done(stuck, 'no change', outcome.reply) : { state: stuck, ...outcome };
   }
-  const { effects } = context;
-  const parent = state.working.snapshot;
-  const snapshot = await effects.workspace.write(parent, reader.kept);
   const changed = [...reader.kept.keys()];
   const reply = outcome.status === 'done' ? outcome.reply : null;
-  await effects.emit({
-    type: 'revision',
-    key: reply?.key ?? context.key,
-    parent,
-    snapshot,
-    paths: changed,
-    origins: reader.origins,
-  });
-
-  const message = `${existing.has(changed[0] ?? '') ? 'Revise' : 'Write'} ${listed(changed)}\n\nStep: ${context.key}`;
-  const { history, review } = state.working;
-  const working = {
-    snapshot,
-    history: [...history, { snapshot, message, author: base.assistant.title }],
-    evidence: null,
-    packages: [],
-    review: review && { ...review, stale: true },
-    uncertainty: reply && estimate(context.team.gate.estimator, reply),
-  };
+  const subject = `${existing.has(changed[0] ?? '') ? 'Revise' : 'Write'} ${listed(changed)}`;
+  const change = { key: reply?.key ?? context.key, files: reader.kept, origins: reader.origins, subject };
+  const written = await revise(state.working, { ...change, author: base.assistant.title }, context);
+  const uncertainty = reply && estimate(context.team.gate.estimator, reply);
+  const working = { ...(step.mend ? await mend(written, reader.kept, context) : written), uncertainty };
   const revised = { ...state, working, unchanged: 0, setback: '' };
   return outcome.status === 'done'
     ? done(revised, `wrote ${listed(changed)}`, outcome.reply)

@@ -16,6 +16,8 @@ export const writeSchema = strict({
   plan: name.optional(),
   /** For code from a weak model: begin the reply for it, and end it at the closing fence. */
   begin: z.boolean().default(false),
+  /** For code: add forgotten standard imports, with no model. */
+  mend: z.boolean().default(false),
   /** For a document. */
   file: z
     .string()

@@ -1,6 +1,7 @@
 import type { Language } from '../language.js';
 import { withTree } from '../syntax.js';
 import { caseTests } from './case-tests.js';
+import { withForgottenImports } from './forgotten-imports.js';
 import { guide } from './guide.js';
 import { kindOf } from './kind.js';
 import { outline } from './outline.js';
@@ -26,6 +27,7 @@ export const python: Language = {
       (root) => !root.hasError && root.descendantsOfType('block').every((block) => block.namedChildCount > 0),
     ),
   outline: async (path, text) => (isSource(path) ? outline(text) : ''),
+  mend: withForgottenImports,
   placeholders,
   dependencies,
   requested,
