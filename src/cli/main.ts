@@ -6,12 +6,14 @@ import { build } from './commands/build.js';
 import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
 import { init } from './commands/init.js';
+import { judge } from './commands/judge.js';
 import { resume } from './commands/resume.js';
 import { runs } from './commands/runs.js';
+import { score } from './commands/score.js';
 import { show } from './commands/show.js';
 import { problemText, safe, styleFor } from './view/style.js';
 
-const subcommands: Subcommand<never>[] = [build, resume, runs, show, ...evalCommands, doctor, init];
+const subcommands: Subcommand<never>[] = [build, resume, runs, show, ...evalCommands, score, judge, doctor, init];
 
 /** Runs one command line and gives its exit code. */
 export async function main(args: string[], cli: Cli): Promise<number> {
