@@ -7,6 +7,7 @@ import { describeLocalModel } from '../models/local/index.js';
 import { openModel } from '../models/open.js';
 import { diagnoseSandbox } from '../sandbox/open.js';
 import { openStore } from '../store/open.js';
+import { findBrowser } from '../verify/probes/browser.js';
 import {
   homeFolder,
   loadSettings,
@@ -37,19 +38,12 @@ type Env = NodeJS.ProcessEnv;
 const keyVariables = ['ANTHROPIC_API_KEY', 'OPENAI_API_KEY', 'OPENROUTER_API_KEY', 'OLLAMA_API_KEY'];
 const serverPatienceMs = 15_000;
 
-const browsers = [
-  ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'],
-  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-  '/Applications/Chromium.app/Contents/MacOS/Chromium',
-];
-
-/** The first of each tool's programs that is on PATH counts. */
 const tools = [
-  { name: 'git', programs: ['git'], without: 'a project gets no history' },
-  { name: 'curl', programs: ['curl'], without: 'examples that call curl are not run' },
-  { name: 'Xvfb', programs: ['Xvfb'], without: 'windows are not probed' },
-  { name: 'xdotool', programs: ['xdotool'], without: 'windows get no keys or clicks' },
-  { name: 'Chromium', programs: browsers, without: 'pages are not probed' },
+  { name: 'git', without: 'a project gets no history' },
+  { name: 'curl', without: 'examples that call curl are not run' },
+  { name: 'Xvfb', without: 'windows are not probed' },
+  { name: 'xdotool', without: 'windows get no keys or clicks' },
+  { name: 'Chromium', without: 'pages are not probed' },
 ];
 
 /** Tries what a build needs. It downloads nothing, calls no model and never shows a key. */
@@ -66,7 +60,7 @@ export async function diagnose(given: SettingsInput = {}, around: Surroundings =
   const found = await Promise.all([
     nodeItem(),
     settingsItem,
-    attempt('Store', 'problem', () => tryStore(home)),
+    attempt('Store', 'problem', () => tryStore(home, env)),
     sandboxItem(settings),
     languageItem('python', wanted, home),
     languageItem('javascript', wanted, home),
@@ -99,10 +93,10 @@ function nodeItem(): Item {
   return { name: 'Node', status: 'problem', detail, hint: 'Install Node 20.19 or later from https://nodejs.org.' };
 }
 
-async function tryStore(home: string): Promise<string> {
-  const store = await openStore({ home });
+async function tryStore(home: string, env: Env): Promise<string> {
+  const store = await openStore({ home, env });
   await store.runs({ limit: 1 }).finally(() => store.close());
-  return home;
+  return env.SUREFOOT_DATABASE_URL ? 'PostgreSQL' : home;
 }
 
 async function sandboxItem(settings: Settings | undefined): Promise<Item> {
@@ -123,12 +117,9 @@ function languageItem(name: string, wanted: string, home: string): Promise<Item>
   });
 }
 
-async function toolItem({ name, programs, without }: (typeof tools)[number], env: Env): Promise<Item> {
-  for (const program of programs === browsers && env.CHROME_PATH ? [env.CHROME_PATH] : programs) {
-    const path = await which(program, { path: env.PATH, nothrow: true });
-    // A snap cannot run in the sandbox.
-    if (path && !path.startsWith('/snap/')) return { name, status: 'ok', detail: path };
-  }
+async function toolItem({ name, without }: (typeof tools)[number], env: Env): Promise<Item> {
+  const path = await (name === 'Chromium' ? findBrowser(env) : which(name, { path: env.PATH, nothrow: true }));
+  if (path) return { name, status: 'ok', detail: path };
   const hint = `Install it; on Debian or Ubuntu: sudo apt-get install ${name.toLowerCase()}`;
   return { name, status: 'warning', detail: `not found, so ${without}`, hint };
 }

@@ -1,13 +1,18 @@
+import type { BoxSetup } from '../../sandbox/sandbox.js';
 import type { Language, Toolchain } from '../language.js';
 import { extensionOf, knownByName } from '../names.js';
 import { generalRules } from '../rules.js';
 
-function idleToolchain(title: string): Toolchain {
+function idleToolchain(name: string, title: string): Toolchain {
+  let compiler: Promise<Omit<BoxSetup, 'project'>> | undefined;
   return {
     description: `${title} (written, never run)`,
     install: async (packages) =>
       packages.map((name) => ({ name, status: 'failed', detail: `Surefoot installs no ${title} packages.` })),
-    boxSetup: async ({ dir }) => ({ project: dir }),
+    async boxSetup({ dir }) {
+      compiler ??= (await import('./compiler.js')).compilerSetup(name);
+      return { project: dir, ...(await compiler) };
+    },
     staticErrors: async () => null,
     start: () => null,
     crash: () => null,
@@ -49,6 +54,6 @@ export function genericLanguage(name: string): Language {
     manifest: async () => new Map(),
     caseTests: () => new Map(),
     commands: () => ({}),
-    toolchain: async () => idleToolchain(title),
+    toolchain: async () => idleToolchain(name, title),
   };
 }

@@ -1,11 +1,10 @@
+import { readsArguments } from '../../languages/case-rules.js';
 import type { Project } from '../../languages/language.js';
 import type { Exit } from '../../sandbox/sandbox.js';
 import { codeHas, lastLines, type ProbeInput, sources } from './probe.js';
 
 export const readsInput =
   /\b(input|getpass|cmdloop|prompt|confirm)\s*\(|\bstdin\b|\b(fileinput|readline|inquirer|questionary)\b|\b(open|read|readFile|readFileSync|readSync)\(\s*0\b|Prompt\.ask/;
-export const readsArguments =
-  /\bargv\b|\b(argparse|optparse|parseArgs|commander|yargs|docopt)\b|(import|from) (click|typer|fire)\b/;
 
 /** The code is wrong whatever it is given. */
 export function isDefinite(errorType: string, stderr: string): boolean {

@@ -1,17 +1,11 @@
-import { realpath } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import which from 'which';
 import type { Exit } from '../../sandbox/sandbox.js';
 import { scriptCommand } from '../../sandbox/script.js';
+import { findBrowser } from './browser.js';
 import { inFreshBox, lastLines, type Outcome, type ProbeInput } from './probe.js';
 import { type Sighting, visit } from './visit.js';
 
-const browsers = [
-  ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'],
-  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-  '/Applications/Chromium.app/Contents/MacOS/Chromium',
-];
 const install =
   'Install Chromium (`sudo apt-get install chromium`; a snap cannot run in the sandbox) or Chrome, or set CHROME_PATH.';
 const screenshotFile = '.surefoot-screenshot.png';
@@ -37,15 +31,6 @@ export async function probePage(input: ProbeInput): Promise<Outcome> {
     // Debian's launcher stops without its settings folder.
     { readable: [playwright, installation, '/etc/chromium.d'] },
   );
-}
-
-async function findBrowser(): Promise<string | null> {
-  const names = process.env.CHROME_PATH ? [process.env.CHROME_PATH] : browsers;
-  for (const name of names) {
-    const found = await which(name, { nothrow: true });
-    if (found && !found.startsWith('/snap/')) return realpath(found);
-  }
-  return null;
 }
 
 function judge({ project }: ProbeInput, exit: Exit): Outcome {

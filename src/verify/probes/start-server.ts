@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { demandsPortVariable, readsArguments } from '../../languages/case-rules.js';
 import type { Project, Toolchain } from '../../languages/language.js';
 import type { Box, Command, Exit, Running } from '../../sandbox/sandbox.js';
 import { scriptCommand } from '../../sandbox/script.js';
 import { type Address, awaitListener } from './listener.js';
-import { isDefinite, readsArguments } from './needs.js';
+import { isDefinite } from './needs.js';
 import { codeHas } from './probe.js';
 
 export type Started = (Address & { running: Running }) | { failure: Exit };
@@ -16,7 +17,6 @@ interface Options {
 }
 
 const lifetimeMs = 10 * 60_000;
-const demandsPortVariable = /environ\[["']PORT["']\]|(getenv|environ\.get)\(["']PORT["']\)(?!\s*or\b)/;
 
 /** Starts the project's server and waits until it listens. If it never does, `failure.limit` is `time`. */
 export async function startServer(
