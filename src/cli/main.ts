@@ -7,13 +7,27 @@ import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
 import { init } from './commands/init.js';
 import { judge } from './commands/judge.js';
+import { prune } from './commands/prune.js';
 import { resume } from './commands/resume.js';
 import { runs } from './commands/runs.js';
 import { score } from './commands/score.js';
 import { show } from './commands/show.js';
+import { worker } from './commands/worker.js';
 import { problemText, safe, styleFor } from './view/style.js';
 
-const subcommands: Subcommand<never>[] = [build, resume, runs, show, ...evalCommands, score, judge, doctor, init];
+const subcommands: Subcommand<never>[] = [
+  build,
+  resume,
+  runs,
+  show,
+  ...evalCommands,
+  score,
+  judge,
+  worker,
+  prune,
+  doctor,
+  init,
+];
 
 /** Runs one command line and gives its exit code. */
 export async function main(args: string[], cli: Cli): Promise<number> {
