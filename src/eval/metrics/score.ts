@@ -12,7 +12,7 @@ import type { Sandbox } from '../../sandbox/sandbox.js';
 import { createChecker } from '../../verify/checker.js';
 import { createWorkspace } from '../../workspace/workspace.js';
 import { stripComments } from './comments.js';
-import { readFolder } from './folder.js';
+import { readFolder } from './files.js';
 import { type Mark, markOfChecks, notRun } from './mark.js';
 import { publishedCompleteness, publishedExecutability } from './published.js';
 import { targetOf } from './target.js';

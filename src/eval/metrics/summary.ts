@@ -1,5 +1,6 @@
 import { cosine } from '../../models/embeddings/index.js';
 import type { Mean } from '../results.js';
+import { meanOf } from '../statistics.js';
 import type { ProjectScore } from './score.js';
 import { unpackVector } from './vectors.js';
 
@@ -46,11 +47,6 @@ export function summariseScores(scores: ProjectScore[]): MetricsSummary {
     files: meanOf(scores.map(({ files }) => files)),
     lines: meanOf(scores.map(({ lines }) => lines)),
   };
-}
-
-function meanOf(values: (number | null)[]): Mean {
-  const known = values.filter((value) => value !== null);
-  return { mean: known.length > 0 ? known.reduce((a, b) => a + b) / known.length : null, n: known.length };
 }
 
 function product(c: number | null, e: number | null, k: number | null): number | null {
