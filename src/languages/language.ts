@@ -29,12 +29,18 @@ export interface TestOutcome {
   detail: string;
 }
 
+/** The ways in which a requirement gives a command its input. */
+export interface Inputs {
+  arguments: boolean;
+  stdin: boolean;
+}
+
 /** Words for the prompts. */
 export interface Guide {
-  /** A few short rules, a line each, on how this kind of program takes input and gives output. */
-  rules(kind: ProgramKind): string[];
+  /** A few short sentences on input and output. A small model does whatever they mention, so they name only the inputs in use. */
+  rules(kind: ProgramKind, inputs: Inputs): string[];
   /** The first code of a reply that is begun for a weak model, such as an import. */
-  opening(kind: ProgramKind): string;
+  opening(kind: ProgramKind, inputs: Inputs): string;
   /** How the Tester names and writes test files. */
   tests: string;
 }

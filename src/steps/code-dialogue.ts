@@ -3,6 +3,7 @@ import type { Files } from '../core/snapshot.js';
 import type { Dialogue } from '../dialogue/dialogue.js';
 import { hasWholeFiles } from '../dialogue/reply/endings.js';
 import { languageFor } from '../languages/index.js';
+import type { Inputs } from '../languages/language.js';
 import { roughTokens } from './focus.js';
 import type { State } from './state.js';
 import type { WriteStep } from './write.js';
@@ -20,7 +21,7 @@ export function filesAtOnce({ window, outputLimit }: ModelProfile): number {
 }
 
 /** Sizes the dialogue for these files, and chooses between whole files and edits. */
-export function forFiles(dialogue: Dialogue, paths: string[], step: WriteStep, state: State): Dialogue {
+export function forFiles(dialogue: Dialogue, paths: string[], step: WriteStep, state: State, inputs: Inputs): Dialogue {
   const { memory, effects } = dialogue;
   const profile = effects.profile(step.assistant);
   const language = languageFor(state.target.language);
@@ -31,7 +32,7 @@ export function forFiles(dialogue: Dialogue, paths: string[], step: WriteStep, s
   const revising = paths.every((path) => memory.files.has(path));
   const edits = revising && (tooLarge || (profile.editFormat === 'search-replace' && wholeTokens > fileTokens));
   const begun = step.begin && weak && !edits && paths.length === 1 && language.isSource(paths[0] ?? '');
-  const opening = paths[0] === state.target.entry ? language.guide.opening(state.target.kind) : '';
+  const opening = paths[0] === state.target.entry ? language.guide.opening(state.target.kind, inputs) : '';
   return {
     ...dialogue,
     memory: {

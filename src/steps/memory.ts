@@ -11,6 +11,7 @@ import type { Context } from './context.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
 import type { DialogueFields } from './fields.js';
 import { rankFiles } from './focus.js';
+import { inputsOf } from './inputs.js';
 import type { State } from './state.js';
 
 const kinds = ['command', 'interactive', 'window', 'server', 'page'] as const;
@@ -40,7 +41,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     language: language.title,
     tag: language.tag,
     entry,
-    rules: bullets(language.guide.rules(kind)),
+    rules: language.guide.rules(kind, inputsOf(task, state)).join(' '),
     testGuide: language.guide.tests,
     runCommand: commands.run ?? '',
     testCommand: commands.test ?? '',

@@ -7,6 +7,7 @@ import { filesAtOnce, forFiles } from './code-dialogue.js';
 import { codeReader } from './code-reader.js';
 import { type Context, done, type StepResult, within } from './context.js';
 import { gated } from './gate.js';
+import { inputsOf } from './inputs.js';
 import { mend, revise } from './revision.js';
 import type { State } from './state.js';
 import { subtask } from './subtask.js';
@@ -62,7 +63,7 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
     return locked ? `${path} is part of the tests, which you may not change. Change the program.` : null;
   };
   const reader = codeReader({ existing, expected, barred });
-  const outcome = await converse(forFiles(base, expected, step, state), reader);
+  const outcome = await converse(forFiles(base, expected, step, state, inputsOf(context.task, state)), reader);
 
   // Whole files are worth checking even where the dialogue failed to bring the rest.
   if (reader.kept.size === 0) {

@@ -1,15 +1,9 @@
 import type { ProgramKind } from '../../core/task.js';
-import type { Guide } from '../language.js';
+import type { Guide, Inputs } from '../language.js';
 import { generalRules } from '../rules.js';
 
 const rules: Record<ProgramKind, string[]> = {
-  command: [
-    'Command-line arguments are strings in sys.argv[1:]; convert them as needed.',
-    'Read sys.stdin only if the requirement says that data comes on standard input.',
-    'Never call input() and never print a prompt.',
-    'Print exactly the output that is asked for, with no extra words or labels.',
-    'Import every module that you use.',
-  ],
+  command: ['Print only the result, in exactly the format asked for.'],
   interactive: [...generalRules.interactive, 'Import every module that you use.'],
   window: [...generalRules.window, 'Use tkinter unless the requirement names another library.'],
   server: [
@@ -19,9 +13,16 @@ const rules: Record<ProgramKind, string[]> = {
   page: generalRules.page,
 };
 
+function inputRules(inputs: Inputs): string[] {
+  return [
+    ...(inputs.arguments ? ['Take the arguments from sys.argv.'] : []),
+    ...(inputs.stdin ? ['Read the input from sys.stdin.'] : []),
+  ];
+}
+
 export const guide: Guide = {
-  rules: (kind) => rules[kind],
-  opening: (kind) => (kind === 'command' ? 'import sys\n' : ''),
+  rules: (kind, inputs) => [...(kind === 'command' ? inputRules(inputs) : []), ...rules[kind]],
+  opening: (kind, inputs) => (kind === 'command' && (inputs.arguments || inputs.stdin) ? 'import sys\n' : ''),
   tests:
     'Write unittest test cases in files named tests/test_<topic>.py, with the standard library only. ' +
     'They run from the project folder, so they can import its modules or start it with subprocess and sys.executable.',
