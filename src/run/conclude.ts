@@ -1,6 +1,7 @@
 import type { Report } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import { languageFor } from '../languages/index.js';
+import { skipWithdrawn } from '../languages/withdrawn.js';
 import { examine } from '../steps/check.js';
 import { type Context, within } from '../steps/context.js';
 import { weigh } from '../steps/selection.js';
@@ -23,9 +24,10 @@ export async function conclude(
   const code = await workspace.read(snapshot);
   const withdrawn = new Set(suite.withdrawn.map(({ id }) => id));
   const cases = suite.cases.filter(({ id }) => !withdrawn.has(id));
+  const setting = { requirement: task.requirement, kind: target.kind, files: code };
   const tests = new Map([
     ...(await workspace.read(suite.files)),
-    ...(cases.length > 0 ? language.caseTests(cases, target.entry) : []),
+    ...(cases.length > 0 ? language.caseTests(cases, target.entry, setting) : []),
   ]);
   const all = new Map([...code, ...tests]);
   const commands = language.commands(all, target.entry, packages);
@@ -34,6 +36,7 @@ export async function conclude(
 
   const additions: [message: string, files: Files][] = [
     ['Add the tests', tests],
+    ['Skip the withdrawn tests', await skipWithdrawn(all, suite.withdrawn)],
     ['Add the documents', documents],
     ['List the dependencies that the code imports', await language.manifest(all, target.entry, packages)],
     ['Add a manual', hasManual ? new Map() : new Map([['README.md', plainManual(task.requirement, target, commands)]])],
