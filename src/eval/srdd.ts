@@ -1,6 +1,8 @@
 import { parse } from 'csv-parse/sync';
 import type { Row } from './tasks.js';
 
+const separator = /[,;\t]/;
+
 interface Parsed {
   record: Record<string, string | undefined>;
   info: { lines: number };
@@ -8,15 +10,16 @@ interface Parsed {
 
 /** SRDD's table as tasks with no checks. A name that repeats, as some in SRDD do, gets `#2`, `#3` and so on. */
 export function csvRows(text: string): Row[] {
-  const table = text.replace(/^sep=.\n/, '');
-  const rows = parse<Parsed>(table, {
-    // Spreadsheets separate by the locale's sign, and the header shows which.
-    delimiter: /^.*?([,;\t])/.exec(table)?.[1] ?? ',',
-    columns: columnsOf,
+  // A title may stand above the header, and the header shows which separator the spreadsheet's locale uses.
+  const lines = text.split('\n', 20);
+  const at = lines.findIndex((line) => ['name', 'description'].every((name) => headingsOf(line).includes(name)));
+  if (at < 0) throw new Error('It needs a header line with the columns Name and Description; Category is optional.');
+  const rows = parse<Parsed>(`${'\n'.repeat(at)}${text.split('\n').slice(at).join('\n')}`, {
+    delimiter: separator.exec(lines[at] ?? '')?.[0],
+    columns: (header: string[]) => header.map((name) => name.trim().toLowerCase()),
     info: true,
     skip_empty_lines: true,
     skip_records_with_empty_values: true,
-    relax_column_count_less: true,
   });
   const seen = new Map<string, number>();
   return rows.map(({ record, info }) => {
@@ -30,8 +33,6 @@ export function csvRows(text: string): Row[] {
   });
 }
 
-function columnsOf(header: string[]): string[] {
-  const names = header.map((name) => name.trim().toLowerCase());
-  if (names.includes('name') && names.includes('description')) return names;
-  throw new Error('Its first line must name the columns Name and Description, and may name Category.');
+function headingsOf(line: string): string[] {
+  return line.split(separator).map((name) => name.replaceAll('"', '').trim().toLowerCase());
 }

@@ -1,0 +1,3 @@
+import sys
+
+print(*divmod(int(sys.argv[1]), 12))

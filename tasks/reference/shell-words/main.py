@@ -1,0 +1,5 @@
+import json
+import shlex
+import sys
+
+print(json.dumps(shlex.split(sys.stdin.read())))
