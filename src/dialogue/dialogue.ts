@@ -32,6 +32,8 @@ export interface Memory {
   files: Files;
   /** The files that matter most, first, each with the line that matters. */
   focus: { path: string; line?: number }[];
+  /** Every file in focus is there to be read, as in a review, so all else is shortened before any of them. */
+  readsAll?: boolean;
 }
 
 export interface Dialogue {
