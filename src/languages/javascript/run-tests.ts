@@ -1,12 +1,12 @@
-import type { Node } from 'web-tree-sitter';
 import { z } from 'zod';
 import type { Files } from '../../core/snapshot.js';
 import type { Box } from '../../sandbox/sandbox.js';
 import type { TestOutcome } from '../language.js';
 import { outcomesOf, recordsOf, testFileTimeMs } from '../outcomes.js';
-import { ancestors, fieldText, withTree } from '../syntax.js';
+import { withTree } from '../syntax.js';
 import { errorLine } from './crash.js';
 import { grammarOf, holdsTests, isSource, isTypeScript } from './paths.js';
+import { testCalls } from './test-calls.js';
 
 const [reporterPath, logPath] = ['.surefoot-tests/reporter.mjs', '.surefoot-tests/log.jsonl'];
 
@@ -34,23 +34,9 @@ export default async function* (events) {
 
 const outcome = z.object({ name: z.string(), status: z.enum(['pass', 'fail', 'not-run']), detail: z.string() });
 
-function titleOf(node: Node, callee: RegExp): string[] {
-  const title = node.childForFieldName('arguments')?.firstNamedChild;
-  return callee.test(fieldText(node, 'function')) && title?.type === 'string'
-    ? [title.text.slice(1, -1).replace(/\\(.)/g, '$1')]
-    : [];
-}
-
 /** Read from the text, so that a file which cannot be loaded still fails under the same ids. */
 function declaredTests(path: string, text: string): Promise<string[]> {
-  return withTree(grammarOf(path), text, (root) =>
-    root.descendantsOfType('call_expression').flatMap((node) =>
-      titleOf(node, /^(?:test|it)$/).map((title) => {
-        const groups = ancestors(node).flatMap((each) => titleOf(each, /^(?:describe|suite|test)$/));
-        return [...groups.reverse(), title].join(' > ');
-      }),
-    ),
-  );
+  return withTree(grammarOf(path), text, (root) => testCalls(root).map(({ name }) => name));
 }
 
 export async function runTests(
