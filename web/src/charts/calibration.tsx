@@ -1,0 +1,77 @@
+import { Gauge } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Calibration } from '../../../src/studio/shapes.js';
+import { useAnswer } from '../api.js';
+import { modelName, number, percent, sentence } from '../format.js';
+import { Stat } from '../ui/marks.js';
+import { Some } from '../ui/more.js';
+import { Alert, Empty, Pending } from '../ui/states.js';
+import { Distribution, Roc } from './plots.js';
+
+const labelNames = { 'next-subtask': 'the next subtask', 'hidden-checks': 'hidden checks' };
+
+export function CalibrationPage(): ReactNode {
+  const { data, error } = useAnswer<Calibration[]>('/calibration');
+  if (!data) return <Pending error={error} />;
+  return (
+    <main className="page">
+      <title>Calibration · Surefoot</title>
+      <header>
+        <h1>Calibration</h1>
+        <p>How well a reply’s uncertainty tells wrong from correct, and where the gate draws its line.</p>
+      </header>
+      <Some of={[...data.entries()]} step={12}>
+        {([place, profile]) => <ProfileCard key={place} profile={profile} />}
+      </Some>
+      {data.length === 0 && (
+        <div className="card">
+          <Empty icon={Gauge} title="Nothing is calibrated yet">
+            <p>
+              The gate uses its default threshold. After some runs, <code>surefoot calibrate</code> sets one for each
+              subtask from the replies in the journal.
+            </p>
+          </Empty>
+        </div>
+      )}
+    </main>
+  );
+}
+
+function ProfileCard({ profile }: { profile: Calibration }): ReactNode {
+  const { auroc, lengthAuroc, recall } = profile;
+  const noLead = auroc !== null && lengthAuroc !== null && auroc <= lengthAuroc && profile.estimator !== 'length';
+  return (
+    <section className="card profile">
+      <header>
+        <div>
+          <h2>
+            {sentence(profile.subtask)} <span className="pill quiet">{profile.estimator}</span>
+            {profile.shipped && <span className="pill quiet">shipped</span>}
+          </h2>
+          <small>
+            {modelName(profile.model)} · {profile.chain} chain · labelled by {labelNames[profile.labels]}
+          </small>
+        </div>
+        <dl className="stats">
+          <Stat label="Replies">{number(profile.n)}</Stat>
+          <Stat label="AUROC">{auroc?.toFixed(2) ?? 'none'}</Stat>
+          <Stat label="By length">{lengthAuroc?.toFixed(2) ?? 'none'}</Stat>
+          <Stat label="Recall">{recall === null ? 'none' : percent(recall)}</Stat>
+          <Stat label="Triggers">{percent(profile.triggerRate)}</Stat>
+        </dl>
+      </header>
+      <Alert
+        error={
+          profile.calibrated
+            ? null
+            : { message: 'Too few replies were correct.', hint: 'The threshold is the default.' }
+        }
+      />
+      <Alert error={noLead ? { message: 'This estimator does no better than the length of the reply.' } : null} />
+      <div className="plots">
+        <Distribution profile={profile} />
+        <Roc profile={profile} />
+      </div>
+    </section>
+  );
+}

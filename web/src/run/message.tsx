@@ -1,0 +1,79 @@
+import { createElement, Fragment, type ReactNode, useState } from 'react';
+import type { Message as Prompted } from '../../../src/core/model.js';
+import { useTexts } from '../api.js';
+import { Snippet } from '../code/code.js';
+import { splitFences } from '../code/fences.js';
+import { duration, plural } from '../format.js';
+import { Dialog } from '../ui/dialog.js';
+import { Inline } from '../ui/inline.js';
+import { Pending } from '../ui/states.js';
+import { Avatar, roleStyle } from './roles.js';
+import type { EventOf } from './story.js';
+
+interface Props {
+  speaker: string;
+  note: ReactNode;
+  text: string;
+  /** A person's own words, shown as typed. */
+  plain?: boolean;
+  live?: boolean;
+}
+
+export function Message({ speaker, note, text, plain, live }: Props): ReactNode {
+  const parts = splitFences(text).map(({ language, text }) =>
+    language === null
+      ? createElement('p', null, createElement(Inline, { text }))
+      : createElement(Snippet, { text, language, whole: live }),
+  );
+  return (
+    <article className={plain ? 'message own' : 'message'} aria-busy={live}>
+      <Avatar of={speaker} />
+      <header>
+        <strong className="role" style={roleStyle(speaker)}>
+          {speaker}
+        </strong>
+        <small>{note}</small>
+      </header>
+      <div className="said">{plain ? <p>{text}</p> : createElement(Fragment, null, ...parts)}</div>
+    </article>
+  );
+}
+
+const endings = { stop: '', early: '', length: ' · cut at the limit', refused: ' · refused' };
+
+export function Reply({ event }: { event: EventOf<'ask'> }): ReactNode {
+  const [open, setOpen] = useState(false);
+  const { text, usage, finish } = event.result;
+  const note = (
+    <>
+      {plural(usage.completionTokens, 'token')} · {duration(event.ms)}
+      {endings[finish]}
+      <button type="button" className="link" onClick={() => setOpen(true)}>
+        Prompt
+      </button>
+    </>
+  );
+  return (
+    <>
+      <Message speaker={event.role} note={note} text={text} />
+      {open && (
+        <Dialog title={`What the ${event.role} was told`} close={() => setOpen(false)}>
+          <p className="faint">
+            {event.model} · temperature {event.temperature} · {plural(usage.promptTokens, 'token')}
+          </p>
+          <Prompt hash={event.messages} />
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function Prompt({ hash }: { hash: string }): ReactNode {
+  const { data, error } = useTexts(hash);
+  if (!data) return <Pending error={error} />;
+  const parts = (JSON.parse(data[0] ?? '[]') as Prompted[]).flatMap(({ role, content }) => [
+    createElement('h3', { className: 'eyebrow' }, role),
+    createElement('pre', { className: 'output' }, content),
+  ]);
+  return createElement('div', { className: 'prompt' }, ...parts);
+}

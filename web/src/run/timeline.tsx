@@ -1,0 +1,78 @@
+import { Fragment, type ReactNode } from 'react';
+import type { RunDetail } from '../../../src/studio/shapes.js';
+import { compact, duration } from '../format.js';
+import { Mark } from '../ui/marks.js';
+import { Some } from '../ui/more.js';
+import type { Moment } from './replay.js';
+import type { StepNode } from './story.js';
+
+interface Shared {
+  running: boolean;
+  /** Brings the dialogue to this event. */
+  reveal(seq: number): void;
+}
+
+export function Timeline(props: { phases: RunDetail['phases']; moment: Moment; reveal: Shared['reveal'] }): ReactNode {
+  const { story, summary } = props.moment;
+  const shared = { running: summary.status === 'running', reveal: props.reveal };
+  return (
+    <nav className="timeline" aria-label="Steps">
+      {props.phases.map((phase) => (
+        <section key={phase.name}>
+          <h2 className="eyebrow">{phase.name}</h2>
+          {phase.steps.map(({ name }) => {
+            const step = story.steps.get(`${phase.name}/${name}`);
+            return step ? <Step key={name} step={step} {...shared} /> : <Idle key={name} name={name} />;
+          })}
+        </section>
+      ))}
+    </nav>
+  );
+}
+
+/** A step that has not begun, or that was skipped for the reason `why`. */
+function Idle({ name, why }: { name: string; why?: string }): ReactNode {
+  return (
+    <div className="step idle" title={why && `Skipped: ${why}`}>
+      <Mark of={why ? 'skipped' : 'ahead'} />
+      <span className="name">{name}</span>
+      <small>{why}</small>
+    </div>
+  );
+}
+
+function Step({ step, ...shared }: { step: StepNode } & Shared): ReactNode {
+  const { status, detail, tokens, ms } = step;
+  if (status === 'skipped') return <Idle name={step.name} why={detail} />;
+  const children = step.children.filter((child) => child.status !== 'skipped');
+  const firsts = new Set(children.filter((child, index) => child.round !== children[index - 1]?.round));
+  return (
+    <>
+      <button type="button" className="step" onClick={() => shared.reveal(step.seq)}>
+        <Mark of={status !== 'open' ? status : shared.running ? 'running' : 'stopped'} />
+        <span className="name">{step.name}</span>
+        <small>
+          {tokens > 0 && `${compact(tokens)} tok · `}
+          {duration(ms)}
+        </small>
+        {detail && (
+          <span className="detail" title={detail}>
+            {detail}
+          </span>
+        )}
+      </button>
+      {children.length > 0 && (
+        <div className="inner">
+          <Some of={children} step={30}>
+            {(child) => (
+              <Fragment key={child.key}>
+                {firsts.has(child) && <h3>{child.round}</h3>}
+                <Step step={child} {...shared} />
+              </Fragment>
+            )}
+          </Some>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,22 @@
+import { X } from 'lucide-react';
+import { type ReactNode, useEffect, useRef } from 'react';
+
+/** The browser's own modal, which holds the focus and closes on Escape. */
+export function Dialog({ title, close, children }: { title: string; close(): void; children: ReactNode }): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector('textarea')?.focus();
+  }, []);
+  return (
+    <dialog ref={dialog} onClose={close} aria-label={title}>
+      <header>
+        <h2>{title}</h2>
+        <button type="button" className="icon" aria-label="Close" onClick={() => dialog.current?.close()}>
+          <X />
+        </button>
+      </header>
+      {children}
+    </dialog>
+  );
+}

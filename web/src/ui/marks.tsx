@@ -1,0 +1,57 @@
+import { Check, CircleDashed, Hand, LoaderCircle, type LucideIcon, Minus, Pause, Timer, X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { RunState } from '../../../src/studio/shapes.js';
+import { sentence } from '../format.js';
+
+/** Each state has a shape as well as a colour. */
+const looks = {
+  passed: [Check, 'good'],
+  pass: [Check, 'good'],
+  done: [Check, 'good'],
+  kept: [Check, 'good'],
+  confirmed: [Check, 'good'],
+  failed: [X, 'bad'],
+  fail: [X, 'bad'],
+  missing: [X, 'bad'],
+  rejected: [X, 'quiet'],
+  unproven: [CircleDashed, 'doubt'],
+  untested: [CircleDashed, 'doubt'],
+  'timed-out': [Timer, 'doubt'],
+  running: [LoaderCircle, 'live'],
+  waiting: [Hand, 'live'],
+  stopped: [Pause, 'quiet'],
+  skipped: [Minus, 'quiet'],
+  'not-run': [Minus, 'quiet'],
+  unassessed: [Minus, 'quiet'],
+  unchecked: [Minus, 'quiet'],
+  ahead: [CircleDashed, 'quiet'],
+} satisfies Record<string, [LucideIcon, string]>;
+export type Marked = keyof typeof looks;
+
+export function Mark({ of }: { of: Marked }): ReactNode {
+  const [Icon, tone] = looks[of];
+  return (
+    <span className={`mark ${tone}`} data-state={of} role="img" aria-label={of} title={of}>
+      <Icon />
+    </span>
+  );
+}
+
+export function Pill({ state }: { state: RunState | 'kept' | 'rejected' | 'unchecked' }): ReactNode {
+  const [Icon, tone] = looks[state];
+  return (
+    <span className={`pill ${tone}`} data-state={state}>
+      <Icon />
+      {sentence(state)}
+    </span>
+  );
+}
+
+export function Stat({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="stat">
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </div>
+  );
+}
