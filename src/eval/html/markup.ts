@@ -36,6 +36,6 @@ export function section(title: string, note: Content, ...body: Content[]): Marku
   return html`<section><h2>${title}</h2>${note && html`<p class="note">${note}</p>`}${body}</section>\n`;
 }
 
-export function folded(title: string, ...body: Content[]): Markup {
-  return html`<details><summary>${title}</summary>${body}</details>`;
+export function folded(title: string, body: Content, open = false): Markup {
+  return html`<details${open && ' open'}><summary>${title}</summary>${body}</details>`;
 }

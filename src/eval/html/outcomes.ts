@@ -71,7 +71,7 @@ export function honesty(arms: ArmReport[]): Content {
   return section(
     'Verdicts',
     `What each run said of its own program${judged ? ', and how often the hidden checks agreed' : ''}.`,
-    figure(barChart('Verdicts', ['passed', 'unproven', 'failed', 'no verdict'], bars, [0, 1, 5, 6])),
+    figure(barChart('Verdicts', ['passed', 'unproven', 'failed', 'no verdict'], bars, [0, 4, 5, 6])),
     judged &&
       claims.map(([name, title]) => [html`<h3>${title}</h3>`, rateChart(title, arms, (arm) => arm.honesty[name])]),
   );

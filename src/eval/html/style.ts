@@ -11,7 +11,7 @@ h3 { font-size: 15px; margin: 22px 0 4px }
 .note { color: var(--soft); margin: 0 0 12px }
 .warning { background: var(--warn); padding: 10px 14px; border-radius: 6px }
 .scroll { overflow-x: auto; margin: 12px 0 }
-svg { display: block; min-width: 720px; font-variant-numeric: tabular-nums }
+svg { display: block; font-variant-numeric: tabular-nums }
 table { border-collapse: collapse; width: 100%; font-size: 14px; font-variant-numeric: tabular-nums }
 th, td { padding: 6px 10px; border-bottom: 1px solid var(--rule); text-align: left; font-weight: 400 }
 thead th { color: var(--soft); font-size: 13px; vertical-align: bottom }
@@ -19,5 +19,6 @@ tbody th { font-weight: 600 }
 .figure { text-align: right }
 td.figure { white-space: nowrap }
 details { margin: 12px 0 }
+details details { margin-left: 20px; color: var(--soft) }
 summary { cursor: pointer; font-weight: 600 }
 `;

@@ -3,7 +3,7 @@ import { type Content, html, type Markup } from './markup.js';
 export const width = 860;
 export const rowHeight = 26;
 /** Labels stand left of the plot and figures right of it. */
-export const plot = { left: 230, right: 670 };
+export const plot = { left: 230, right: 640 };
 
 /** Okabe and Ito's palette: apart under each kind of colour blindness, and visible on white and on black. */
 const palette = ['#0072b2', '#e69f00', '#009e73', '#cc79a7', '#56b4e9', '#d55e00', '#999999'];
@@ -29,7 +29,7 @@ export function legend(names: string[], colours: number[]): Markup[] {
   let x = plot.left;
   return names.map((name, series) => {
     const at = x;
-    x += 34 + name.length * 7;
+    x += 36 + name.length * 7.5;
     return html`<rect x="${at}" y="5" width="12" height="12" rx="2" fill="${colour(colours[series] ?? series)}"/>${text(at + 17, 11, name)}`;
   });
 }

@@ -11,7 +11,8 @@ export function communication(arms: { name: string; communication?: Communicatio
   const heard = arms.flatMap(({ name, communication }) =>
     communication?.utterances ? [{ name, ...communication }] : [],
   );
-  if (heard.length === 0) return false;
+  const [busiest] = heard.toSorted((a, b) => b.utterances - a.utterances);
+  if (!busiest) return false;
   return section(
     'Communication',
     `An utterance is one reply of a model. ${rulesNote}`,
@@ -25,7 +26,7 @@ export function communication(arms: { name: string; communication?: Communicatio
         percent(languages.programming / utterances),
       ]),
     ),
-    heard.map((arm) => folded(arm.name, subtasks(arm), topics(arm), reviews(arm), errors(arm))),
+    heard.map((arm) => folded(arm.name, [subtasks(arm), topics(arm), reviews(arm), errors(arm)], arm === busiest)),
   );
 }
 
