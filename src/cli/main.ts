@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, SurefootError } from '../core/error.js';
 import { type Cli, exitCodes, type Outcome, type Subcommand } from './command.js';
 import { build } from './commands/build.js';
+import { calibrate } from './commands/calibrate.js';
 import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
 import { init } from './commands/init.js';
@@ -25,6 +26,7 @@ const subcommands: Subcommand<never>[] = [
   judge,
   worker,
   prune,
+  calibrate,
   doctor,
   init,
 ];
