@@ -13,6 +13,7 @@ import { resume } from './commands/resume.js';
 import { runs } from './commands/runs.js';
 import { score } from './commands/score.js';
 import { show } from './commands/show.js';
+import { studio } from './commands/studio.js';
 import { worker } from './commands/worker.js';
 import { problemText, safe, styleFor } from './view/style.js';
 
@@ -21,6 +22,7 @@ const subcommands: Subcommand<never>[] = [
   resume,
   runs,
   show,
+  studio,
   ...evalCommands,
   score,
   judge,
@@ -37,7 +39,7 @@ export async function main(args: string[], cli: Cli): Promise<number> {
   if (!outcome) return exitCodes.ok;
   // Read from the words themselves, since a line that did not parse must answer in JSON too.
   const json = args.find((arg) => arg === '--json' || arg === '--') === '--json';
-  const text = json ? toJson(outcome.json) : outcome.text;
+  const text = json && outcome.json ? toJson(outcome.json) : outcome.text;
   if (text) cli.stdout.write(`${text}\n`);
   if (outcome.problem) cli.stderr.write(`${outcome.problem}\n`);
   return outcome.exit ?? exitCodes.ok;
