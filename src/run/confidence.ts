@@ -1,9 +1,10 @@
 import type { Origin, Recorded, RecordedReply } from '../core/events.js';
 import type { Reply } from '../core/model.js';
-import type { Blobs, Snapshot } from '../core/snapshot.js';
+import type { Blobs, Snapshot, Workspace } from '../core/snapshot.js';
 import { unpackTokens } from '../store/tokens.js';
 import { type ConfidenceMap, confidenceMap } from '../uncertainty/doubts.js';
 import { carryLines, type LineConfidence, measureLines, type Source } from '../uncertainty/lines.js';
+import { openOverlay } from '../workspace/overlay.js';
 import { createWorkspace } from '../workspace/workspace.js';
 import { type StoreOptions, withStore } from './host.js';
 
@@ -25,7 +26,8 @@ export function runConfidence(id: string, options: StoreOptions = {}): Promise<C
 
 /** Maps any number of a run's snapshots, and measures each version of a file once. */
 export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: Snapshot) => Promise<ConfidenceMap> {
-  const workspace = createWorkspace(blobs);
+  const repo = events.find((event) => event.type === 'run.started')?.task.repo;
+  let opened: Promise<Workspace> | Workspace | undefined;
   const revisions = events.filter((event) => event.type === 'revision');
   const known = new Map<string, LineConfidence[]>();
 
@@ -34,10 +36,16 @@ export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: S
       (one) => one.seq < before && one.paths.includes(path) && one.snapshot[path]?.hash === snapshot[path]?.hash,
     );
 
+  async function textOf(path: string, snapshot: Snapshot): Promise<string> {
+    opened ??= repo ? openOverlay(blobs, repo.base) : createWorkspace(blobs);
+    const { read, base } = await opened;
+    const files = Object.hasOwn(snapshot, path) ? read({ [path]: snapshot[path] ?? null }) : base?.files({});
+    return (await files)?.get(path) ?? '';
+  }
+
   async function linesOf(path: string, snapshot: Snapshot, before: number): Promise<LineConfidence[]> {
-    const file = Object.hasOwn(snapshot, path) ? snapshot[path] : null;
-    const text = file ? ((await workspace.read({ [path]: file })).get(path) ?? '') : '';
-    const revision = file ? makerOf(path, snapshot, before) : undefined;
+    const text = await textOf(path, snapshot);
+    const revision = snapshot[path] ? makerOf(path, snapshot, before) : undefined;
     if (!revision) return measureLines(path, text);
     const id = `${revision.seq}:${path}`;
     const lines =

@@ -1,9 +1,9 @@
-import { readFile } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
 import { glob } from 'tinyglobby';
 import type { Store } from '../store/store.js';
 import { published, type Threshold } from '../uncertainty/calibration.js';
-import { type Profile, parseProfiles, profileFormat, profileKey } from '../uncertainty/profile.js';
+import { type Profile, profileFormat, profileKey } from '../uncertainty/profile.js';
+import { readProfiles } from './thresholds-files.js';
 
 const kind = 'calibration';
 const shippedFolder = fileURLToPath(new URL('../../profiles/', import.meta.url));
@@ -36,7 +36,7 @@ export async function storedProfiles({ records }: Keeper): Promise<Profile[]> {
 
 export async function shippedProfiles(folder = shippedFolder): Promise<Profile[]> {
   const paths = (await glob('*.json', { cwd: folder, absolute: true })).sort();
-  return (await Promise.all(paths.map(async (path) => parseProfiles(await readFile(path, 'utf8'), path)))).flat();
+  return (await Promise.all(paths.map(readProfiles))).flat();
 }
 
 /** A profile with too few replies never replaces one that had enough. Gives those that were kept. */

@@ -23,7 +23,7 @@ function wasRun({ status, output }: Behaviour[number]): boolean {
 }
 
 /** A wrong output is still behaviour, and the expected one may be what is wrong. Any other failure is not. */
-function printed({ status, errorType, output = '' }: Behaviour[number]): string {
+export function printed({ status, errorType, output = '' }: Behaviour[number]): string {
   if (status !== 'pass' && errorType !== 'wrong-output') return '';
   const lines = output.split('\n').map((line) => line.trimEnd());
   return lines.join('\n').trimEnd();

@@ -2,21 +2,23 @@ import { diffArrays } from 'diff';
 import type { Origin } from '../core/events.js';
 import type { Reply, Token } from '../core/model.js';
 import { consequential } from './harmless.js';
-import { type Range, touching } from './lexemes.js';
-import { type Alternative, rivalsOf } from './spans.js';
+import { lex, type Range, touching } from './lexemes.js';
+import { type Alternative, confidenceIn, rivalsOf } from './spans.js';
 
 /** `start` and `end` are columns, in UTF-16 from 0. */
 export interface TokenConfidence extends Range {
   probability: number;
+  /** Its probability with that of the tokens that differ from it only in spacing or in the kind of quote. */
+  confidence: number;
   /** The tokens that the model nearly chose, best first. */
   alternatives: Alternative[];
-  /** Spacing, a comment or a free choice of name: doubt here does not count against the line. */
+  /** Spacing, a comment, a free choice of name or a statement's first word: doubt here does not count against the line. */
   harmless: boolean;
 }
 
 export interface LineConfidence {
   text: string;
-  /** The probability of its least sure token that is not harmless; 1 if all are. Null: unmeasured. */
+  /** That of its least sure token that is not harmless; 1 if all are. Null: unmeasured. */
   confidence: number | null;
   /** The key of the reply that first wrote it, if it was measured. */
   reply: string | null;
@@ -32,21 +34,20 @@ const longestDiff = 1000;
 /** Lays a reply's tokens over the lines of a file. Without a source, every line is unmeasured. */
 export function measureLines(path: string, text: string, source?: Source): LineConfidence[] {
   const tokens = source ? placeTokens(text, source) : [];
-  const matter = new Set(source ? touching(tokens, consequential(path, text)).map(([token]) => token) : []);
+  const matter = new Set(source ? touching(tokens, consequential(text, lex(text, path))).map(([token]) => token) : []);
   const lines = Array.from(text.matchAll(/([^\r\n]*)(?:\r\n|\r|\n|$)/g))
     .filter(([whole]) => whole !== '')
     .map(({ 1: line = '', index }) => ({ text: line, start: index, end: index + line.length }));
   const tokensOf = new Map(touching(lines, tokens));
   return lines.map((line) => {
     const own = (line.text ? (tokensOf.get(line) ?? []) : []).map((token) => ({
+      ...token,
       start: Math.max(token.start, line.start) - line.start,
       end: Math.min(token.end, line.end) - line.start,
-      probability: token.probability,
-      alternatives: token.alternatives,
       harmless: !matter.has(token) || isSpacing(text, token, line),
     }));
     if (!source || own.length === 0) return { text: line.text, confidence: null, reply: null, tokens: [] };
-    return { text: line.text, confidence: weakest(own)?.probability ?? 1, reply: source.reply, tokens: own };
+    return { text: line.text, confidence: weakest(own)?.confidence ?? 1, reply: source.reply, tokens: own };
   });
 }
 
@@ -56,7 +57,7 @@ function isSpacing(text: string, token: Range, line: Range): boolean {
 }
 
 export function weakest(tokens: TokenConfidence[]): TokenConfidence | undefined {
-  return tokens.filter((token) => !token.harmless).sort((a, b) => a.probability - b.probability)[0];
+  return tokens.filter((token) => !token.harmless).sort((a, b) => a.confidence - b.confidence)[0];
 }
 
 function placeTokens(file: string, { text, tokens, spans }: Source): Omit<TokenConfidence, 'harmless'>[] {
@@ -74,6 +75,7 @@ function placeTokens(file: string, { text, tokens, spans }: Source): Omit<TokenC
         start: Math.max(token.start, start) + shift,
         end: Math.min(token.end, end) + shift,
         probability: Math.exp(token.logprob),
+        confidence: confidenceIn(token, text),
         alternatives: rivalsOf(token, text),
       })),
     )

@@ -1,9 +1,9 @@
+import { visibleRanges } from '../core/thinking.js';
 import { type Lexeme, lex, type Range } from './lexemes.js';
 
 /** The stretches of a reply outside its reasoning. */
 export function answerRanges(text: string): Range[] {
-  const closed = /^(?:\s*<think(?:ing)?>[\s\S]*?(?:<\/think(?:ing)?>|$)|[^`]*?<\/think(?:ing)?>)/.exec(text);
-  return [{ start: closed?.[0].length ?? 0, end: text.length }];
+  return visibleRanges(text).map(([start, end]) => ({ start, end }));
 }
 
 /** The code in a reply's fences, the last of which may be open. An answer without any fence counts as code. */

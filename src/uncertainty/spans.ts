@@ -1,4 +1,5 @@
 import type { Reply, Token } from '../core/model.js';
+import { consequential } from './harmless.js';
 import { type Lexeme, type Range, touching } from './lexemes.js';
 import { codeLexemes } from './regions.js';
 
@@ -21,8 +22,11 @@ const mostAlternatives = 3;
 
 /** The least sure names and expressions in a reply's code, the least sure first and each text once. */
 export function uncertainSpans({ text, tokens }: Pick<Reply, 'text' | 'tokens'>, limit: number): UncertainSpan[] {
-  const found = touching(tokens ?? [], expressions(text, codeLexemes(text)))
-    .filter(([token]) => Math.exp(token.logprob) < sure)
+  const lexemes = codeLexemes(text);
+  const doubtful = touching(tokens ?? [], consequential(text, lexemes))
+    .map(([token]) => token)
+    .filter((token) => confidenceIn(token, text) < sure);
+  const found = touching(doubtful, expressions(text, lexemes))
     .sort(([a], [b]) => a.logprob - b.logprob)
     .flatMap(([token, [range]]) => (range ? [spanOf(text, token, range)] : []));
   const firsts = new Map<string, UncertainSpan>();
@@ -49,11 +53,28 @@ function spanOf(text: string, token: Token, { start, nameEnd: end }: Range & { n
   return { start, end, text: text.slice(start, end), probability: Math.exp(token.logprob), alternatives };
 }
 
-/** The likeliest tokens that the model did not choose, without those that differ in spacing alone. */
+/** Tokens that differ only in spacing or in the kind of quote say the same. */
+function meaningOf(token: string): string {
+  return token.trim().replaceAll("'", '"');
+}
+
+/** The probability of the chosen token together with those that say the same. */
+export function confidenceIn(token: Token, text: string): number {
+  const chosen = text.slice(token.start, token.end);
+  const alike = token.alternatives.filter(
+    (rival) => rival.text !== chosen && meaningOf(rival.text) === meaningOf(chosen),
+  );
+  return Math.min(
+    1,
+    [token, ...alike].reduce((sum, { logprob }) => sum + Math.exp(logprob), 0),
+  );
+}
+
+/** The likeliest tokens that would have said something else. */
 export function rivalsOf(token: Token, text: string): Alternative[] {
-  const chosen = text.slice(token.start, token.end).trim();
+  const chosen = meaningOf(text.slice(token.start, token.end));
   return token.alternatives
-    .filter((rival) => rival.text.trim() !== chosen)
+    .filter((rival) => meaningOf(rival.text) !== chosen)
     .slice(0, mostAlternatives)
     .map((rival) => ({ text: rival.text, probability: Math.exp(rival.logprob) }));
 }

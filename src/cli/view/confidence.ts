@@ -9,14 +9,15 @@ const lineColumns = 200;
 const near = 0.1;
 
 const percent = (probability: number): string => (probability < 0.005 ? '<1%' : `${Math.round(probability * 100)}%`);
-const quoted = (token: string): string => safe(JSON.stringify(token.trim() || token));
+const quoted = (token: string): string =>
+  token.trim() ? `\`${oneLine(token)}\`` : token.includes('\n') ? 'a line break' : 'a space';
 
 /** The body of the summary's section on the lines most worth a review. */
 export function doubtLines(doubts: Doubt[], style: Style): string[] {
   return doubts.map(({ path, line, text, confidence, start, end, alternatives }) => {
     const before = `${start > around ? '…' : ''}${text.slice(Math.max(0, start - around), start)}`;
     const after = `${text.slice(end, end + around)}${text.length > end + around ? '…' : ''}`;
-    const code = `${safe(before)}${safe(text.slice(start, end))}${safe(after)}`.trim();
+    const code = safe(before + text.slice(start, end) + after).trim();
     const rivals = alternatives
       .filter(({ probability }) => probability >= confidence * near)
       .map((rival) => `${quoted(rival.text)} (${percent(rival.probability)})`);

@@ -4,6 +4,7 @@ import { published, thresholdOf } from '../../uncertainty/calibration.js';
 import { type EstimatorName, estimatorNames } from '../../uncertainty/estimators.js';
 import { type LabelSource, type Profile, profileFormat } from '../../uncertainty/profile.js';
 import { auroc } from '../../uncertainty/statistics.js';
+import { groupBy } from '../select.js';
 import {
   byNextSubtask,
   type Gathered,
@@ -32,12 +33,7 @@ export interface Calibration extends Omit<Gathered, 'replies'> {
 export async function calibrate(store: Store, options: CalibrateOptions = {}): Promise<Calibration> {
   const { labeller = byNextSubtask, estimators = estimatorNames, alpha = published.alpha } = options;
   const { replies, ...counts } = await gatherReplies(store, labeller, [...estimators, 'length'], options);
-  const groups = new Map<string, LabelledReply[]>();
-  for (const reply of replies) {
-    const key = JSON.stringify([reply.model, reply.chain, reply.subtask]);
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)?.push(reply);
-  }
+  const groups = groupBy(replies, ({ model, chain, subtask }) => JSON.stringify([model, chain, subtask]));
   const common = { labels: labeller.source, alpha, createdAt: new Date().toISOString() };
   const profiles = [...groups.keys()]
     .sort()

@@ -57,8 +57,6 @@ export interface Gathered {
 export interface Selection {
   chain?: string;
   model?: string;
-  /** By default, every run in the store. */
-  runs?: string[];
   signal?: AbortSignal;
 }
 
@@ -69,9 +67,9 @@ export async function gatherReplies(
   estimators: readonly EstimatorName[],
   selection: Selection = {},
 ): Promise<Gathered> {
-  const runs = (await store.runs())
-    .filter(({ run, chain }) => labeller.knows(run) && chain === (selection.chain ?? chain))
-    .filter(({ run }) => selection.runs?.includes(run) ?? true);
+  const runs = (await store.runs()).filter(
+    ({ run, chain }) => labeller.knows(run) && chain === (selection.chain ?? chain),
+  );
   const replies: LabelledReply[] = [];
   const skipped = { unmeasured: 0, unlabelled: 0, repeated: 0 };
   const counted = new Set<string>();
