@@ -21,7 +21,7 @@ export function judgementText(judgement: Judgement, style: Style): string {
     [`${b} preferred`, rateText(judgement.bWins)],
     ['Tie', counts.tie],
     ['The two orders disagreed', counts.split],
-    ['Identical programs', counts.same],
+    ['The same program, or none', counts.same],
     [`${a}, of those with a winner`, rateText(decided)],
   ];
   const width = Math.max(...rows.map(([label]) => label.length));
