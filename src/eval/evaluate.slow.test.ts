@@ -1,7 +1,9 @@
+import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { runCli } from '../../test/support/cli.js';
 import { type Respond, startOpenAiServer, type TestServer } from '../../test/support/openai-server.js';
 import { listRuns } from '../run/inspect.js';
 import { type EvalOptions, evaluate } from './evaluate.js';
@@ -132,6 +134,32 @@ test('the line of documents ends in a program', async () => {
 test('a task with a base is judged on the base with the change laid over it', async () => {
   const base = { 'main.py': 'import sys\nprint(0)\n', 'factor.py': 'FACTOR = 2\n' };
   const reply = 'main.py\n```python\nimport sys\nfrom factor import FACTOR\nprint(int(sys.argv[1]) * FACTOR)\n```\n';
-  const { run } = await lab(() => reply, [{ ...task(2), base }]);
+  const { cwd, run } = await lab(() => reply, [{ ...task(2), base }]);
+  // Results often lie in a repository, which ignores their projects.
+  execFileSync('git', ['init', '-q'], { cwd });
   expect(await run()).toMatchObject({ unfinished: [], results: [{ solved: true }] });
+}, 120_000);
+
+test('a time limit that passes during an outage is not scored, and the task gets a fresh run', async () => {
+  let down = true;
+  const busy = { status: 503, headers: { 'retry-after': '60' }, body: { error: { message: 'Busy.' } } };
+  const { run } = await lab((body) => (down ? busy : right(body)), [task(2)]);
+  const settings = { maxTime: '8s' };
+  expect(await run({ settings })).toMatchObject({ results: [], unfinished: [{ task: 'times-2' }] });
+  down = false;
+  expect(await run({ settings })).toMatchObject({ complete: true, results: [{ solved: true }] });
+}, 120_000);
+
+test('the command prints its arms, and adds the metrics to results that were made without them', async () => {
+  const { cwd, server } = await lab(right, [task(2)]);
+  const setup = { cwd, env: { PATH: process.env.PATH, SUREFOOT_HOME: join(cwd, 'home') } };
+  const args = ['eval', 'set.jsonl', '--chain', 'single', '-m', 'openai:scripted', '--base-url', server.url];
+  const first = await runCli([...args, '--no-metrics', '--json'], setup);
+  expect([first.code, JSON.parse(first.stdout).arms]).toMatchObject([0, [{ name: 'single', n: 1, passed: 1 }]]);
+  const second = await runCli([...args, '--embedder', 'none'], setup);
+  expect(second.stdout).toMatch(/single\* +strict +1 +1\.000 +1\.000 +not run/);
+  expect(server.requests).toHaveLength(1);
+  expect(readFileSync(join(cwd, 'eval-set/report.html'), 'utf8')).toContain('Published metrics');
+  expect((await runCli(['eval-report', 'eval-set'], setup)).stdout).toContain('1/1 100%');
+  expect((await runCli([...args, '--sample', '0'], setup)).code).toBe(2);
 }, 120_000);

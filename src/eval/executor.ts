@@ -1,4 +1,6 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { adjust } from '../chain/adjust.js';
 import { hashValue } from '../core/hash.js';
 import type { Model } from '../core/model.js';
@@ -83,11 +85,14 @@ export function createExecutor(store: Store, host: Host): Executor {
 async function taskOf({ requirement, base, definition, out }: EvalJob, store: Store, host: Host): Promise<Task> {
   if (!base) return createTask(requirement, definition.settings);
   const workspace = createWorkspace(store.blobs);
-  const repo = `${out}.base`;
-  await rm(repo, { recursive: true, force: true });
-  await mkdir(repo, { recursive: true });
-  await workspace.checkout(await workspace.write({}, Object.entries(base)), repo);
   const { chain, language, testCmd } = definition.settings;
-  const options = { repo, out, branch: false as const, settings: { chain, language, testCmd } };
-  return (await changeJob(requirement, options, store, host)).task;
+  // Not in the results folder, where git's ignore rules would hide it. Once pinned, it is read from the store.
+  const repo = await mkdtemp(join(tmpdir(), 'surefoot-base-'));
+  try {
+    await workspace.checkout(await workspace.write({}, Object.entries(base)), repo);
+    const options = { repo, out, branch: false as const, settings: { chain, language, testCmd } };
+    return (await changeJob(requirement, options, store, host)).task;
+  } finally {
+    await rm(repo, { recursive: true, force: true });
+  }
 }

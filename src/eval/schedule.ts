@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { messageOf, SurefootError } from '../core/error.js';
+import type { Recorded } from '../core/events.js';
 import { hashValue } from '../core/hash.js';
 import { resultOf } from '../run/inspect.js';
 import { type Arm, portableModel } from './arms.js';
@@ -48,16 +49,15 @@ export async function schedule(pending: Pending[], shop: Workshop): Promise<Unfi
       if (shop.signal.aborted) return;
       if ((outages.get(arm) ?? 0) >= mostOutages) continue;
       const names = { arm: arm.record.name, task: task.id };
-      const job = jobOf({ arm, task }, shop);
       shop.tell({ type: 'started', ...names });
-      // A task that the provider refuses every time must not keep the others from their turn.
-      const firstTry = (await shop.store.events(job.run)).length === 0;
+      const { job, firstTry } = await nextJob({ arm, task }, shop);
       try {
         shop.tell({ type: 'result', result: await attempt({ arm, task }, job, shop) });
         outages.delete(arm);
       } catch (error) {
         if (shop.signal.aborted) return;
         const known = error instanceof SurefootError ? error : undefined;
+        // A task that the provider refuses every time must not keep the others from their turn.
         if (known?.kind === 'provider' && firstTry) outages.set(arm, (outages.get(arm) ?? 0) + 1);
         const entry = { ...names, message: messageOf(error), hint: known?.hint };
         unfinished.push(entry);
@@ -75,6 +75,8 @@ async function attempt({ arm: { record }, task }: Pending, job: EvalJob, shop: W
     const { kind = 'crashed', message = 'The run did not end.', hint } = run.stop ?? {};
     throw new SurefootError(kind === 'crashed' ? 'setup' : kind, message, { hint });
   }
+  const outage = outageIn(await shop.store.events(run.run));
+  if (outage) throw new SurefootError('provider', `Time ran out while the provider was failing: ${outage}`);
   const result = await assess(record.name, task, run, shop);
   await shop.folder.add(result);
   // Only a run can tell which model the default turned out to be.
@@ -105,9 +107,30 @@ export async function remeasure(tasks: EvalTask[], shop: Workshop): Promise<void
   }
 }
 
-function jobOf({ arm: { record, definition }, task }: Pending, { dir, folder, cache }: Workshop): EvalJob {
+/** Why a call was still being retried when a time limit ended it, if one was. */
+function outageIn(events: Recorded[]): string | undefined {
+  const answered = new Set(events.flatMap((event) => (event.type === 'ask' ? event.key : [])));
+  return events.filter((event) => event.type === 'ask.retried').find(({ key }) => !answered.has(key))?.message;
+}
+
+/** A run that ended in an outage cannot be resumed, so a fresh one takes its place. */
+async function nextJob(pending: Pending, shop: Workshop): Promise<{ job: EvalJob; firstTry: boolean }> {
+  for (let take = 0; ; take++) {
+    const job = jobOf(pending, take, shop);
+    const events = await shop.store.events(job.run);
+    const last = events.at(-1);
+    const ended = last?.type === 'run.finished' || (last?.type === 'run.stopped' && ownStops.includes(last.stop.kind));
+    if (!ended || !outageIn(events)) return { job, firstTry: take === 0 && !last };
+  }
+}
+
+function jobOf(
+  { arm: { record, definition }, task }: Pending,
+  take: number,
+  { dir, folder, cache }: Workshop,
+): EvalJob {
   const { requirement, base, language = definition.settings.language } = task;
-  const run = `e${hashValue([folder.head.id, record.name, record.fingerprint, task.hash]).slice(0, 13)}`;
+  const run = `e${hashValue([folder.head.id, record.name, record.fingerprint, task.hash]).slice(0, 13)}${take > 0 ? `-${take}` : ''}`;
   const name = `${task.id.replace(/[^\w-]+/g, '_').slice(0, 60)}-${run}`;
   const settings = { ...definition.settings, language };
   const out = join(dir, 'projects', record.name, name);

@@ -20,6 +20,7 @@ export function csvRows(text: string): Row[] {
     info: true,
     skip_empty_lines: true,
     skip_records_with_empty_values: true,
+    relax_column_count_less: true,
   });
   const seen = new Map<string, number>();
   return rows.map(({ record, info }) => {

@@ -31,7 +31,7 @@ test.each([
   ['tabs', semicolons.replaceAll(';', '\t')],
   ['a line that names the separator', `sep=;\n${semicolons}`],
   ['a title above the header', `My tasks, 2024\n\n${semicolons}`],
-  ['empty rows', `${csv},,\n\n`],
+  ['empty rows', `${csv},,\n  \n\n`],
   ['another case of heading', csv.replace('Name,Description', ' NAME ,description')],
 ])('and the same with %s', async (_name, text) => {
   expect(await read('b.CSV', text)).toEqual(await read('a.csv', csv));
