@@ -91,7 +91,7 @@ function windowFor(found: OllamaModel, { name, env, window }: ServedOptions): nu
       'usage',
       `The window is set to ${window}, but ${name} holds ${longestWindow} tokens at most.`,
       {
-        hint: 'Lower profile.window, or leave it out.',
+        hint: 'Lower the setting "window", or leave it out.',
       },
     );
   }

@@ -71,5 +71,5 @@ function cautions(server: Server, { name, window }: ServedOptions, assumed: numb
     return [`This server is Ollama, whose OpenAI route cuts long prompts without a word. Use ollama:${name} instead.`];
   }
   if (window !== undefined || positive(server.window)) return [];
-  return [`The window of ${name} is unknown, so ${assumed} tokens are assumed. Set profile.window if it differs.`];
+  return [`The window of ${name} is unknown, so ${assumed} tokens are assumed. Set "window" if it differs.`];
 }

@@ -16,3 +16,10 @@ it('estimates a token for each digit, and more for a character outside ASCII', (
   expect(estimateTokens('12 345')).toBe(6);
   expect(estimateTokens('日本語')).toBe(9);
 });
+
+it('estimates German above its 50 tokens in the vocabulary of Phi-3, and English by its words', () => {
+  const german =
+    'Schreibe ein Programm, das die Ausgaben eines Haushalts verwaltet. Jede Buchung hat einen Betrag, eine Kategorie und ein Datum. Am Monatsende soll eine Zusammenfassung ausgegeben werden.';
+  expect(estimateTokens(german)).toBeGreaterThan(50 * 1.5);
+  expect(estimateTokens('Print the total of each month')).toBe(6);
+});
