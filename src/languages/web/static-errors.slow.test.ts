@@ -29,3 +29,14 @@ test('faults are placed in the file and line that hold them', async () => {
   ]);
   expect(await errors({ 'index.html': '<p>\n<script>\nlet = = 1</script>' })).toEqual(['index.html:3 SyntaxError']);
 });
+
+test('a script that also serves Node keeps its globals', async () => {
+  const html = '<script src="a.js"></script><script src="b.js"></script><script>a(); b();</script>';
+  const a = "function a() {}\nif (typeof module !== 'undefined' && module.exports) module.exports = { a };";
+  const b =
+    "function b() {}\nif (typeof require === 'function') require('./a.js');\nif (typeof exports === 'object') exports.b = b;";
+  expect(await errors({ 'index.html': html, 'a.js': a, 'b.js': b })).toEqual([]);
+  expect(await errors({ 'index.html': html, 'a.js': a.replace('{}', '{ c(); }'), 'b.js': b })).toEqual([
+    'a.js:1 ReferenceError',
+  ]);
+});

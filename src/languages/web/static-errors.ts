@@ -80,6 +80,11 @@ async function scriptsOf(path: string, page: Page, files: Files): Promise<Script
   return scripts;
 }
 
+/** A script may also serve Node, for its tests. The compiler would take it for a module, and hide its globals from the page. */
+function asGlobalScript(text: string): string {
+  return text.replace(/\bmodule(?=\.exports\b)|(?<![.\w$])(?:exports(?=[.[])|require(?=\())/g, '$&.$');
+}
+
 async function scriptErrors(path: string, page: Page, files: Files, exists: Exists): Promise<Problem[]> {
   const scripts = await scriptsOf(path, page, files);
   const problems = await syntaxErrors(
@@ -95,7 +100,7 @@ async function scriptErrors(path: string, page: Page, files: Files, exists: Exis
     scripts.push({ path: `${path}.handlers.js`, shown: path, text: calls.join('\n'), isModule: false });
   const sources = scripts.map((each): [string, string] => [
     each.path,
-    each.isModule ? `${each.text}\nexport {};` : each.text,
+    each.isModule ? `${each.text}\nexport {};` : asGlobalScript(each.text),
   ]);
   // A script that cannot be read, or a bundled library, may define any global.
   const hasUnseen = page.scripts.some(
