@@ -41,11 +41,13 @@ phrases:
 
   # The first message to the assistant.
   opening: |
+    {{> prompts/experience.md}}
     {{instruction}}
     {{> prompts/references.md}}
 
   # The first message to the instructor; the assistant's answer follows it.
   briefing: |
+    {{> prompts/experience.md}}
     You gave the {{peer}} this instruction:
 
     {{instruction}}

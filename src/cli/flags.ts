@@ -26,6 +26,7 @@ export function addRunFlags(command: Command): void {
     .option('--search-url <url>', "the search service's address")
     .option('--web-record <file>', 'record web results')
     .option('--web-replay <file>', 'use recorded web results instead of the web')
+    .option('--experience', 'show the roles worked examples that "surefoot learn" gathered')
     .optionsGroup('Checks:')
     .option('--install', 'install third-party packages without asking')
     .option('--sandbox <mode>', 'auto, or none to run generated code unconfined')

@@ -6,8 +6,10 @@ import { build } from './commands/build.js';
 import { calibrate } from './commands/calibrate.js';
 import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
+import { experience } from './commands/experience.js';
 import { init } from './commands/init.js';
 import { judge } from './commands/judge.js';
+import { learn } from './commands/learn.js';
 import { prune } from './commands/prune.js';
 import { resume } from './commands/resume.js';
 import { runs } from './commands/runs.js';
@@ -29,6 +31,8 @@ const subcommands: Subcommand<never>[] = [
   worker,
   prune,
   calibrate,
+  learn,
+  experience,
   doctor,
   init,
 ];

@@ -33,6 +33,10 @@ const sources = {
   interactive: 'submitter',
   gate: 'submitter',
   estimator: 'submitter',
+  experience: 'submitter',
+  experienceFloor: 'submitter',
+  experienceTokens: 'submitter',
+  holdOut: 'submitter',
 } satisfies Record<keyof Settings, 'submitter' | 'worker' | 'checked'>;
 
 /** The settings that a worker runs with. `offered` are more models and servers than its own settings name. */

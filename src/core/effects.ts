@@ -1,6 +1,6 @@
 import type { RunEvent } from './events.js';
 import type { CheckRequest, Evidence, PackageStatus } from './evidence.js';
-import type { Passage, Query } from './lookup.js';
+import type { Experience, Passage, Query, Recollection } from './lookup.js';
 import type { CallOptions, Message, ModelProfile, ModelRequest, Reply } from './model.js';
 import type { Snapshot, Workspace } from './snapshot.js';
 
@@ -22,6 +22,8 @@ export interface Effects {
     limits: { packages: PackageStatus[]; maxChars: number },
     signal: AbortSignal,
   ): Promise<Passage[]>;
+  /** The nearest experience that this role's model has room for. Null if there is none, or it is switched off. */
+  experience(key: string, role: string, wanted: Recollection, signal: AbortSignal): Promise<Experience | null>;
   /** The gate's threshold for this role's model. */
   threshold(role: string, estimator: string, subtask: string): number;
   /** Empty feedback is approval. The snapshot that comes back has the person's own edits. */

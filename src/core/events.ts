@@ -1,6 +1,6 @@
 import type { Evidence, PackageStatus } from './evidence.js';
 import type { Hash } from './hash.js';
-import type { GateDecision, Passage, Query } from './lookup.js';
+import type { Experience, GateDecision, Passage, Query, Recollection } from './lookup.js';
 import type { Reply } from './model.js';
 import type { Report, Stop } from './result.js';
 import type { Snapshot } from './snapshot.js';
@@ -26,6 +26,7 @@ export type EffectEvent =
   | EffectRecord<'check', Evidence>
   | EffectRecord<'install', PackageStatus[]>
   | (EffectRecord<'lookup', Passage[]> & { query: Query })
+  | (EffectRecord<'experience', Experience | null> & Pick<Recollection, 'pool'>)
   /** Empty feedback is approval. `snapshot` is the code with the person's own edits. */
   | EffectRecord<'consult', { feedback: string; snapshot: Snapshot }>;
 

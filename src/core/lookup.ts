@@ -16,6 +16,20 @@ export interface Passage {
   location?: string;
 }
 
+/** What a party asks of experience: its pool holds instructions by code, or code by instructions. */
+export interface Recollection {
+  pool: 'instructor' | 'assistant';
+  language: string;
+  text: string;
+}
+
+/** A worked example, from the entry `id`. */
+export interface Experience {
+  id: string;
+  similarity: number;
+  text: string;
+}
+
 /** `calibrated` compares u with the threshold. The others exist for the ablation. */
 export const gateModes = ['calibrated', 'always', 'never', 'random'] as const;
 export type GateMode = (typeof gateModes)[number];

@@ -1,4 +1,5 @@
 import type { Effects, Speaker } from '../core/effects.js';
+import type { Recollection } from '../core/lookup.js';
 import type { Files } from '../core/snapshot.js';
 import type { Variables } from './template.js';
 
@@ -58,6 +59,8 @@ export interface Dialogue {
   temperature: number;
   /** The room that the prompt must leave for the reply. */
   replyTokens: number;
+  /** Where the assistant finds a worked example. A reviewer gives instructions, so its pool is the instructor's. */
+  recalls?: Omit<Recollection, 'text'>;
   prefill?: string;
   enough?: (text: string) => boolean;
 }

@@ -1,6 +1,7 @@
 import { SurefootError } from '../core/error.js';
 import type { Message } from '../core/model.js';
 import type { Dialogue, Party, Role, Turn } from './dialogue.js';
+import { workedExample } from './experience.js';
 import { type Draft, messagesFor } from './inception.js';
 import { reductions } from './reductions.js';
 
@@ -26,6 +27,7 @@ export async function fit(dialogue: Dialogue, party: Party, role: Role, key: str
     reports: { ...memory.reports },
     views: new Map(),
     turns: [...turns],
+    experience: await workedExample(dialogue, party, role, key),
   };
   const steps = reductions(dialogue, draft);
   const applied = new Set<string>();

@@ -9,12 +9,13 @@ export interface Draft {
   reports: Record<string, string>;
   views: Map<string, View>;
   turns: Turn[];
+  experience: string;
 }
 
 /** The names that a dialogue gives its templates, besides those of its memory. */
 export const dialogueVariables = [
   ...['role', 'rolePrompt', 'peer', 'peerPrompt', 'protocol', 'instruction', 'code', 'memory', 'edits'],
-  ...['problem', 'note', 'words'],
+  ...['problem', 'note', 'words', 'experience'],
 ];
 
 /**
@@ -47,6 +48,7 @@ function knowledge({ memory }: Dialogue, draft: Draft): Variables {
     ...memory.fixed,
     ...draft.notes,
     ...draft.reports,
+    experience: draft.experience,
     memory: Object.entries(draft.notes)
       .map(([name, note]) => `Agreed ${name}:\n${note}`)
       .join('\n\n'),

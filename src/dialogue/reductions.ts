@@ -10,7 +10,7 @@ const fewestLines = 8;
 
 /** Shortens the draft one step at a time, the cheapest loss first, and says what each step did. */
 export async function* reductions(dialogue: Dialogue, draft: Draft): AsyncGenerator<string> {
-  const { files } = dialogue.memory;
+  const { files, readsAll } = dialogue.memory;
   const used = variablesOf([dialogue.prompt, dialogue.phrases.inception, dialogue.phrases.opening].join('\n'));
   const [first, ...focused] = used.has('code') ? focusOf(dialogue, draft) : [];
   const inFocus = new Set([first, ...focused].map((place) => place?.path));
@@ -18,6 +18,10 @@ export async function* reductions(dialogue: Dialogue, draft: Draft): AsyncGenera
   others.sort((a, b) => (files.get(b)?.length ?? 0) - (files.get(a)?.length ?? 0));
   const lesser = focused.map((place) => place.path).reverse();
 
+  if (draft.experience) {
+    draft.experience = '';
+    yield 'left out the worked example';
+  }
   while (draft.turns.length > 2) {
     draft.turns.splice(0, 2);
     yield 'left out an earlier round of the dialogue';
@@ -25,16 +29,15 @@ export async function* reductions(dialogue: Dialogue, draft: Draft): AsyncGenera
   yield* clipTurns(draft, shortText);
   yield* outline(dialogue, draft, others);
   yield* clipReports(draft, used, shortText * 2);
-  yield* outline(dialogue, draft, lesser);
+  if (!readsAll) yield* outline(dialogue, draft, lesser);
   for (const [name, note] of Object.entries(draft.notes)) {
     if (note.length <= shortText || !(used.has(name) || used.has('memory'))) continue;
     draft.notes[name] = await compressNote(dialogue, name, note);
     yield `compressed the note "${name}"`;
   }
-  for (const path of [...others, ...lesser]) {
-    draft.views.set(path, { show: 'name' });
-    yield `${path}: name only`;
-  }
+  yield* nameOnly(draft, others);
+  if (readsAll) yield* outline(dialogue, draft, lesser);
+  yield* nameOnly(draft, lesser);
   yield* clipReports(draft, used, shortText);
   if (first) {
     const text = files.get(first.path) ?? '';
@@ -68,6 +71,13 @@ async function* outline({ memory }: Dialogue, draft: Draft, paths: string[]): As
   for (const path of paths) {
     draft.views.set(path, await outlineView(path, memory.files.get(path) ?? ''));
     yield `${path}: interface only`;
+  }
+}
+
+function* nameOnly(draft: Draft, paths: string[]): Generator<string> {
+  for (const path of paths) {
+    draft.views.set(path, { show: 'name' });
+    yield `${path}: name only`;
   }
 }
 

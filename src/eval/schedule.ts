@@ -132,7 +132,7 @@ function jobOf(
   const { requirement, base, language = definition.settings.language } = task;
   const run = `e${hashValue([folder.head.id, record.name, record.fingerprint, task.hash]).slice(0, 13)}${take > 0 ? `-${take}` : ''}`;
   const name = `${task.id.replace(/[^\w-]+/g, '_').slice(0, 60)}-${run}`;
-  const settings = { ...definition.settings, language };
+  const settings = { ...definition.settings, language, holdOut: true };
   const out = join(dir, 'projects', record.name, name);
   return { run, requirement, base, definition: { ...definition, settings }, out, cache };
 }

@@ -26,6 +26,11 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
       once(recorder, { type: 'check', key }, [request, world.task.testCommand], signal, () =>
         checker.check(request, signal),
       ),
+    async experience(key, role, wanted, signal) {
+      const { pools } = world;
+      const head = { type: 'experience', key, pool: wanted.pool } as const;
+      return pools && once(recorder, head, [role, wanted], signal, () => pools.recall(wanted, modelFor(role)));
+    },
     lookUp: (key, query, limits, signal) =>
       once(recorder, { type: 'lookup', key, query }, [query, limits], signal, async () => {
         const passages = await world.retriever.lookUp(query, { ...limits, signal });

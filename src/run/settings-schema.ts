@@ -115,6 +115,9 @@ const schema = z
       searchUrl: baseUrl,
       webRecord: text,
       webReplay: text,
+      experience: flag,
+      experienceFloor: numeric('a number from 0 to 1', (value) => value >= 0 && value <= 1),
+      experienceTokens: count,
     },
     notAMap,
   )

@@ -50,6 +50,12 @@ export interface Settings extends ModelSettings {
   searchUrl?: string;
   webRecord?: string;
   webReplay?: string;
+  /** Show each party its nearest experience, if that is at least this similar and within this many tokens. */
+  experience?: boolean;
+  experienceFloor?: number;
+  experienceTokens?: number;
+  /** Set by evaluations: what was learned on this very requirement is never used. */
+  holdOut?: boolean;
 }
 
 export interface Surroundings {

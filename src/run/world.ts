@@ -12,6 +12,7 @@ import { createChecker } from '../verify/checker.js';
 import { createWorkspace } from '../workspace/workspace.js';
 import { requirePrices } from './budget.js';
 import type { Definition } from './definition.js';
+import { openPools, type Pools } from './experience.js';
 import type { Host } from './host.js';
 import { modelForRole } from './settings.js';
 import { type Thresholds, thresholdsFor } from './thresholds.js';
@@ -22,6 +23,8 @@ export interface World {
   workspace: Workspace;
   checker: ReturnType<typeof createChecker>;
   retriever: Retriever;
+  /** Null unless the setting `experience` is on. */
+  pools: Pools | null;
   /** Sources of reference material that failed, until the next look-up reports them. */
   notices: string[];
   thresholds: Thresholds;
@@ -46,8 +49,10 @@ export async function openWorld(
   const sandbox = await openSandbox(settings.sandbox);
   const cacheDir = join(host.home, 'cache');
   const notices: string[] = [];
+  const pools = settings.experience ? await openPools(task, settings, store.records, host) : null;
   const retriever = createRetriever({
     ...settings,
+    extra: pools ? [pools] : [],
     sandbox,
     cacheDir,
     env: host.env,
@@ -84,6 +89,7 @@ export async function openWorld(
     workspace,
     checker,
     retriever,
+    pools,
     notices,
     thresholds,
     modelFor: (role) => opened.get(choiceOf(role)) ?? first,

@@ -41,6 +41,7 @@ export function forFiles(dialogue: Dialogue, paths: string[], step: WriteStep, s
       focus: revising ? memory.focus.filter(({ path }) => !language.isTest(path)) : [],
     },
     temperature: state.setback ? Math.max(dialogue.temperature, warmerAfterSetback) : dialogue.temperature,
+    recalls: { pool: 'assistant', language: language.name },
     replyTokens: edits ? fileTokens : wholeTokens,
     prefill: begun ? `\`\`\`${language.tag}\n${opening}` : undefined,
     enough: begun ? (text) => hasWholeFiles(text, paths) : undefined,

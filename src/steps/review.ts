@@ -32,12 +32,16 @@ export async function review(step: ReviewStep, state: State, context: Context): 
 
   const { files } = dialogue.memory;
   const groups = sittings(files, context.effects.profile(step.assistant).window * sittingShare);
+  const recalls = { pool: 'instructor', language: state.target.language } as const;
   const opinions: Review[] = [];
   for (const [index, paths] of groups.entries()) {
     const fixed = { ...dialogue.memory.fixed, files: groups.length > 1 ? paths.join(', ') : '' };
-    const memory = { ...dialogue.memory, fixed, focus: paths.map((path) => ({ path })) };
+    const memory = { ...dialogue.memory, fixed, focus: paths.map((path) => ({ path })), readsAll: true };
     const key = groups.length > 1 ? `${context.key}/files.${index}` : context.key;
-    const outcome = await converse({ ...dialogue, key, memory }, { read: async (reply) => readOpinion(reply, files) });
+    const outcome = await converse(
+      { ...dialogue, key, memory, recalls },
+      { read: async (reply) => readOpinion(reply, files) },
+    );
     if (outcome.status !== 'done') return { state, ...outcome };
     opinions.push(outcome.solution);
   }

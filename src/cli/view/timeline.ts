@@ -71,6 +71,8 @@ export function remark(event: Recorded): string | null {
       return `A reply could not be used: ${event.problem}`;
     case 'test.withdrawn':
       return `The Tester withdrew "${event.title}": ${event.reason}`;
+    case 'experience':
+      return event.result && `Recalled experience ${event.result.id} (similarity ${event.result.similarity}).`;
     case 'context.fitted':
       return `The prompt was shortened to fit ${event.window} tokens: ${event.reductions.join('; ')}`;
     default:
