@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { evidenceOf } from '../../../test/support/evidence.js';
 import type { RunEvent } from '../../core/events.js';
+import { hashValue } from '../../core/hash.js';
+import type { Snapshot } from '../../core/snapshot.js';
 import { addCommunication, analyseCommunication } from './index.js';
 import { categoryOf } from './rules.js';
 
@@ -14,9 +16,19 @@ const said = (key: string, kind: string, text: string, role = 'reviewer'): RunEv
     result: { text, finish: 'stop', usage, tokens: null },
   },
 ];
-const checked = (key: string, errorType?: string): RunEvent[] => [
+const version = (hash: string): Snapshot => (hash ? { 'main.py': { hash, executable: false } } : {});
+const revised = (from: string, to: string): RunEvent => ({
+  type: 'revision',
+  key: '',
+  parent: version(from),
+  snapshot: version(to),
+  paths: [],
+  origins: [],
+});
+const checked = (key: string, code: string, errorType?: string): RunEvent[] => [
   step(key, 'check'),
   { type: 'check', key, ...effect, result: evidenceOf({ 'probe:start': errorType ? { errorType } : 'pass' }) },
+  { type: 'candidate', key, snapshot: hashValue(version(code)), kept: true, reason: '' },
 ];
 
 const run = [
@@ -27,10 +39,11 @@ const run = [
   ...said('testing/review/repeat.1/comment', 'review', '<INFO> Finished'),
   ...said('testing/review/repeat.1/dispute', 'review', 'KEEP the test', 'tester'),
   ...said('documenting/manual', 'write', 'manual.md\n````markdown\nThe manual says how to install it.\n````'),
-  ...checked('coding/program/sample.0/repair/repeat.0/check', 'NameError'),
-  ...checked('coding/program/sample.1/repair/repeat.0/check', 'constructor'),
-  ...checked('coding/program/sample.0/repair/repeat.1/check', 'wrong-output'),
-  ...checked('coding/program/sample.1/repair/repeat.1/check'),
+  // Two fresh samples. Each is then repaired, the second in two revisions.
+  ...[revised('', 'a'), ...checked('coding/tries/sample.0/check', 'a', 'NameError')],
+  ...[revised('', 'b'), ...checked('coding/tries/sample.1/check', 'b', 'constructor')],
+  ...[revised('a', 'c'), ...checked('testing/repair/repeat.0/check', 'c', 'wrong-output')],
+  ...[revised('b', 'd'), revised('d', 'e'), ...checked('testing/repair/repeat.1/check', 'e')],
 ];
 
 test('utterances, findings and errors are counted where they belong', () => {

@@ -1,11 +1,11 @@
 import type { RunEvent } from '../../core/events.js';
-import type { Evidence } from '../../core/evidence.js';
 import { readBlocks } from '../../dialogue/reply/blocks.js';
 import { withoutLoop } from '../../dialogue/reply/endings.js';
 import { readFindings } from '../../dialogue/reply/findings.js';
 import type { Line } from '../../dialogue/reply/lines.js';
 import { isApproval } from '../../dialogue/reply/markers.js';
 import { visibleLines } from '../../dialogue/reply/thinking.js';
+import { errorFlow } from './error-flow.js';
 import { categoryOf, topicOf } from './rules.js';
 import { addTo, type Communication, noCommunication, rowOf } from './tally.js';
 
@@ -14,20 +14,18 @@ type Of<Type> = Extract<RunEvent, { type: Type }>;
 const proseTags = new Set(['markdown', 'md', 'text', 'txt']);
 
 /** What was said in one run. Each model reply is an utterance. */
-export function analyseCommunication(events: Iterable<RunEvent>): Communication {
+export function analyseCommunication(events: RunEvent[]): Communication {
   // By key, so that a call which was made again after a resume counts once.
   const steps = new Map<string, Of<'step.started'>>();
   const asks = new Map<string, Of<'ask'>>();
   const rejected = new Set<string>();
-  const checks = new Map<string, Evidence>();
   for (const event of events) {
     if (event.type === 'step.started') steps.set(event.key, event);
     if (event.type === 'ask') asks.set(event.key, event);
     if (event.type === 'reply.rejected') rejected.add(event.key);
-    if (event.type === 'check') checks.set(event.key, event.result);
   }
 
-  const tally = { ...noCommunication(), runs: 1 };
+  const tally = { ...noCommunication(), runs: 1, ...errorFlow(events) };
   for (const { key, role, result } of asks.values()) {
     const text = withoutLoop(result.text);
     const { prose, code } = split(text);
@@ -43,17 +41,6 @@ export function analyseCommunication(events: Iterable<RunEvent>): Communication 
     const round = rowOf(tally.reviews, String(roundOf(key)));
     if (isApproval(text)) addTo(round, 'approved');
     else for (const finding of readFindings(text, [])) addTo(round, categoryOf(finding.text));
-  }
-
-  // Fresh samples are separate programs, so an error flows only within one of them.
-  const latest = new Map<string, string>();
-  for (const [key, evidence] of checks) {
-    if (steps.get(key)?.kind !== 'check') continue;
-    const sample = /^.*\/sample\.\d+\//.exec(key)?.[0] ?? '';
-    const [before, outcome] = [latest.get(sample), outcomeOf(evidence)];
-    addTo(tally.errors, outcome);
-    if (before) addTo(rowOf(tally.flow, before), outcome);
-    latest.set(sample, outcome);
   }
   return tally;
 }
@@ -84,11 +71,4 @@ function subtaskOf(step: Of<'step.started'>, steps: Map<string, Of<'step.started
 /** The round, from 1, of the innermost `repeat` around a key. */
 function roundOf(key: string): number {
   return Number(/^.*\/repeat\.(\d+)\//.exec(key)?.[1] ?? 0) + 1;
-}
-
-/** Results come in order of authority, so the first failure is the one that the round is about. */
-function outcomeOf({ results }: Evidence): string {
-  const failure = results.find(({ status }) => status === 'fail');
-  if (failure) return failure.errorType ?? 'other';
-  return results.some(({ id, status }) => id === 'probe:start' && status === 'not-run') ? 'not run' : 'no error';
 }
