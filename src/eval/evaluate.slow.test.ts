@@ -123,7 +123,7 @@ test('a verdict that the hidden checks refute is counted, and a budget ends repa
 
 test('the line of documents ends in a program', async () => {
   const { server, run } = await lab(
-    (body) => (/complete\./.test(JSON.stringify(body)) ? right(body) : 'Files:\n- main.py: all'),
+    (body) => (/The customer.s requirement, which/.test(JSON.stringify(body)) ? right(body) : 'Files:\n- main.py: all'),
     [task(2)],
   );
   const { results } = await run({ arms: chains('sop') });
