@@ -41,7 +41,7 @@ export function createRetriever(options: RetrieverOptions): Retriever {
     } catch (error) {
       if (!search.signal.aborted && !reported.has(source)) {
         reported.add(source);
-        onNotice(`A look-up in ${source.name} failed, and the run goes on without it. ${messageOf(error)}`);
+        onNotice(`A look-up in ${source.name} failed, and the run goes on. ${messageOf(error)}`);
       }
       return [];
     }

@@ -22,7 +22,10 @@ function memberLine(owner: ApiItem, member: ApiItem): string {
 
 function matching(members: ApiItem[], wanted: string): ApiItem[] {
   const usable = members.filter(({ name }) => !/(?:^e|E)rror$/.test(name));
-  return bestMatches(usable, wanted, ({ name, doc }) => ({ name, text: doc.slice(0, 300) }));
+  // A constant has no words but its name, and tells less than a function with as good a match.
+  return bestMatches(usable, wanted, ({ name, doc, signature }) =>
+    signature.startsWith(' = ') ? { text: name } : { name, text: doc.slice(0, 300) },
+  );
 }
 
 /** A made-up name is a misspelling or a description of what was wanted, so both kinds of neighbour are offered. */

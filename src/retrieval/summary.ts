@@ -10,7 +10,7 @@ export function clip(text: string, limit: number): string {
 /** Wrapped prose is joined again. Indented lines, list items and examples stay apart. */
 function sentencesOf(text: string): string[] {
   return text
-    .split(/\n(?![\p{L}`'"(])|(?<=^>>>.{0,200})\n/mu)
+    .split(/\n(?![\p{L}`'"(])|\n(?<=^>>>.{0,200}\n)/mu)
     .flatMap((block) => block.replace(/\s+/g, ' ').split(/(?<=[\p{L})`]{2}[.!?]) (?=\p{Lu})/u))
     .map((sentence) => sentence.trim())
     .filter((sentence) => sentence !== '');

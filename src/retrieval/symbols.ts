@@ -35,7 +35,8 @@ export function usesIn(text: string, code: string, api: Api): Use[] {
   const imported = api.bindings(code);
   const instances = instancesIn(code, imported);
   return text.split('\n').flatMap((line) => {
-    if (isImport.test(line)) return [];
+    // A line this long is data.
+    if (line.length > 1000 || isImport.test(line)) return [];
     const bare = line.replace(quotedOrRemark, ' ');
     return [...bare.matchAll(dottedName)].flatMap(({ 0: written, index }) => {
       // A class knows its instances' methods, but not their fields.

@@ -15,7 +15,8 @@ export interface Pools extends Source {
   recall(wanted: Recollection, model: Model): Promise<Experience | null>;
 }
 
-const defaults = { experienceFloor: 0.5, experienceTokens: 800 };
+/** With the default encoder, a requirement comes to about 0.45 of a like task's instruction and 0.15 of another's. */
+const defaults = { experienceFloor: 0.35, experienceTokens: 800 };
 /** However large the budget, the task at hand keeps most of a small window. */
 const windowShare = 0.2;
 /** Each costs a count, which may be a request. */

@@ -44,12 +44,10 @@ async function serve(answer: (request: SearchRequest) => SearchReply): Promise<S
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, requests, mishaps };
 }
 
-/** `json: false` is a fresh installation. */
-export function searxngServer({ json = true } = {}): Promise<SearchServer> {
+export function searxngServer(): Promise<SearchServer> {
   return serve(({ path, query, params, headers }) => {
     if (path !== '/search') return { status: 404, body: 'Not Found' };
     if (params.get('format') !== 'json') return { body: '<html></html>' };
-    if (!json) return { status: 403, body: 'Forbidden' };
     const likeBrowser =
       headers.accept?.includes('text/html') && headers['accept-language'] && headers['accept-encoding'];
     if (!likeBrowser) return { status: 429, body: 'Too Many Requests' };
