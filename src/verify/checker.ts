@@ -10,6 +10,7 @@ import type { Toolchain } from '../languages/language.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Bench } from './bench.js';
 import { gather } from './gather.js';
+import { changeChecker } from './project/check-change.js';
 
 export interface CheckerSetup {
   task: Task;
@@ -29,7 +30,8 @@ export interface Checker {
   close(): Promise<void>;
 }
 
-export function createChecker({ task, sandbox, workspace, blobs, cacheDir, stepMs = 10_000 }: CheckerSetup): Checker {
+export function createChecker(setup: CheckerSetup): Checker {
+  const { task, sandbox, workspace, blobs, cacheDir, stepMs = 10_000 } = setup;
   const toolchains = new Map<string, Promise<Toolchain>>();
 
   function toolchainFor(name: string): Promise<Toolchain> {
@@ -38,9 +40,13 @@ export function createChecker({ task, sandbox, workspace, blobs, cacheDir, stepM
     return toolchain;
   }
 
+  const checkChange = task.repo && workspace.base && changeChecker(setup, task.repo, workspace.base, toolchainFor);
+
   async function check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence> {
     signal?.throwIfAborted();
     const { target, snapshot, suite } = request;
+    if (checkChange)
+      return { snapshot: hashValue(snapshot), suite: hashValue(suite), results: await checkChange(request, signal) };
     const language = languageFor(target.language);
     const toolchain = await toolchainFor(target.language);
     const packages = request.packages.filter(({ status }) => status === 'installed');

@@ -14,7 +14,7 @@ const titles = {
 };
 const maxProblems = 6;
 const pass: Outcome = { status: 'pass', detail: '' };
-const isSyntax = ({ errorType }: Problem): boolean => /^(?:Syntax|Indentation|Tab)Error$/.test(errorType);
+export const isSyntax = ({ errorType }: Problem): boolean => /^(?:Syntax|Indentation|Tab)Error$/.test(errorType);
 
 /** The program without the tests beside it: a fault in those is the fault of a model-written test. */
 export function programFiles({ project }: Bench, language: Language): Files {
@@ -69,7 +69,7 @@ function programOutcome(files: Files, entry: string): Outcome {
   return { status: 'fail', errorType: 'no-program', detail };
 }
 
-function problemOutcome(problems: Problem[], files: Files, dir: string): Outcome {
+export function problemOutcome(problems: Problem[], files: Files, dir: string): Outcome {
   const [first] = problems;
   if (!first) return pass;
   const shown = problems.slice(0, maxProblems);

@@ -40,7 +40,8 @@ function whoseResults(passed: CheckResult[]): string {
   const own = from('tester').filter(isOwnTest).length;
   const tester = from('tester').length - own;
   const users = [
-    from('user').length > 0 && 'the test command',
+    from('user').length > 0 &&
+      (passed.some(({ id }) => id === 'user:test') ? 'the test command' : "the project's tests"),
     from('example').length > 0 && count(from('example').length, 'example'),
   ].filter(Boolean);
   const whose = [

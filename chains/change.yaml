@@ -1,0 +1,131 @@
+format: 1
+name: change
+description: Changes an existing project. A test shows what is wrong first, and the project's own checks guard the rest.
+deliver: best
+constraints: "{{> prompts/change/constraints.md}}"
+
+phrases:
+  inception: "{{> prompts/change/inception.md}}"
+  opening: "{{> prompts/surefoot/opening.md}}"
+  briefing: "{{> prompts/surefoot/briefing.md}}"
+
+phases:
+  - name: finding
+    steps:
+      - kind: locate
+      - kind: explore
+        unless: weak-model
+        assistant: programmer
+        subtask: make the change
+        prompt: "{{> prompts/change/explore.md}}"
+
+  - name: reproducing
+    steps:
+      # Written before the change and run without it. A weak model's tests are near chance, so it writes none.
+      - name: failing-test
+        kind: repeat
+        unless: [weak-model, editing-tests]
+        times: 2
+        until: [reproduced, untested]
+        steps:
+          - kind: write
+            produces: tests
+            instructor: cto
+            assistant: tester
+            subtask: write a test that fails
+            retries: 1
+            prompt: "{{> prompts/change/reproduce.md}}"
+          - kind: check
+
+  - name: coding
+    steps:
+      # A weak model is given one file to change. Each fresh try is aimed at the file whose turn it is.
+      - name: tries
+        kind: sample
+        when: weak-model
+        times: 6
+        temperatures: [0, 0.7]
+        until: checks-pass
+        steps:
+          - name: aim
+            kind: locate
+            rotate: true
+          - &write
+            kind: write
+            gate: true
+            mend: true
+            begin: true
+            instructor: cto
+            assistant: programmer
+            subtask: make the change
+            prompt: "{{> prompts/change/code.md}}"
+          - kind: check
+
+      - name: change
+        kind: sample
+        unless: weak-model
+        times: 2
+        temperatures: [0, 0.7]
+        until: checks-pass
+        steps:
+          - *write
+          - kind: check
+          - &repair
+            name: repair
+            kind: repeat
+            unless: checks-pass
+            times: 3
+            until: [checks-pass, unchanged]
+            steps:
+              - name: dispute
+                kind: review
+                of: tests
+                when: tests-disagree
+                instructor: programmer
+                assistant: tester
+                subtask: decide whether the failing tests are right
+                prompt: "{{> prompts/surefoot/dispute.md}}"
+              - name: rescore
+                kind: check
+                unless: checked
+              - &fix
+                name: fix
+                kind: write
+                gate: true
+                mend: true
+                begin: true
+                instructor: tester
+                assistant: programmer
+                subtask: mend what was found
+                prompt: "{{> prompts/change/fix.md}}"
+              - kind: check
+                unless: checked
+
+      # The best try may be one half of a change to two files.
+      - name: follow-up
+        kind: repeat
+        when: [weak-model, has-program]
+        unless: checks-pass
+        times: 2
+        until: checks-pass
+        steps:
+          - name: aim
+            kind: locate
+            rotate: true
+          - *fix
+          - kind: check
+            revert: true
+
+      - name: acceptance
+        kind: repeat
+        when: attended
+        times: 10
+        until: approved
+        steps:
+          - kind: consult
+            question: The change is ready to try. Its verdict so far is {{verdict}}
+          - <<: *fix
+            when: has-findings
+          - kind: check
+            unless: checked
+          - *repair

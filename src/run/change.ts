@@ -1,0 +1,75 @@
+import { join, resolve } from 'node:path';
+import { loadChain } from '../chain/load.js';
+import { SurefootError } from '../core/error.js';
+import type { Repository } from '../core/repository.js';
+import type { RunResult } from '../core/result.js';
+import { asksForTestChanges } from '../steps/intent.js';
+import { newRunId } from '../store/run-id.js';
+import type { Store } from '../store/store.js';
+import { storeBase } from '../workspace/base.js';
+import { checkBranchName } from '../workspace/branch.js';
+import { checkOutput } from '../workspace/output.js';
+import { readFolder } from '../workspace/pin.js';
+import type { RunOptions } from './build.js';
+import { execute, type Job } from './execute.js';
+import { type Host, hostOf, withStore } from './host.js';
+import { projectFolder, settingsFor, targetOf } from './repository.js';
+import { createTask } from './task.js';
+
+/** `out` is the folder for the patch and any notes. By default it is in Surefoot's own folder. */
+export interface ChangeOptions extends RunOptions {
+  /** Any folder. By default the git work tree around `cwd`, or else `cwd`. */
+  repo?: string;
+  /** Write the change into the folder instead of making a branch. */
+  apply?: boolean;
+  /** The new branch's name; false for a patch alone. */
+  branch?: string | false;
+  /** Whether the project's tests may be changed. By default, only if the request asks for that. */
+  editTests?: boolean;
+}
+
+/** Changes an existing project. `report.change` says where the result went. It throws and stops as `build` does. */
+export function change(request: string, options: ChangeOptions = {}): Promise<RunResult> {
+  const host = hostOf(options);
+  return withStore(host, async (store) => execute(await changeJob(request, options, store, host), store, host));
+}
+
+/** Pins the project in the store. Any process that shares the store can execute the job. */
+export async function changeJob(
+  request: string,
+  options: ChangeOptions,
+  store: Store,
+  host: Host,
+  workflow = { chain: 'change', examples: true },
+): Promise<Job> {
+  const { apply, branch } = options;
+  if (apply && branch)
+    throw new SurefootError('usage', '--apply makes no branch.', { hint: 'Leave out one of the two.' });
+  const settings = await settingsFor(workflow.chain, options.settings, host);
+  const task = createTask(request, settings);
+  const chain = loadChain(settings.chain, host.cwd);
+  const run = newRunId();
+  const out = options.out === undefined ? join(host.home, 'changes', run) : resolve(host.cwd, options.out);
+  await checkOutput(out);
+
+  const dir = await projectFolder(options.repo, host.cwd);
+  const folder = await readFolder(dir);
+  // Surefoot's own folder may lie within the project, as it often does in CI.
+  const files = folder.files.filter(({ path }) => !join(dir, path).startsWith(`${host.home}/`));
+  if (files.length === 0)
+    throw new SurefootError('usage', `${dir} holds no files.`, { hint: 'For a new project, use surefoot build.' });
+  if (branch && !folder.git) throw new SurefootError('usage', `${dir} is not in git, so it can have no branch.`);
+  if (branch) await checkBranchName(dir, branch);
+
+  const repo: Repository = {
+    dir,
+    base: await storeBase(store.blobs, folder.git, files),
+    start: {},
+    deliver: apply ? 'apply' : branch === false ? 'patch' : 'branch',
+    branch: branch || undefined,
+    editTests: options.editTests ?? (workflow.examples && asksForTestChanges(task.requirement)),
+    examples: workflow.examples,
+  };
+  const target = targetOf(files, task.requirement, settings.language);
+  return { run, task: { ...task, target, languageStated: true, repo }, out, definition: { chain, settings } };
+}

@@ -1,0 +1,64 @@
+import type { CheckResult, Evidence } from '../core/evidence.js';
+import type { ReviewFinding } from '../core/repository.js';
+import type { Report } from '../core/result.js';
+import type { Context } from '../steps/context.js';
+import { placed } from '../steps/critique.js';
+import { baseOf } from '../steps/repo-files.js';
+import { mentionedFiles } from '../steps/repo-frames.js';
+import { isTestPath } from '../steps/repo-map.js';
+import type { State } from '../steps/state.js';
+
+const levels = ['high', 'medium', 'low'];
+/** A test that fails in one of these ways shows only that it was written badly. */
+const brokenTest =
+  /could not be loaded|failed to run|\b(?:Import|ModuleNotFound|Syntax)Error\b|Cannot find (?:module|package)/;
+const undefinedName = /\b(?:Name|Reference)Error\b/;
+
+/** The reviewers' findings with what confirms them, and a finding for each failing check that confirms none. */
+export async function reviewFindings(state: State, { results }: Evidence, context: Context): Promise<Report['review']> {
+  const base = baseOf(context);
+  const [before, after] = [await base.files({}), await base.files(state.working.snapshot)];
+  const changed = Object.keys(state.working.snapshot);
+  const failed = results.filter(({ status }) => status === 'fail');
+  const placesOf = (check: CheckResult): { path: string; line?: number }[] =>
+    [...(check.locations ?? []), ...mentionedFiles(check.detail, after)].filter(({ path }) => changed.includes(path));
+
+  const confirms = (check: CheckResult, { path, line }: ReviewFinding, number: number): boolean => {
+    if (check.source !== 'tester') return placesOf(check).some((place) => place.path === path && place.line === line);
+    if (brokenTest.test(check.detail) || (undefinedName.test(check.detail) && placesOf(check).length === 0))
+      return false;
+    // A runner that gives one result for the file names its failing tests in the detail, each at the start of a paragraph.
+    const headings = check.detail.split('\n\n').map((paragraph) => paragraph.split('\n')[0]);
+    const names = check.id.includes('::') ? check.id.split('::').slice(1) : headings;
+    return new RegExp(`finding[ _-]?${number}(?!\\d)`, 'i').test(names.join('\n'));
+  };
+  const findings = (state.critique?.findings ?? []).map((finding, index): ReviewFinding => {
+    const check = failed.find((each) => confirms(each, finding, index + 1));
+    return check ? { ...finding, confirmedBy: { id: check.id, title: check.title, detail: check.detail } } : finding;
+  });
+
+  const likeliest = changed.find((path) => after.has(path) && !isTestPath(path)) ?? changed[0] ?? '';
+  for (const check of failed) {
+    const { id, title, detail, source } = check;
+    if (source === 'tester' || findings.some(({ confirmedBy }) => confirmedBy?.id === id)) continue;
+    const [place = { path: likeliest }] = placesOf(check);
+    findings.push({
+      ...{ path: place.path, ...placed(place, before, after), stage: 'check', severity: 'high' },
+      thought: 'The same check was run without the change, and did not report this.',
+      issue:
+        source === 'static'
+          ? (detail.split('\n').find((line) => !line.startsWith('$')) ?? title)
+          : `The change fails a check: ${title}.`,
+      suggestion:
+        source === 'user'
+          ? 'Mend the code, or update the test if the new behaviour is meant.'
+          : 'Mend what the check reports.',
+      ...{ confidence: 'high', probability: null, confirmedBy: { id, title, detail } },
+    });
+  }
+  const weight = ({ confirmedBy, severity }: ReviewFinding): number => (confirmedBy ? 0 : 3) + levels.indexOf(severity);
+  return {
+    findings: findings.sort((a, b) => weight(a) - weight(b)),
+    unread: changed.filter((path) => !state.critique?.read.includes(path)),
+  };
+}

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import type { Focus } from '../core/repository.js';
+import { oneOf, strict } from '../core/schema.js';
+import { languageOfPath } from '../languages/index.js';
+import { type Context, done, type StepResult } from './context.js';
+import { stepFields } from './fields.js';
+import { baseOf } from './repo-files.js';
+import { isTestPath } from './repo-map.js';
+import { rankProject } from './repo-rank.js';
+import type { State } from './state.js';
+
+export const locateSchema = strict({
+  ...stepFields,
+  kind: oneOf('kind', ['locate']),
+  /** Keep the ranking, and aim the next try at the file whose turn it is. For a model that is given one file to change. */
+  rotate: z.boolean().default(false),
+});
+export type LocateStep = z.infer<typeof locateSchema>;
+
+const mostTargets = 3;
+
+/** Finds the files that the request concerns, with no model. */
+export async function locate(step: LocateStep, state: State, context: Context): Promise<StepResult> {
+  const { requirement, repo } = context.task;
+  const files = await baseOf(context).files(state.working.snapshot);
+  const changed = Object.keys(state.working.snapshot).join('\n');
+  const ranked = (step.rotate && state.focus) || rankProject(files, `${requirement}\n${changed}`);
+  const focus = step.rotate ? rotated(ranked, repo?.editTests === true) : ranked;
+  const leading = focus.slice(0, step.rotate ? 1 : mostTargets).map(({ path }) => path);
+  return done({ ...state, focus }, leading.join(', ') || 'no text files');
+}
+
+/** Tries are shared out in proportion to the files' scores. */
+function rotated(focus: Focus[], editTests: boolean): Focus[] {
+  const byScore = focus.toSorted((a, b) => b.score - a.score);
+  const claim = ({ score, tries = 0 }: Focus): number => score / (2 * tries + 1);
+  const [next] = byScore
+    .filter(({ path }, rank) => (rank === 0 || languageOfPath(path)) && (editTests || !isTestPath(path)))
+    .slice(0, mostTargets)
+    .sort((a, b) => claim(b) - claim(a));
+  return next ? [{ ...next, tries: (next.tries ?? 0) + 1 }, ...byScore.filter((other) => other !== next)] : focus;
+}
