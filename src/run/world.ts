@@ -9,6 +9,7 @@ import { createRetriever, type Retriever } from '../retrieval/index.js';
 import { openSandbox } from '../sandbox/open.js';
 import type { Store } from '../store/store.js';
 import { createChecker } from '../verify/checker.js';
+import { openOverlay } from '../workspace/overlay.js';
 import { createWorkspace } from '../workspace/workspace.js';
 import { requirePrices } from './budget.js';
 import type { Definition } from './definition.js';
@@ -45,7 +46,7 @@ export async function openWorld(
 ): Promise<World> {
   const { blobs } = store;
   const thresholds = await thresholdsFor(store, { chain: chain.name });
-  const workspace = createWorkspace(blobs);
+  const workspace = task.repo ? await openOverlay(blobs, task.repo.base) : createWorkspace(blobs);
   const sandbox = await openSandbox(settings.sandbox);
   const cacheDir = join(host.home, 'cache');
   const notices: string[] = [];
