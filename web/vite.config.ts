@@ -1,9 +1,22 @@
+import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
+
+/** Vite lists the licences of bundled scripts, but not of fonts. */
+const fontLicenses: Plugin = {
+  name: 'font-licenses',
+  generateBundle() {
+    for (const font of ['inter', 'jetbrains-mono', 'newsreader']) {
+      const source = readFileSync(new URL(`../node_modules/@fontsource-variable/${font}/LICENSE`, import.meta.url));
+      this.emitFile({ type: 'asset', fileName: `license-${font}.txt`, source });
+    }
+  },
+};
 
 // One script and one style sheet with the fonts inside: src/studio/page.ts makes a single page of them.
 export default defineConfig({
   root: fileURLToPath(new URL('.', import.meta.url)),
+  plugins: [fontLicenses],
   logLevel: 'warn',
   build: {
     outDir: '../dist/web',

@@ -25,6 +25,7 @@ export function createLauncher(host: Host): Launcher {
     return new Promise<string>((resolve, reject) => {
       const onEvent: RunOptions['onEvent'] = (event) => {
         if (event.type === 'progress' || event.type === 'notice') entry.progress = event;
+        host.onEvent?.(event);
       };
       const work = start({ ...host, ...queueOptions(host.env), signal: closing.signal, onEvent, onStart: resolve })
         .then(({ run }) => resolve(run), reject)

@@ -1,4 +1,4 @@
-import { createElement, Fragment, type ReactNode, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import type { Message as Prompted } from '../../../src/core/model.js';
 import { useTexts } from '../api.js';
 import { Snippet } from '../code/code.js';
@@ -20,10 +20,14 @@ interface Props {
 }
 
 export function Message({ speaker, note, text, plain, live }: Props): ReactNode {
-  const parts = splitFences(text).map(({ language, text }) =>
-    language === null
-      ? createElement('p', null, createElement(Inline, { text }))
-      : createElement(Snippet, { text, language, whole: live }),
+  const parts = [...splitFences(text).entries()].map(([place, { language, text }]) =>
+    language === null ? (
+      <p key={place}>
+        <Inline text={text} />
+      </p>
+    ) : (
+      <Snippet key={place} text={text} language={language} whole={live} />
+    ),
   );
   return (
     <article className={plain ? 'message own' : 'message'} aria-busy={live}>
@@ -34,7 +38,7 @@ export function Message({ speaker, note, text, plain, live }: Props): ReactNode 
         </strong>
         <small>{note}</small>
       </header>
-      <div className="said">{plain ? <p>{text}</p> : createElement(Fragment, null, ...parts)}</div>
+      <div className="said">{plain ? <p>{text}</p> : parts}</div>
     </article>
   );
 }
@@ -71,9 +75,11 @@ export function Reply({ event }: { event: EventOf<'ask'> }): ReactNode {
 function Prompt({ hash }: { hash: string }): ReactNode {
   const { data, error } = useTexts(hash);
   if (!data) return <Pending error={error} />;
-  const parts = (JSON.parse(data[0] ?? '[]') as Prompted[]).flatMap(({ role, content }) => [
-    createElement('h3', { className: 'eyebrow' }, role),
-    createElement('pre', { className: 'output' }, content),
-  ]);
-  return createElement('div', { className: 'prompt' }, ...parts);
+  const messages: Prompted[] = JSON.parse(data[0] ?? '[]');
+  return [...messages.entries()].map(([place, { role, content }]) => (
+    <div key={place} className="prompt">
+      <h3 className="eyebrow">{role}</h3>
+      <pre className="output">{content}</pre>
+    </div>
+  ));
 }

@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from 'react';
 import type { RunDetail } from '../../../src/studio/shapes.js';
 import { compact, duration } from '../format.js';
-import { Mark } from '../ui/marks.js';
+import { Mark, type Marked } from '../ui/marks.js';
 import { Some } from '../ui/more.js';
 import type { Moment } from './replay.js';
 import type { StepNode } from './story.js';
@@ -49,7 +49,7 @@ function Step({ step, ...shared }: { step: StepNode } & Shared): ReactNode {
   return (
     <>
       <button type="button" className="step" onClick={() => shared.reveal(step.seq)}>
-        <Mark of={status !== 'open' ? status : shared.running ? 'running' : 'stopped'} />
+        <Mark of={markOf(step, shared.running)} />
         <span className="name">{step.name}</span>
         <small>
           {tokens > 0 && `${compact(tokens)} tok · `}
@@ -75,4 +75,11 @@ function Step({ step, ...shared }: { step: StepNode } & Shared): ReactNode {
       )}
     </>
   );
+}
+
+/** A round of checks is done whatever it found, but a tick beside "6 of 7 checks pass" would mislead. */
+function markOf({ status, detail }: StepNode, running: boolean): Marked {
+  if (status === 'open') return running ? 'running' : 'stopped';
+  const [, passed, all] = /^(\d+) of (\d+) checks/.exec(detail) ?? [];
+  return passed === all ? status : 'partly';
 }

@@ -1,4 +1,15 @@
-import { Check, CircleDashed, Hand, LoaderCircle, type LucideIcon, Minus, Pause, Timer, X } from 'lucide-react';
+import {
+  Check,
+  CircleDashed,
+  Contrast,
+  Hand,
+  LoaderCircle,
+  type LucideIcon,
+  Minus,
+  Pause,
+  Timer,
+  X,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunState } from '../../../src/studio/shapes.js';
 import { sentence } from '../format.js';
@@ -17,6 +28,7 @@ const looks = {
   unproven: [CircleDashed, 'doubt'],
   untested: [CircleDashed, 'doubt'],
   'timed-out': [Timer, 'doubt'],
+  partly: [Contrast, 'doubt'],
   running: [LoaderCircle, 'live'],
   waiting: [Hand, 'live'],
   stopped: [Pause, 'quiet'],

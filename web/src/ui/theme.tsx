@@ -1,11 +1,19 @@
 import { Moon, Sun } from 'lucide-react';
-import { type ReactNode, useLayoutEffect, useState } from 'react';
+import { type ReactNode, useLayoutEffect, useState, useSyncExternalStore } from 'react';
 import { shared } from '../api.js';
+
+const system = matchMedia('(prefers-color-scheme: dark)');
+
+function watchSystem(changed: () => void): () => void {
+  system.addEventListener('change', changed);
+  return () => system.removeEventListener('change', changed);
+}
 
 /** Follows the system until it is pressed. A shared page may be shown where there is no storage. */
 export function ThemeButton(): ReactNode {
   const [chosen, setChosen] = useState(() => (shared ? null : localStorage.getItem('theme')));
-  const dark = chosen ? chosen === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  const systemDark = useSyncExternalStore(watchSystem, () => system.matches);
+  const dark = chosen ? chosen === 'dark' : systemDark;
   const other = dark ? 'light' : 'dark';
   useLayoutEffect(() => {
     if (!chosen) return;

@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { splitFences } from './fences.js';
+import { highlight, slice } from './highlight.js';
+
+test('a reply splits into prose and code, with inner and unclosed fences', () => {
+  expect(splitFences('Here:\n````md\n```sh\nls\n```\n````\n**main.py**\n```\nprint(')).toEqual([
+    { language: null, text: 'Here:' },
+    { language: 'md', text: '```sh\nls\n```' },
+    { language: null, text: '**main.py**' },
+    { language: 'py', text: 'print(' },
+  ]);
+});
+
+test.each(['main.py', 'app.mjs', 'index.html', 'constructor', 'notes'])(
+  'highlighting %s keeps every column',
+  (path) => {
+    const text = 'x = f"{a} 😀"  # <b>\n\n"""two\nlines"""';
+    const lines = highlight(text, path);
+    expect(lines.map((pieces) => pieces.map((piece) => piece.text).join(''))).toEqual(text.split('\n'));
+    expect(
+      slice(lines[0] ?? [], 5, 9)
+        .map((piece) => piece.text)
+        .join(''),
+    ).toBe('"{a}');
+  },
+);
