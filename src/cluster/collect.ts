@@ -3,6 +3,7 @@ import type { RunResult } from '../core/result.js';
 import type { Job } from '../run/execute.js';
 import type { Host } from '../run/host.js';
 import { resultOf } from '../run/inspect.js';
+import { publishChange } from '../run/publish.js';
 import { publish } from '../run/work.js';
 import type { Revision } from '../steps/state.js';
 import { getJson } from '../store/json.js';
@@ -16,10 +17,11 @@ export async function collect(job: Job, store: Store, host: Host): Promise<RunRe
   const { report, stop, usage } = result;
   // As in a local run, bad settings are an error.
   if (stop?.kind === 'usage' && usage.calls === 0) throw new SurefootError('usage', stop.message, { hint: stop.hint });
-  if (!report?.revisions) return result;
+  if (!report?.revisions && !report?.change) return result;
 
   const notify = async (message: string): Promise<void> => host.onEvent?.({ type: 'notice', message });
   try {
+    if (!report.revisions) return { ...result, out: job.out, report: await publishChange(job, report, store.blobs) };
     const revisions = await getJson<Revision[]>(store.blobs, report.revisions);
     const published = await publish(job, { report, revisions }, createWorkspace(store.blobs), notify);
     return { ...result, out: job.out, report: published };

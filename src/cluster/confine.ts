@@ -14,6 +14,8 @@ const sources = {
   sandbox: 'checked',
   install: 'checked',
   docs: 'worker',
+  imageModel: 'worker',
+  imageUrl: 'worker',
   web: 'worker',
   searchUrl: 'worker',
   webRecord: 'worker',

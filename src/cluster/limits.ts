@@ -68,8 +68,9 @@ export function withBudget(model: Model, redis: Redis, budget: Budget | undefine
       const answer = await redis.eval(RESERVE, 1, key, call, most, budget.maxCost, LONGEST_CALL_MS, 90 * DAY_S);
       if (answer === 'granted') break;
       if (answer === 'spent') {
-        throw new SurefootError('budget', `The next reply does not fit under the shared cap of $${budget.maxCost}.`, {
-          hint: 'Continue with a higher --max-cost.',
+        // Like a spent quota, and unlike the run's own cap, this says nothing about the run.
+        throw new SurefootError('provider', `The next reply does not fit under the shared cap of $${budget.maxCost}.`, {
+          hint: 'Continue with a higher cap.',
         });
       }
       await sleep(200, undefined, { signal: options.signal });

@@ -15,7 +15,10 @@ export interface Submission {
 
 /** The options that send a run to the queue, if one is set. Otherwise there are none, and nothing more is loaded. */
 export function queueOptions(env: NodeJS.ProcessEnv, submission: Submission = {}): Pick<HostOptions, 'executor'> {
-  if (!env.SUREFOOT_QUEUE_URL) return {};
   if (submission.key?.trim() === '') throw new SurefootError('usage', 'The key is empty.');
+  if (!env.SUREFOOT_QUEUE_URL) {
+    if (submission.key === undefined) return {};
+    throw new SurefootError('usage', 'A key needs a queue.', { hint: 'Leave it out, or set SUREFOOT_QUEUE_URL.' });
+  }
   return { executor: async (...args) => (await import('./submit.js')).submit(submission, ...args) };
 }

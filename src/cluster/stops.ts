@@ -12,13 +12,18 @@ export function stopOf(error: unknown): Stop {
 
 /** Says why a run ended where no worker is left to say it. A run that has an ending keeps it. */
 export async function recordStop(store: Store, run: string, stop: Stop): Promise<void> {
+  if (await hasEnded(store, run)) return;
   const journal = await store.journal(run, { takeOver: true });
   try {
-    const last = (await store.events(run)).at(-1);
-    const ended =
-      last?.type === 'run.finished' || (last?.type === 'run.stopped' && last.stop.message !== handedBack.message);
-    if (last && !ended) await journal.append({ type: 'run.stopped', stop });
+    if (!(await hasEnded(store, run))) await journal.append({ type: 'run.stopped', stop });
   } finally {
     await journal.release();
   }
+}
+
+async function hasEnded(store: Store, run: string): Promise<boolean> {
+  const last = (await store.events(run)).at(-1);
+  return (
+    !last || last.type === 'run.finished' || (last.type === 'run.stopped' && last.stop.message !== handedBack.message)
+  );
 }

@@ -57,6 +57,9 @@ function changes(summary: RunSummary, event: Recorded): Partial<RunSummary> {
       return { status: 'finished', verdict: event.report.verdict, stop: null };
     case 'ask':
       return { usage: addCall(summary.usage, event.result.usage) };
+    case 'draw':
+      // No price is known for an image.
+      return { usage: { ...summary.usage, costUsd: null } };
     default:
       return {};
   }

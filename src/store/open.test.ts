@@ -2,153 +2,51 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Libsql from 'libsql';
-import { beforeEach, expect, test, vi } from 'vitest';
-import type { RunEvent } from '../core/events.js';
-import { foldRun } from './fold.js';
-import { thisProcess } from './holder.js';
-import { getJson, putJson } from './json.js';
+import { afterAll, describe, expect, test } from 'vitest';
+import { storeSuite } from '../../test/support/store-suite.js';
 import { openStore } from './open.js';
-import { newRunId } from './run-id.js';
-import type { Journal, Store } from './store.js';
 
-const odd = 'a\0b\ud800 日本';
-const task = {
-  requirement: odd,
-  target: { language: 'python', entry: 'main.py', kind: 'command' },
-  languageStated: false,
-} as const;
-const started: RunEvent = { type: 'run.started', task, out: 'out', chain: 'c', model: 'm', definition: 'd' };
-const resumed: RunEvent = { type: 'run.resumed', out: 'new', model: 'other', definition: 'd' };
-const notice = (message: string): RunEvent => ({ type: 'notice', key: 'k', message });
+const root = mkdtempSync(join(tmpdir(), 'store '));
+const newHome = (): string => mkdtempSync(join(root, 'home'));
+afterAll(() => rmSync(root, { recursive: true }));
 
-function ask(key: string, costUsd: number | null): RunEvent {
-  const usage = { promptTokens: 10, completionTokens: 2, cachedTokens: 1, estimated: false, costUsd };
-  const result = { text: odd, finish: 'stop', tokens: null, usage } as const;
-  return { type: 'ask', key, request: 'r', ms: 1, role: 'r', model: 'm', temperature: 0, messages: 'h', result };
-}
-
-let home: string;
-let store: Store;
-let other: Store;
-let journal: Journal;
-
-function sql(statement: string): void {
+async function sql(home: string, statement: string): Promise<void> {
   const db = new Libsql(join(home, 'surefoot.db'));
   db.exec(statement);
   db.close();
 }
 
-beforeEach(async () => {
-  home = mkdtempSync(join(tmpdir(), 'store '));
-  [store, other] = await Promise.all([openStore({ home }), openStore({ home })]);
-  journal = await store.journal('run1');
-  await journal.append(started);
-  return async () => {
-    vi.useRealTimers();
-    await Promise.all([store.close(), other.close()]);
-    rmSync(home, { recursive: true });
-  };
-});
-
-test('concurrent appends keep their order and their text, past one that is refused', async () => {
-  const refused = expect(journal.append(started)).rejects.toThrow('already started');
-  const events = Array.from({ length: 30 }, (_, index) => notice(odd + index));
-  const recorded = await Promise.all(events.map((event) => journal.append(event)));
-  await refused;
-  expect(recorded).toMatchObject(events.map((event, index) => ({ ...event, seq: index + 2 })));
-  expect(await other.events('run1', 1)).toEqual(recorded);
-});
-
-test('blobs come back as they were', async () => {
-  expect(await getJson(other.blobs, await putJson(store.blobs, { odd }))).toEqual({ odd });
-  for (const bytes of [new Uint8Array(), Uint8Array.of(0, 255)]) {
-    expect(await other.blobs.get(await store.blobs.put(bytes))).toEqual(bytes);
-  }
-  await expect(store.blobs.get('absent')).rejects.toMatchObject({ kind: 'setup' });
-});
-
-test('the summary is the fold of the events, without the gaps after a stop or a crash', async () => {
-  const stopped: RunEvent = { type: 'run.stopped', stop: { kind: 'budget', message: 'Spent.' } };
-  const start = (await store.events('run1'))[0]!.at;
-  vi.useFakeTimers({ toFake: ['Date'] });
-  const timeline = [
-    [10, ask('a', 1)],
-    [20, stopped],
-    [500, resumed],
-    [505, ask('b', 2)],
-    [900, resumed],
-  ] as const;
-  for (const [ms, event] of timeline) {
-    vi.setSystemTime(start + ms);
-    await journal.append(event);
-  }
-  const summary = await other.summary('ru');
-  expect(summary).toEqual(foldRun('run1', await other.events('run1')));
-  expect(summary).toMatchObject({
-    status: 'running',
-    stop: null,
-    durationMs: 25,
-    out: 'new',
-    model: 'other',
-    requirement: odd,
+describe('on SQLite', () => {
+  storeSuite(async () => {
+    const home = newHome();
+    return { where: { home }, sql: (statement) => sql(home, statement) };
   });
-  expect(summary.usage).toMatchObject({ calls: 2, promptTokens: 20, costUsd: 3 });
-  await journal.append(ask('c', null));
-  expect((await other.summary('run1')).usage.costUsd).toBeNull();
 });
 
-test('lists newest first, and finds a run only by a unique start', async () => {
-  await (await store.journal('run10')).append(started);
-  await expect((await store.journal(newRunId())).append(notice('x'))).rejects.toThrow('must begin');
-  expect((await store.runs()).map(({ run }) => run)).toEqual(['run10', 'run1']);
-  expect(await store.runs({ offset: 1 })).toEqual([await store.summary('run1')]);
-  for (const start of ['run', 'r_n10', '%', '', 'x'])
-    await expect(store.summary(start)).rejects.toMatchObject({ kind: 'usage' });
+test('a store of format 1 is migrated and keeps what it held', async () => {
+  const home = newHome();
+  const first = await openStore({ home });
+  const hash = await first.blobs.put('kept').finally(first.close);
+  await sql(home, 'drop table records; delete from migrations where version > 1');
+  const store = await openStore({ home });
+  expect([(await store.blobs.get(hash)).length, await store.records.list('kind')]).toEqual([4, []]);
+  await store.close();
 });
 
-test('a live local holder keeps an expired lease; one that is replaced is fenced off', async () => {
-  sql('update leases set expires_at = 0');
-  await expect(other.journal('run1')).rejects.toMatchObject({ kind: 'lease' });
-  const next = await other.journal('run1', { takeOver: true });
-  await expect(journal.append(notice('late'))).rejects.toMatchObject({ kind: 'lease' });
-  await journal.release();
-  expect((await next.append(resumed)).seq).toBe(2);
-});
-
-test('a process that merely has the id of the holder does not hold the run', async () => {
-  sql(`update leases set holder = '${JSON.stringify({ ...thisProcess(), born: 'earlier' })}'`);
-  expect(await other.summary('run1')).toMatchObject({ status: 'stopped', stop: { kind: 'crashed' } });
-  await other.journal('run1');
-});
-
-test('a holder on another machine keeps the run until its lease expires', async () => {
-  sql(`update leases set holder = '${JSON.stringify({ ...thisProcess(), space: 'elsewhere' })}'`);
-  await expect(other.journal('run1')).rejects.toMatchObject({ kind: 'lease' });
-  sql('update leases set expires_at = 0');
-  await other.journal('run1');
-  await expect(journal.append(notice('late'))).rejects.toMatchObject({ kind: 'lease' });
-});
-
-test('streamed text can be followed until its reply is recorded or retried', async () => {
-  journal.stream('a', '\ud83d');
-  journal.stream('b', 'first try');
-  await expect.poll(() => other.streaming('run1'), { timeout: 20_000 }).toHaveLength(2);
-  journal.stream('a', '\ude00');
-  journal.stream('b', 'unwritten');
-  await journal.append({ type: 'ask.retried', key: 'b', message: '', waitMs: 0 });
-  await expect
-    .poll(() => other.streaming('run1'), { timeout: 20_000 })
-    .toEqual([{ type: 'text', key: 'a', text: '😀' }]);
-  await journal.append(ask('a', 0));
-  expect(await other.streaming('run1')).toEqual([]);
-});
-
-test('refuses newer formats, a damaged file and an unusable home by name', async () => {
-  sql('update events set version = 9; insert into migrations values (7)');
-  await expect(store.events('run1')).rejects.toThrow('version 9, from a newer Surefoot');
-  await expect(openStore({ home })).rejects.toThrow('format 7, from a newer Surefoot');
+test('refuses a damaged file and an unusable home by name', async () => {
+  const home = newHome();
+  writeFileSync(join(home, 'surefoot.db'), 'not a database'.repeat(99));
+  await expect(openStore({ home })).rejects.toThrow('is damaged');
   await expect(openStore({ home: join(home, 'surefoot.db/below') })).rejects.toThrow('cannot be written');
-  const broken = mkdtempSync(join(home, 'broken'));
-  writeFileSync(join(broken, 'surefoot.db'), 'not a database'.repeat(99));
-  await expect(openStore({ home: broken })).rejects.toThrow('is damaged');
 });
+
+test.each(['hush', 'mysql://u:hush@127.0.0.1/d', 'postgres://u:1/hush@127.0.0.1/d', 'postgres://u:hush%@127.0.0.1/d'])(
+  'the address %s is refused without being repeated',
+  async (address) => {
+    for (const variable of ['SUREFOOT_DATABASE_URL', 'SUREFOOT_BLOB_URL']) {
+      const error = await openStore({ home: root, env: { [variable]: address } }).catch((thrown) => thrown);
+      expect(error).toMatchObject({ kind: 'usage', message: expect.stringContaining(variable), cause: undefined });
+      expect(error.message + error.hint).not.toContain('hush');
+    }
+  },
+);

@@ -1,0 +1,159 @@
+import { createHmac, randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer, type IncomingHttpHeaders } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { Redis } from 'ioredis';
+import { afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { runCli } from '../../test/support/cli.js';
+import { lacks, password, until } from '../../test/support/services.js';
+import { audit, type Cluster, requirementOf, startCluster } from '../../test/support/services-cluster.js';
+import { showRun } from '../run/inspect.js';
+
+const quick = ['--stall-time', '5s'];
+
+describe.skipIf(lacks('redis-server', 'initdb'))('workers on Redis and PostgreSQL', () => {
+  let cluster: Cluster;
+  beforeAll(async () => {
+    cluster = await startCluster({ calls: 2 });
+    return cluster.stop;
+  });
+  afterEach(() => cluster.stopWorkers());
+
+  const callsOf = (task: string) => cluster.calls.filter((call) => call.task === task);
+  const audited = async (run: string, task: string) => audit((await showRun(run, cluster)).events, callsOf(task));
+  const cli = (...args: string[]) => runCli(args, { cwd: cluster.dir, env: cluster.env });
+
+  /** Resolves once the task's second call is in flight, with the way to let it be answered. */
+  const secondCall = (task: string): Promise<() => void> =>
+    new Promise((reached) => {
+      cluster.script.before = async (call) =>
+        call === callsOf(task)[1] && new Promise<void>((answer) => reached(answer));
+    });
+
+  test('one key makes one run, which is followed, delivered here and announced; no secret shows', async () => {
+    const posts: { headers: IncomingHttpHeaders; body: string }[] = [];
+    const receiver = createServer(async (request, response) => {
+      posts.push({ headers: request.headers, body: await text(request) });
+      response.writeHead(posts.length === 1 ? 503 : 204).end();
+    }).listen(0, '127.0.0.1');
+    await once(receiver, 'listening');
+    onTestFinished(() => void receiver.close());
+    const secret = randomBytes(32);
+    const worker = await cluster.startWorker([], {
+      SUREFOOT_WEBHOOK_URL: `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/hook`,
+      SUREFOOT_WEBHOOK_SECRET: secret.toString('base64'),
+    });
+    const submit = (out: string, task = 'keyed') =>
+      cli('build', requirementOf(task), '--chain', cluster.chain, '--key', 'k', '--out', out, '--json');
+
+    const both = await Promise.all([submit('first'), submit('second')]);
+    const results = [...both, await submit('third')].map(({ stdout }) => JSON.parse(stdout));
+    const { run } = results[0];
+    for (const result of results) {
+      expect(result).toMatchObject({ run, verdict: 'passed' });
+      expect(readFileSync(join(result.out, 'main.js'), 'utf8')).toContain('hello');
+    }
+    expect(both[0].stderr + both[1].stderr).toContain('plan-0');
+    expect(callsOf('keyed')).toHaveLength(2);
+    expect((await submit('fourth', 'other')).stderr).toContain('another requirement');
+    await cli('resume', run, '--out', 'fetched');
+    expect(existsSync(join(cluster.dir, 'fetched/.git'))).toBe(true);
+
+    await until(() => expect(posts).toHaveLength(2));
+    const { headers, body } = posts[1]!;
+    const signed = `${headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`;
+    expect(headers['webhook-signature']).toBe(`v1,${createHmac('sha256', secret).update(signed).digest('base64')}`);
+    expect(JSON.parse(body).data).toMatchObject({ run, verdict: 'passed' });
+    expect(worker.lines).toContainEqual(expect.objectContaining({ run, step: 'coding/plan-0', msg: 'step finished' }));
+    expect(JSON.stringify([worker.lines, both, posts, await showRun(run, cluster)])).not.toContain(password);
+
+    await expect(
+      cluster.submit('elsewhere', { settings: { model: 'anthropic:x', baseUrl: cluster.model.url } }),
+    ).rejects.toThrow('does not offer');
+    const capped = await cluster.submit('capped', {}, { budget: { id: 'tiny', maxCost: 0.00001 } });
+    expect([capped.stop?.message, callsOf('capped')]).toEqual([expect.stringContaining('shared cap'), []]);
+  });
+
+  test.each(['SIGKILL', 'SIGSTOP', 'SIGTERM'] as const)(
+    'after %s another worker goes on from the journal',
+    async (signal) => {
+      const first = await cluster.startWorker(quick);
+      const inFlight = secondCall(signal);
+      const submitted = cluster.submit(signal);
+      const answer = await inFlight;
+      first.kill(signal);
+      if (signal === 'SIGTERM') expect(await first.exited).toBe(0);
+      const second = await cluster.startWorker(quick);
+      const { run, verdict } = await submitted;
+      answer();
+      if (signal === 'SIGSTOP') {
+        first.kill('SIGCONT');
+        await until(() => expect(first.lines).toContainEqual(expect.objectContaining({ run, kind: 'lease' })));
+      }
+      expect(verdict).toBe('passed');
+      expect(await audited(run, signal)).toEqual({ finishes: 1, recorded: 2, paidTwice: 0, lostInFlight: 1 });
+      expect(second.lines.some(({ msg }) => msg === 'job stalled')).toBe(signal !== 'SIGTERM');
+    },
+  );
+
+  test('a run outlives a crash of PostgreSQL and one of Redis, and readiness shows the outage', async () => {
+    const worker = await cluster.startWorker();
+    const inFlight = secondCall('outage');
+    const submitted = cluster.submit('outage');
+    const answer = await inFlight;
+    const status = async (path: string): Promise<number> => (await fetch(worker.url + path)).status;
+    expect(await status('/readyz')).toBe(200);
+    await cluster.redis.restart(() =>
+      cluster.postgres.restart(async () => {
+        answer();
+        expect([await status('/readyz'), await status('/healthz'), await status('/metrics')]).toEqual([503, 200, 200]);
+      }),
+    );
+    const { run } = await submitted;
+    expect(await audited(run, 'outage')).toEqual({ finishes: 1, recorded: 2, paidTwice: 0, lostInFlight: 0 });
+  });
+
+  test('a run that keeps killing workers fails with the reason', async () => {
+    const flags = [...quick, '--max-stalls', '2'];
+    let worker = await cluster.startWorker(flags);
+    cluster.script.before = async ({ task }) => task === 'poison' && worker.kill('SIGKILL');
+    const submitted = cluster.submit('poison');
+    for (const _death of [1, 2]) worker = await worker.exited.then(() => cluster.startWorker(flags));
+    expect((await submitted).stop).toMatchObject({
+      kind: 'crashed',
+      message: expect.stringContaining('froze 2 times'),
+    });
+    expect(callsOf('poison')).toHaveLength(2);
+  });
+
+  test('cancel reaches a waiting run and a working one, and a job that Redis lost is queued again', async () => {
+    const early = new AbortController();
+    const waiting = await cluster.submit('waiting', { signal: early.signal, onStart: () => early.abort() });
+    expect(waiting).toMatchObject({ status: 'stopped', stop: { message: 'The run was cancelled.' } });
+
+    const late = new AbortController();
+    const inFlight = secondCall('working');
+    const redis = new Redis(cluster.redis.url);
+    const onStart = (): unknown =>
+      redis
+        .flushall()
+        .finally(() => redis.disconnect())
+        .then(() => cluster.startWorker());
+    const submitted = cluster.submit('working', { signal: late.signal, onStart });
+    await inFlight.then(() => late.abort());
+    const { run, stop } = await submitted;
+    expect(stop?.message).toBe('The run was cancelled.');
+    expect((await cli('resume', run)).code).toBe(0);
+    expect([callsOf('waiting').length, callsOf('working').length]).toEqual([0, 3]);
+  });
+
+  test('a wrong password for the queue is named and not shown', async () => {
+    const env = { ...cluster.env, SUREFOOT_QUEUE_URL: cluster.redis.url.replace(password, `${password}x`) };
+    const { code, stderr } = await runCli(['worker'], { cwd: cluster.dir, env });
+    expect([code, stderr]).toEqual([3, expect.stringContaining('WRONGPASS')]);
+    expect(stderr).not.toContain(password);
+  });
+});
