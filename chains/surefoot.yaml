@@ -110,6 +110,28 @@ phases:
               - kind: check
                 unless: checked
 
+      - name: art
+        kind: repeat
+        when: [has-program, has-interface]
+        unless: weak-model
+        times: 1
+        steps:
+          - name: images
+            kind: draw
+            instructor: ceo
+            assistant: designer
+            subtask: decide which images the interface needs
+            retries: 1
+            prompt: "{{> prompts/surefoot/art.md}}"
+          - name: wire
+            kind: write
+            when: has-images
+            mend: true
+            instructor: designer
+            assistant: programmer
+            subtask: put the images into the interface
+            prompt: "{{> prompts/surefoot/wire.md}}"
+
   - name: testing
     steps:
       - name: unit-tests

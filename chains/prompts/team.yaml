@@ -87,3 +87,9 @@ phrases:
     {{note}}
 
     Shorten the text above to at most {{words}} words. Keep every file name, signature, number and exact output. Reply with the shortened text only.
+
+  # Has the Art Designer draw one image, where no image service is set.
+  sketch: |
+    Draw this as SVG: {{note}}
+
+    Reply with one <svg> element that has the SVG namespace and a viewBox of that size. Use shapes, paths and gradients only: no text, no images and no outside references. Leave the background transparent unless the image is a background.

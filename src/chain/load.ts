@@ -1,15 +1,17 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
 import { z } from 'zod';
 import { messageOf, SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
+import { convertCompany } from './company/convert.js';
+import { readCompany } from './company/files.js';
 import { type Chain, chainSchema } from './schema.js';
+import { readText } from './text.js';
 import { chainProblems } from './validate.js';
 
 const shipped = fileURLToPath(new URL('../../chains', import.meta.url));
-const largestFile = 1024 * 1024;
 const deepestNesting = 8;
 const include = /\{\{>\s*([^\s}]+)\s*\}\}/g;
 
@@ -19,7 +21,7 @@ export function shippedChains(): string[] {
     .map((file) => basename(file, '.yaml'));
 }
 
-/** Loads a shipped chain by name, or any chain by path, over the shared team and phrases. */
+/** Loads a shipped chain by name, or a YAML file or a ChatDev company folder by path, over the shared team and phrases. */
 export function loadChain(nameOrPath: string, cwd: string): Chain {
   const file = locate(nameOrPath, cwd);
   const refuse = (problems: string[]): SurefootError =>
@@ -29,7 +31,10 @@ export function loadChain(nameOrPath: string, cwd: string): Chain {
 
   let source: Record<string, unknown>;
   try {
-    const [team, own] = [readMapping(join(shipped, 'prompts/team.yaml')), readMapping(file)];
+    const [team, own] = [
+      readMapping(join(shipped, 'prompts/team.yaml')),
+      statSync(file).isDirectory() ? fromCompany(file) : readMapping(file),
+    ];
     const roles = { ...Object(team.roles), ...Object(own.roles) };
     const phrases = { ...Object(team.phrases), ...Object(own.phrases) };
     source = { name: basename(file, extname(file)), ...team, ...own, roles, phrases };
@@ -55,6 +60,10 @@ function locate(nameOrPath: string, cwd: string): string {
   throw new SurefootError('usage', `There is no chain "${nameOrPath}".`, { hint });
 }
 
+function fromCompany(dir: string): Record<string, unknown> {
+  return Object(withIncludes(convertCompany(readCompany(dir), loadChain('chatdev', dir)), dir, 0));
+}
+
 function readMapping(file: string): Record<string, unknown> {
   const value: unknown = parse(readText(file), { merge: true });
   if (typeof value !== 'object' || value === null || Array.isArray(value)) throw new Error('It has no "phases:" key.');
@@ -77,9 +86,4 @@ function withIncludes(value: unknown, dir: string, depth: number): unknown {
     if (!file) throw new Error(`There is no prompt file ${resolve(dir, name)}.`);
     return String(inner(readText(file).trimEnd()));
   });
-}
-
-function readText(file: string): string {
-  if (statSync(file).size > largestFile) throw new Error(`${file} is larger than the limit of 1 MB.`);
-  return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replaceAll('\r\n', '\n');
 }

@@ -19,6 +19,10 @@ export const chainSchema = strict({
   /** Which candidate the user gets. */
   deliver: oneOf('choice', ['best', 'latest']).default('best'),
   temperature: temperature.default(0.2),
+  /** It works on existing code, so `build` needs `--path`. */
+  incremental: z.boolean().default(false),
+  /** What a user of this chain should know. Each run says so at its start. */
+  remarks: z.array(z.string()).default([]),
   gate: gateSchema.prefault({}),
   constraints: z.string(),
   roles: z.record(name, strict({ title: z.string().min(1), prompt: z.string() })),

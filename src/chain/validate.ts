@@ -12,9 +12,9 @@ const builtIn = [...memoryVariables, ...dialogueVariables];
 /** What the schema cannot see: names that must be unique, and roles, notes and variables that must exist. */
 export function chainProblems(chain: Chain): string[] {
   const steps = allSteps(chain.phases.flatMap((phase) => phase.steps));
-  const notes = steps.filter((step) => step.kind === 'discuss').map((step) => step.name);
-  // The shipped prompts show a plan if there is one, and must serve chains that make none.
-  const variables = [...builtIn, ...notes, 'plan'];
+  const notes = steps.filter((step) => step.kind === 'discuss' || step.kind === 'draw').map((step) => step.name);
+  // The shipped prompts show a plan and images if there are any, and must serve chains that make none.
+  const variables = [...builtIn, ...notes, 'plan', 'images'];
   const templates = [
     ['constraints', chain.constraints],
     ...Object.entries(chain.phrases).map(([name, text]) => [`phrases.${name}`, text]),
@@ -32,7 +32,9 @@ export function chainProblems(chain: Chain): string[] {
     ...templates.flatMap(([place, text = '']) =>
       templateProblems(text, variables).map((problem) => `${place}: ${problem}`),
     ),
-    ...(writesCode ? [] : ['No step writes code. Add a step of the kind "write".']),
+    ...(writesCode || steps.some((step) => step.kind === 'critique')
+      ? []
+      : ['No step writes code. Add a step of the kind "write".']),
   ];
 }
 

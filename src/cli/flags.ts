@@ -11,6 +11,8 @@ export function addRunFlags(command: Command): void {
     .option('-m, --model <spec>', 'local:NAME, openai:NAME, ollama:NAME or anthropic:NAME')
     .option('--base-url <url>', "the model's server")
     .option('--role-model <role=spec>', 'a model for one role; may be repeated', collect)
+    .option('--image-model <name>', 'a model of an OpenAI-compatible image API, for the art')
+    .option('--image-url <url>', "that API's address")
     .option('--window <tokens>', "the model's context window")
     .option('--seed <n>', 'the seed for sampling (default: 0)')
     .optionsGroup('Limits:')

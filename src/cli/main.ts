@@ -4,6 +4,8 @@ import { messageOf, SurefootError } from '../core/error.js';
 import { type Cli, exitCodes, type Outcome, type Subcommand } from './command.js';
 import { build } from './commands/build.js';
 import { calibrate } from './commands/calibrate.js';
+import { chains } from './commands/chains.js';
+import { change, incident } from './commands/change.js';
 import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
 import { experience } from './commands/experience.js';
@@ -12,6 +14,7 @@ import { judge } from './commands/judge.js';
 import { learn } from './commands/learn.js';
 import { prune } from './commands/prune.js';
 import { resume } from './commands/resume.js';
+import { review } from './commands/review.js';
 import { runs } from './commands/runs.js';
 import { score } from './commands/score.js';
 import { show } from './commands/show.js';
@@ -21,6 +24,9 @@ import { problemText, safe, styleFor } from './view/style.js';
 
 const subcommands: Subcommand<never>[] = [
   build,
+  change,
+  review,
+  incident,
   resume,
   runs,
   show,
@@ -33,6 +39,7 @@ const subcommands: Subcommand<never>[] = [
   calibrate,
   learn,
   experience,
+  chains,
   doctor,
   init,
 ];

@@ -10,6 +10,12 @@ export interface Speaker {
   title: string;
 }
 
+export interface Picture {
+  description: string;
+  width: number;
+  height: number;
+}
+
 /** The only way in which a step reaches the world. Each keyed call is recorded, and replayed on resume. */
 export interface Effects {
   ask(key: string, role: Speaker, request: Omit<ModelRequest, 'seed'>, options: CallOptions): Promise<Reply>;
@@ -26,6 +32,8 @@ export interface Effects {
   experience(key: string, role: string, wanted: Recollection, signal: AbortSignal): Promise<Experience | null>;
   /** The gate's threshold for this role's model. */
   threshold(role: string, estimator: string, subtask: string): number;
+  /** A PNG from the image service. Null if none is set, or it refuses the picture. */
+  draw(key: string, picture: Picture, signal: AbortSignal): Promise<Uint8Array | null>;
   /** Empty feedback is approval. The snapshot that comes back has the person's own edits. */
   consult(key: string, question: string, snapshot: Snapshot): Promise<{ feedback: string; snapshot: Snapshot }>;
   emit(event: RunEvent): Promise<void>;

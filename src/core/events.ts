@@ -27,6 +27,7 @@ export type EffectEvent =
   | EffectRecord<'install', PackageStatus[]>
   | (EffectRecord<'lookup', Passage[]> & { query: Query })
   | (EffectRecord<'experience', Experience | null> & Pick<Recollection, 'pool'>)
+  | EffectRecord<'draw', Hash | null>
   /** Empty feedback is approval. `snapshot` is the code with the person's own edits. */
   | EffectRecord<'consult', { feedback: string; snapshot: Snapshot }>;
 

@@ -1,4 +1,5 @@
 import type { Repository } from './repository.js';
+import type { Snapshot } from './snapshot.js';
 
 /** `interactive` is a terminal program that may prompt; `command` takes arguments and standard input only. */
 export type ProgramKind = 'command' | 'interactive' | 'window' | 'server' | 'page';
@@ -20,6 +21,8 @@ export interface Task {
   languageStated: boolean;
   /** The user's own check: a shell command that exits 0 when the project is right. */
   testCommand?: string;
+  /** Code that a new project starts from. */
+  seed?: Snapshot;
   /** The existing project that the run works on. Absent for a new one. */
   repo?: Repository;
 }

@@ -20,6 +20,7 @@ export const phraseNames = [
   'retry',
   'reflect',
   'compress',
+  'sketch',
 ] as const;
 export type Phrases = Record<(typeof phraseNames)[number], string>;
 

@@ -68,10 +68,10 @@ function capReached(cap: string, flag: string): SurefootError {
   });
 }
 
-export function requirePrices(caps: Caps, models: Model[]): void {
-  const unpriced = models.find((model) => model.price(1, 1) === null);
+export function requirePrices(caps: Caps & Pick<Settings, 'imageModel'>, models: Model[]): void {
+  const unpriced = models.find((model) => model.price(1, 1) === null)?.profile.spec ?? caps.imageModel;
   if (caps.maxCost === undefined || !unpriced) return;
-  throw new SurefootError('usage', `The price of ${unpriced.profile.spec} is unknown, so a cost cap cannot be held.`, {
+  throw new SurefootError('usage', `The price of ${unpriced} is unknown, so a cost cap cannot be held.`, {
     hint: 'Leave out --max-cost, and cap the run with --max-tokens.',
   });
 }

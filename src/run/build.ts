@@ -8,6 +8,7 @@ import { definitionOf } from './definition.js';
 import { execute } from './execute.js';
 import { type HostOptions, hostOf, withStore } from './host.js';
 import { resultOf } from './inspect.js';
+import { seedFrom } from './seed.js';
 import { loadSettings, overrideSettings, type SettingsInput } from './settings.js';
 import { createTask, defaultOut } from './task.js';
 
@@ -17,20 +18,32 @@ export interface RunOptions extends HostOptions {
   out?: string;
 }
 
+export interface BuildOptions extends RunOptions {
+  /** A folder whose code the new project starts from. It is only read. */
+  from?: string;
+}
+
 /**
  * Turns a requirement into a checked project. It throws only where nothing was started;
  * a run that was stopped resolves too, with `verdict: null` and the reason in `stop`.
  */
-export async function build(requirement: string, options: RunOptions = {}): Promise<RunResult> {
+export async function build(requirement: string, options: BuildOptions = {}): Promise<RunResult> {
   const host = hostOf(options);
   const settings = await loadSettings(options.settings ?? {}, host);
   const task = createTask(requirement, settings);
   const chain = loadChain(settings.chain, host.cwd);
   const out = options.out === undefined ? defaultOut(task.requirement, host.cwd) : resolve(host.cwd, options.out);
   await checkOutput(out);
-  return withStore(host, (store) =>
-    execute({ run: newRunId(), task, out, definition: { chain, settings } }, store, host),
-  );
+  const { from } = options;
+  if (chain.incremental && !from) {
+    throw new SurefootError('usage', `The chain ${chain.name} works on existing code.`, {
+      hint: 'Name its folder with --path.',
+    });
+  }
+  return withStore(host, async (store) => {
+    const seed = from ? await seedFrom(from, host.cwd, store.blobs) : undefined;
+    return execute({ run: newRunId(), task: { ...task, seed }, out, definition: { chain, settings } }, store, host);
+  });
 }
 
 /** Continues a stopped run. Settings given here replace the stored ones, such as a cap that was reached. */
@@ -39,7 +52,8 @@ export async function resume(id: string, options: RunOptions = {}): Promise<RunR
   return withStore(host, async (store) => {
     const summary = await store.summary(id);
     const events = await store.events(summary.run);
-    if (summary.status === 'finished') return resultOf(summary, events);
+    // What a worker finished may not have been fetched yet.
+    if (summary.status === 'finished' && !host.executor) return resultOf(summary, events);
 
     const stored = await definitionOf(store.blobs, events);
     const settings = overrideSettings(stored.settings, options.settings ?? {}, host);

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Effects } from '../core/effects.js';
 import { createAsk } from './ask.js';
 import { createConsult } from './consult.js';
+import { createDraw } from './draw.js';
 import type { Host } from './host.js';
 import { createInstall } from './install.js';
 import { once } from './once.js';
@@ -19,6 +20,7 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
     count: (role, messages) => modelFor(role).count(messages),
     ask: createAsk(modelFor, recorder, settings),
     install: createInstall(checker.install, recorder, settings.install, host.consent),
+    draw: createDraw(recorder, settings, host.env),
     consult: createConsult(recorder, workspace, join(host.home, 'paused', recorder.summary().run), host.feedback),
     threshold: (role, estimator, subtask) =>
       world.thresholds(modelFor(role).profile.spec, estimator, subtask).threshold,

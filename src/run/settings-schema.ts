@@ -115,6 +115,8 @@ const schema = z
       searchUrl: baseUrl,
       webRecord: text,
       webReplay: text,
+      imageModel: text,
+      imageUrl: baseUrl,
       experience: flag,
       experienceFloor: numeric('a number from 0 to 1', (value) => value >= 0 && value <= 1),
       experienceTokens: count,

@@ -8,7 +8,14 @@ import { parseName } from '../models/local/name.js';
 import { type Layer, type ModelLayer, parseLayer, type SettingsInput, settingNames } from './settings-schema.js';
 
 /** Read where they are used, and never stored with a run. */
-const otherVariables = ['SUREFOOT_HOME', 'SUREFOOT_QUEUE_URL', 'SUREFOOT_DATABASE_URL', 'SUREFOOT_BLOB_URL'];
+const otherVariables = [
+  'SUREFOOT_HOME',
+  'SUREFOOT_QUEUE_URL',
+  'SUREFOOT_DATABASE_URL',
+  'SUREFOOT_BLOB_URL',
+  'SUREFOOT_WEBHOOK_URL',
+  'SUREFOOT_WEBHOOK_SECRET',
+];
 
 const variableOf = (name: string): string => `SUREFOOT_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
 const settingOf = new Map(settingNames.map((name) => [variableOf(name), name]));

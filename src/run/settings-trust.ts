@@ -26,6 +26,7 @@ export function refuseGrants(layer: Layer, file: string, ownFile: string): void 
   };
   if (layer.sandbox === 'none') refuse('turn the sandbox off', '--sandbox none', 'SUREFOOT_SANDBOX=none');
   if (layer.web || layer.searchUrl) refuse('send queries to the web', '--web', 'SUREFOOT_WEB');
+  if (layer.imageUrl) refuse('name an image service', '--image-url', 'SUREFOOT_IMAGE_URL');
   if (layer.docs) refuse('put a folder into prompts', '--docs', 'SUREFOOT_DOCS');
   if (layer.webRecord) refuse('write search results to a file', '--web-record', 'SUREFOOT_WEB_RECORD');
   if (layer.install) refuse('consent to installing packages', '--install', 'SUREFOOT_INSTALL=true');

@@ -50,6 +50,9 @@ export interface Settings extends ModelSettings {
   searchUrl?: string;
   webRecord?: string;
   webReplay?: string;
+  /** A model of an OpenAI-compatible image API. Without one, the chat model draws SVG. */
+  imageModel?: string;
+  imageUrl?: string;
   /** Show each party its nearest experience, if that is at least this similar and within this many tokens. */
   experience?: boolean;
   experienceFloor?: number;

@@ -2,27 +2,38 @@ import { adjust } from '../chain/adjust.js';
 import { createContext, runChain } from '../chain/runner.js';
 import { isError } from '../core/error.js';
 import type { Report } from '../core/result.js';
-import { initialState } from '../steps/state.js';
+import type { Workspace } from '../core/snapshot.js';
+import { initialState, type Revision } from '../steps/state.js';
+import { putJson } from '../store/json.js';
 import { findExamples } from '../verify/examples.js';
 import { deliver } from '../workspace/deliver.js';
 import { withinTime } from './budget.js';
+import { concludeProject, projectState } from './change-report.js';
 import { conclude } from './conclude.js';
 import { createEffects } from './effects.js';
 import type { Job } from './execute.js';
 import type { Host } from './host.js';
+import { publishChange } from './publish.js';
 import type { Recorder } from './recorder.js';
 import type { World } from './world.js';
 
 /** The chain, then the verdict, then delivery. */
 export async function work(job: Job, world: World, recorder: Recorder, host: Host): Promise<Report> {
-  const { run, task, out, definition } = job;
+  const { task, definition } = job;
   const { settings } = definition;
   const chain = adjust(definition.chain, settings);
   const effects = createEffects(world, recorder, settings, host);
   const attended = settings.interactive === true;
   const context = createContext(chain, { task, effects, attended, signal: host.signal }, recorder.checkpoints);
 
-  const start = initialState(task.target, findExamples(task.requirement, task.target));
+  const start = task.repo
+    ? await projectState(context, task.repo)
+    : initialState(task.target, findExamples(task.requirement, task.target));
+  if (task.seed) {
+    const history = [{ snapshot: task.seed, message: 'Start from the existing code', author: 'User' }];
+    start.working = { ...start.working, snapshot: task.seed, history };
+  }
+  for (const message of chain.remarks) await recorder.emit({ type: 'notice', key: 'chain', message });
   const state = await withinTime(settings, recorder.summary(), host.signal, (signal) =>
     runChain(chain, start, { ...context, signal }),
   ).catch(async (error: unknown) => {
@@ -31,9 +42,24 @@ export async function work(job: Job, world: World, recorder: Recorder, host: Hos
     return (await recorder.latestState()) ?? start;
   });
 
+  if (task.repo) {
+    const report = await concludeProject(state, chain.deliver, task.repo, { ...context, key: 'verdict' });
+    return host.deliverLater ? report : publishChange(job, report, recorder.blobs);
+  }
   const { report, revisions } = await conclude(state, chain.deliver, { ...context, key: 'verdict' });
-  const { git } = await deliver({ dir: out, run, workspace: world.workspace, revisions });
-  const message = 'git is not installed, so the project has no history.';
-  if (!git) await recorder.emit({ type: 'notice', key: 'delivery', message });
+  if (host.deliverLater) return { ...report, revisions: await putJson(recorder.blobs, revisions) };
+  const notify = (message: string): Promise<void> => recorder.emit({ type: 'notice', key: 'delivery', message });
+  return publish(job, { report, revisions }, world.workspace, notify);
+}
+
+/** All that a run writes to the user's disk. After a worker's run, the submitter calls it. */
+export async function publish(
+  { run, out }: Job,
+  { report, revisions }: { report: Report; revisions: Revision[] },
+  workspace: Workspace,
+  notify: (message: string) => Promise<void>,
+): Promise<Report> {
+  const { git } = await deliver({ dir: out, run, workspace, revisions });
+  if (!git) await notify('git is not installed, so the project has no history.');
   return report;
 }

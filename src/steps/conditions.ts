@@ -40,8 +40,15 @@ const conditions = {
   unchanged: (state) => state.unchanged >= 2,
   'has-findings': ({ working: { review } }) => review !== null && !review.stale && review.findings.length > 0,
   'has-program': (state) => Object.keys(state.working.snapshot).length > 0,
+  'has-interface': ({ target }) => target.kind === 'window' || target.kind === 'page',
+  'has-images': ({ working }) => Object.keys(working.snapshot).some((path) => path.endsWith('.png')),
   'large-project': (state) => Object.keys(state.working.snapshot).length > mostFilesWorthResampling,
   'black-box': ({ target }) => target.kind === 'command' || target.kind === 'server',
+  reproduced: ({ working: { evidence } }) =>
+    evidence?.results.some(({ source, status }) => source === 'tester' && status === 'fail') === true,
+  untested: ({ suite }) => Object.keys(suite.files).length === 0,
+  suspected: ({ critique }) => (critique?.findings.length ?? 0) > 0,
+  'editing-tests': (_state, { task }) => task.repo?.editTests === true,
   'small-task': isSmall,
   'weak-model': (_state, { effects }, role) => effects.profile(role).strength === 'weak',
 } satisfies Record<string, Test>;

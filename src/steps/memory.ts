@@ -12,6 +12,7 @@ import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
 import type { DialogueFields } from './fields.js';
 import { rankFiles } from './focus.js';
 import { inputsOf } from './inputs.js';
+import { recallProject, repoVariables } from './repo-memory.js';
 import type { State } from './state.js';
 
 const kinds = ['command', 'interactive', 'window', 'server', 'page'] as const;
@@ -22,8 +23,9 @@ const mostFailures = 4;
 /** The names that every prompt may use, besides the chain's notes and those of the dialogue. */
 export const memoryVariables = [
   ...['requirement', 'language', 'tag', 'entry', 'rules', 'testGuide', 'runCommand', 'testCommand', 'installCommand'],
-  ...['subtask', 'constraints', 'weak', 'files', 'setback', 'feedback', 'parts', ...kinds],
+  ...['subtask', 'constraints', 'weak', 'files', 'setback', 'brace', 'feedback', 'parts', ...kinds],
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
+  ...repoVariables,
 ];
 
 /** What the state tells a dialogue. */
@@ -49,6 +51,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     subtask: step.subtask ?? step.name,
     weak: effects.profile(step.assistant).strength === 'weak',
     setback: state.setback,
+    brace: '{',
     feedback: state.feedback.join('\n\n'),
     parts: splitParts(task.requirement)
       .map((part, index) => `${index + 1}. ${part}`)
@@ -69,13 +72,14 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     ...faults.flatMap((fault) => fault.locations ?? []),
     ...findings.flatMap(({ path, line }) => (path ? [{ path, line }] : [])),
   ];
-  return {
+  const memory = {
     fixed: { ...fixed, constraints: render(team.constraints, fixed) },
     notes: state.notes,
     reports,
     files,
     focus: [...places, ...rankFiles(files, `${reports.failures}\n${reports.findings}`, entry)],
   };
+  return task.repo ? recallProject(memory, step, state, context) : memory;
 }
 
 function bullets(lines: string[]): string {

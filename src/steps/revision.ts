@@ -1,5 +1,4 @@
 import type { Origin } from '../core/events.js';
-import type { Files } from '../core/snapshot.js';
 import { languageOfPath } from '../languages/index.js';
 import type { Context } from './context.js';
 import type { Candidate } from './state.js';
@@ -7,7 +6,8 @@ import type { Candidate } from './state.js';
 interface Change {
   /** The key of the reply or the step that made it. */
   key: string;
-  files: Files;
+  /** Null deletes. */
+  files: ReadonlyMap<string, string | Uint8Array | null>;
   origins: Origin[];
   subject: string;
   author: string;
@@ -34,9 +34,10 @@ export async function revise(
 }
 
 /** Makes the corrections to these files that need no model. */
-export async function mend(candidate: Candidate, written: Files, context: Context): Promise<Candidate> {
+export async function mend(candidate: Candidate, written: Change['files'], context: Context): Promise<Candidate> {
   const files = new Map<string, string>();
   for (const [path, text] of written) {
+    if (typeof text !== 'string') continue;
     const mended = (await languageOfPath(path)?.mend?.(text)) ?? text;
     if (mended !== text) files.set(path, mended);
   }

@@ -3,16 +3,22 @@ import { strict, unknownName } from '../core/schema.js';
 import { type CheckStep, check, checkSchema } from './check.js';
 import { type ConsultStep, consult, consultSchema } from './consult.js';
 import type { Context, StepResult } from './context.js';
+import { type CritiqueStep, critique, critiqueSchema } from './critique.js';
 import { type DiscussStep, discuss, discussSchema } from './discuss.js';
+import { type DrawStep, draw, drawSchema } from './draw.js';
+import { type ExploreStep, explore, exploreSchema } from './explore.js';
+import { type LocateStep, locate, locateSchema } from './locate.js';
 import { type RepeatStep, repeat, repeatFields } from './repeat.js';
 import { type ReviewStep, review, reviewSchema } from './review.js';
 import { type SampleStep, sample, sampleFields } from './sample.js';
 import type { State } from './state.js';
 import { type WriteStep, write, writeSchema } from './write.js';
 
-export type Step = DiscussStep | WriteStep | ReviewStep | CheckStep | ConsultStep | RepeatStep | SampleStep;
+type ProjectStep = LocateStep | ExploreStep | CritiqueStep;
+export type Step =
+  ProjectStep | DiscussStep | WriteStep | ReviewStep | CheckStep | ConsultStep | DrawStep | RepeatStep | SampleStep;
 
-const kinds = { discuss, write, review, check, consult, repeat, sample };
+const kinds = { discuss, write, review, check, consult, draw, repeat, sample, locate, explore, critique };
 
 export function perform(step: Step, state: State, context: Context): Promise<StepResult> {
   const run = kinds[step.kind] as (step: Step, state: State, context: Context) => Promise<StepResult>;
@@ -27,7 +33,11 @@ const stepSchema: z.ZodType<Step> = z.lazy(() =>
       writeSchema,
       reviewSchema,
       checkSchema,
+      locateSchema,
+      exploreSchema,
+      critiqueSchema,
       consultSchema,
+      drawSchema,
       strict({ ...repeatFields, steps: stepsSchema }),
       strict({ ...sampleFields, steps: stepsSchema }),
     ],
