@@ -1,4 +1,4 @@
-import { queueOptions } from '../../cluster/options.js';
+import { budgetOf, queueOptions } from '../../cluster/options.js';
 import type { Selection } from '../../eval/select.js';
 import { exitCodes, type Subcommand } from '../command.js';
 import { addRunFlags, type RunFlags, settingsFrom } from '../flags.js';
@@ -13,6 +13,7 @@ type Flags = Omit<RunFlags, 'chain' | 'language'> &
     baseline?: string[];
     jobs?: number;
     cache?: boolean;
+    maxTotalCost?: string;
     metrics: boolean;
     embedder?: string;
   };
@@ -28,6 +29,7 @@ const evalRun: Subcommand<Flags> = {
       .option('--baseline <dir>', 'also report the arms of this results folder; may be repeated', repeated)
       .option('-o, --out <dir>', 'the results folder; what it holds is not done again (default: eval-<set>)')
       .option('-j, --jobs <n>', 'how many runs go on at once (default: 1)', wholeNumber(1))
+      .option('--max-total-cost <usd>', 'with a queue: a cap on all that this command spends')
       .option('--cache', 'pay for identical model calls once')
       .option('--embedder <name|dir>', 'the ONNX embedding model for K, or none')
       .option('--no-metrics', 'leave out C, E, K and Q; a later eval can add them');
@@ -35,7 +37,7 @@ const evalRun: Subcommand<Flags> = {
     addRunFlags(command);
   },
   async run(cli, taskSets, flags) {
-    const { tier, split, language, id, sample, sampleSeed, ...others } = flags;
+    const { tier, split, language, id, sample, sampleSeed, maxTotalCost, ...others } = flags;
     const { chain = [], arm = [], baseline, jobs, cache, metrics, embedder, ...rest } = others;
     const [{ evaluate }, { parseArm }, { evalText, unfinishedText }, { watchEvaluation }] = await Promise.all([
       import('../../eval/evaluate.js'),
@@ -54,7 +56,7 @@ const evalRun: Subcommand<Flags> = {
       ...{ tier, split, language, id, sample, sampleSeed },
       ...{ arms, settings, baselines: baseline, jobs, cache, metrics, embedder, out: flags.out },
       ...{ cwd: cli.cwd, env: cli.env, signal, onProgress: progress.show },
-      ...queueOptions(cli.env),
+      ...queueOptions(cli.env, { budget: budgetOf(maxTotalCost) }),
       onEvent: (event) =>
         (event.type === 'progress' || (event.type === 'notice' && !('key' in event))) && progress.show(event),
     }).finally(progress.close);
