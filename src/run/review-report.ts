@@ -2,11 +2,12 @@ import type { CheckResult, Evidence } from '../core/evidence.js';
 import type { ReviewFinding } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Context } from '../steps/context.js';
-import { placed } from '../steps/critique.js';
+import { placed, reviewable } from '../steps/critique.js';
 import { baseOf } from '../steps/repo-files.js';
 import { mentionedFiles } from '../steps/repo-frames.js';
 import { isTestPath } from '../steps/repo-map.js';
 import type { State } from '../steps/state.js';
+import { isSecretFile } from '../workspace/secrets.js';
 
 const levels = ['high', 'medium', 'low'];
 /** A test that fails in one of these ways shows only that it was written badly. */
@@ -56,9 +57,20 @@ export async function reviewFindings(state: State, { results }: Evidence, contex
       ...{ confidence: 'high', probability: null, confirmedBy: { id, title, detail } },
     });
   }
+  findings.push(...changed.filter(isSecretFile).map(committedSecret));
   const weight = ({ confirmedBy, severity }: ReviewFinding): number => (confirmedBy ? 0 : 3) + levels.indexOf(severity);
   return {
     findings: findings.sort((a, b) => weight(a) - weight(b)),
-    unread: changed.filter((path) => !state.critique?.read.includes(path)),
+    unread: reviewable(changed, before, after).filter((path) => !state.critique?.read.includes(path)),
+  };
+}
+
+function committedSecret(path: string): ReviewFinding {
+  return {
+    ...{ path, line: 1, inDiff: false, stage: 'check', severity: 'medium' },
+    thought: 'Files with this name usually hold credentials. Its content was not read.',
+    issue: 'A file for secrets is part of the change.',
+    suggestion: 'If it holds any, take it out of git, ignore it, and replace the credentials.',
+    ...{ confidence: 'medium', probability: null, confirmedBy: null },
   };
 }

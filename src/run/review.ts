@@ -9,7 +9,7 @@ import { newRunId } from '../store/run-id.js';
 import { storeBase } from '../workspace/base.js';
 import { workTreeOf } from '../workspace/git.js';
 import { type Comparison, readRange, readStaged } from '../workspace/revisions.js';
-import { maskSecrets } from '../workspace/secrets.js';
+import { isSecretFile, maskSecrets } from '../workspace/secrets.js';
 import type { RunOptions } from './build.js';
 import { execute } from './execute.js';
 import { hostOf, withStore } from './host.js';
@@ -78,7 +78,9 @@ async function pin(blobs: Blobs, { before, changed }: Comparison): Promise<{ bas
   const files = new Map(before.map((file) => [file.path, file]));
   const start: [string, FileRef | null][] = [];
   for (const [path, file] of changed) {
-    if (!file) start.push([path, null]);
+    // A file for secrets has no content here, so a marker is all that says it is being committed.
+    if (isSecretFile(path) && !file) continue;
+    if (isSecretFile(path) || !file) start.push([path, null]);
     else if (!file.bytes || file.hidden || file.mode === '120000') files.set(path, file);
     else start.push([path, { hash: await blobs.put(file.bytes), executable: file.mode === '100755' }]);
   }

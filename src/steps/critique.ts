@@ -26,7 +26,7 @@ export async function critique(step: CritiqueStep, state: State, context: Contex
   const base = baseOf(context);
   const [before, after] = [await base.files({}), await base.files(state.working.snapshot)];
   const files = new Map([...before, ...after]);
-  const changed = Object.keys(state.working.snapshot).filter((path) => files.has(path) && !isGenerated(path));
+  const changed = reviewable(Object.keys(state.working.snapshot), before, after);
   const dialogue = await subtask(step, 'judge', state, context);
   const maxChars = Math.min(context.effects.profile(step.assistant).window * 0.9, 60_000);
   const findings = [...(state.critique?.findings ?? [])];
@@ -54,6 +54,11 @@ export async function critique(step: CritiqueStep, state: State, context: Contex
   if (unread.size > 0) return { state: next, status: 'failed', detail: `no usable reply on ${[...unread].join(', ')}` };
   const found = findings.length - (state.critique?.findings.length ?? 0);
   return done(next, `${found} finding${found === 1 ? '' : 's'}`);
+}
+
+/** Binaries, secrets and generated files such as lock files are not read. */
+export function reviewable(paths: string[], before: Files, after: Files): string[] {
+  return paths.filter((path) => (before.has(path) || after.has(path)) && !isGenerated(path));
 }
 
 /** A line that the file does not have, or none at all, becomes the file's first changed line. */

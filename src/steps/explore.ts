@@ -27,10 +27,10 @@ const mostChosen = 12;
 export async function explore(step: ExploreStep, state: State, context: Context): Promise<StepResult> {
   const files = await baseOf(context).files(state.working.snapshot);
   const dialogue = await subtask(step, 'judge', state, context);
-  const hasAll = [...files.keys()].every((path) => dialogue.memory.files.has(path));
+  const hasAll = [...files].every(([path, text]) => dialogue.memory.files.get(path) === text);
   if (hasAll) return { state, status: 'skipped', detail: 'the whole project fits the prompt' };
 
-  const maxChars = Math.min(context.effects.profile(step.assistant).window * 1.2, 60_000);
+  const maxChars = Math.min(context.effects.profile(step.assistant).window * 0.9, 60_000);
   const log: string[] = [];
   const opened: { path: string; line?: number }[] = [];
   async function obey({ verb, argument }: Order, key: string): Promise<string> {
@@ -40,15 +40,15 @@ export async function explore(step: ExploreStep, state: State, context: Context)
     if (verb === 'test')
       return isTestPath(place.path) ? runTest(place.path, key, state, context) : 'That is no test file.';
     opened.unshift(place);
-    return read(files, place.path, place.line ?? 1, maxChars / 2);
+    return read(files, place.path, place.line ?? 1, maxChars * 0.6);
   }
 
   for (let round = 0; round < step.rounds; round++) {
     const key = `${context.key}/round.${round}`;
-    const reports = { ...dialogue.memory.reports, explored: latest(log, maxChars) };
-    const fixed = { ...dialogue.memory.fixed, lastRound: round === step.rounds - 1 };
+    // What was asked for is never shortened: the files that ranking chose give way to it.
+    const fixed = { ...dialogue.memory.fixed, explored: latest(log, maxChars), lastRound: round === step.rounds - 1 };
     const outcome = await converse<Order[]>(
-      { ...dialogue, key, rounds: step.retries + 1, memory: { ...dialogue.memory, reports, fixed } },
+      { ...dialogue, key, rounds: step.retries + 1, memory: { ...dialogue.memory, fixed } },
       {
         async read(reply) {
           const orders = readOrders(spoken(reply));

@@ -33,7 +33,9 @@ export async function locate(step: LocateStep, state: State, context: Context): 
 /** Tries are shared out in proportion to the files' scores. */
 function rotated(focus: Focus[], editTests: boolean): Focus[] {
   const byScore = focus.toSorted((a, b) => b.score - a.score);
-  const claim = ({ score, tries = 0 }: Focus): number => score / (2 * tries + 1);
+  // A file may share no word with the request and still hold the fault.
+  const floor = (byScore[0]?.score ?? 0) / 3 || 1;
+  const claim = ({ score, tries = 0 }: Focus): number => (score + floor) / (2 * tries + 1);
   const [next] = byScore
     .filter(({ path }, rank) => (rank === 0 || languageOfPath(path)) && (editTests || !isTestPath(path)))
     .slice(0, mostTargets)

@@ -10,6 +10,7 @@ import { diffOf } from './repo-diff.js';
 import { baseOf } from './repo-files.js';
 import { mentionedFiles } from './repo-frames.js';
 import { isTestPath, renderMap } from './repo-map.js';
+import { abridge } from './repo-passages.js';
 import type { State } from './state.js';
 
 /** The names that prompts about an existing project may use. */
@@ -22,6 +23,8 @@ export const repoVariables = [
 const mostTokens = { weak: 2500, capable: 24_000 };
 const codeShare = 0.55;
 const mostFiles = 12;
+const abridgedShares = [0.4, 0.25, 0.2, 0.15];
+const leastTokens = 300;
 const sampleLines = 30;
 
 /** Narrows a project of any size to what one dialogue should see: some files in full, and a map of the next likeliest. */
@@ -47,15 +50,24 @@ export async function recallProject(
 
   const { window, strength } = effects.profile(step.assistant);
   const room = Math.min(mostTokens[strength], window * codeShare - roughTokens(task.requirement));
-  const files = fitting(all, focus, room);
+  const files = fitting(all, focus, task.requirement, room);
+  const abridged = (path = ''): boolean => files.get(path) !== all.get(path);
   const others = new Set([...focus.map(({ path }) => path), ...neighbours(all, lead?.path ?? '')]);
   const advice = testAdvice(all, lead?.path ?? state.target.entry, task.requirement);
   const frames = mentionedFiles(task.requirement, all).filter(({ line }) => line);
   return {
     ...memory,
     files,
-    focus: focus.filter(({ path }) => files.has(path)),
-    fixed: { ...memory.fixed, editTests, testGuide: advice.guide, testFile: advice.path },
+    focus: focus
+      .filter(({ path }) => files.has(path))
+      .map((place) => (abridged(place.path) ? { path: place.path } : place)),
+    fixed: {
+      ...memory.fixed,
+      edits: strength === 'weak' ? abridged(lead?.path) : [...files.keys()].some(abridged),
+      editTests,
+      testGuide: advice.guide,
+      testFile: advice.path,
+    },
     reports: {
       ...memory.reports,
       map: renderMap(
@@ -74,13 +86,16 @@ export async function recallProject(
   };
 }
 
-/** The first file is always among them: where it is too large, the dialogue shows an excerpt. */
-function fitting(all: Files, focus: Memory['focus'], room: number): Files {
+/** Files go in whole while they fit. One of the first few that does not is abridged, to leave room for the next. */
+function fitting(all: Files, focus: Memory['focus'], request: string, room: number): Files {
   const files = new Map<string, string>();
   let left = room;
-  for (const { path } of focus.slice(0, mostFiles)) {
-    const text = all.get(path) ?? '';
-    if (files.size > 0 && roughTokens(text) > left) continue;
+  for (const [rank, { path, line = 1 }] of focus.slice(0, mostFiles).entries()) {
+    const whole = all.get(path) ?? '';
+    const share = Math.min(left, room * (abridgedShares[rank] ?? 0));
+    const fits = roughTokens(whole) <= (rank === 0 ? left : Math.max(share, left / 2));
+    if (!fits && rank > 0 && share < leastTokens) continue;
+    const text = fits ? whole : abridge(path, whole, request, line, Math.max(share, leastTokens) * 3);
     files.set(path, text);
     left -= roughTokens(text);
   }

@@ -19,6 +19,8 @@ export function isGenerated(path: string): boolean {
 /** How likely a file is to be the one to change, before the request is read. */
 function prior(path: string): number {
   if (isGenerated(path)) return 0.02;
+  // A program's entry has the words of every report, since it prints what the user sees.
+  if (/^main\.\w+$/.test(path)) return 0.5;
   return (languageOfPath(path) ? 1 : 0.35) * (isTestPath(path) ? 0.35 : 1) * (aside.test(path) ? 0.5 : 1);
 }
 
@@ -64,7 +66,7 @@ export function rankProject(files: Files, request: string): Focus[] {
     credit([mention], mention.line ? 3 / (depth + 1) : starts ? 0.05 : 1.5 / prior(mention.path));
   }
   for (const phrase of phrasesOf(request)) {
-    const holders = close.filter(({ path, text }) => prior(path) === 1 && text.includes(phrase));
+    const holders = close.filter(({ path, text }) => prior(path) >= 0.5 && text.includes(phrase));
     credit(
       holders.map(({ path, text }) => ({ path, line: text.slice(0, text.indexOf(phrase)).split('\n').length })),
       0.5,

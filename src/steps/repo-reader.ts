@@ -23,7 +23,7 @@ export async function projectOrder(
   const base = baseOf(context);
   const existing = await base.files(state.working.snapshot);
   const expected = [memory.focus[0]?.path ?? state.target.entry];
-  const notShown = [...existing.keys()].filter((path) => !memory.files.has(path));
+  const notShown = [...existing.keys()].filter((path) => memory.files.get(path) !== existing.get(path));
   const locked = context.task.repo?.editTests !== true;
 
   async function objection(path: string, text: string | null): Promise<string | null> {

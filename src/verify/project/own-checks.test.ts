@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { failedTests } from './failed-tests.js';
+import { ownCheck } from './own-checks.js';
+import type { Command } from './units.js';
+
+/** Each run is its output; empty output is a pass. */
+async function outcome(before: string, after: string[], request = '', checks: Command['checks'] = 'tests') {
+  const ran = async (output = '') => ({ passed: output === '', output });
+  const trial = { given: false, request, before: () => ran(before), after: () => ran(after.shift()) };
+  const { status, compares } = await ownCheck({ dir: '.', checks, line: 'test' }, trial);
+  return compares ? `${status}, and proves something` : status;
+}
+const [a, b] = ['FAILED t.py::test_a - x\n', 'FAILED t.py::test_b - y\n'];
+
+test.each([
+  ['all pass throughout', '', [''], 'pass'],
+  ['a failure is mended', a, [''], 'pass, and proves something'],
+  ['an old failure stays', a, [a], 'pass'],
+  ['a new failure comes twice', a, [a + b, a + b], 'fail'],
+  ['a new failure comes once', a, [a + b, a], 'pass'],
+  ['the runner now crashes', a, ['Segmentation fault', 'Segmentation fault'], 'fail'],
+  ['the runner never worked', 'no database', ['no database'], 'not-run'],
+  ['no test file ever loaded', 'ERROR t.py', ['ERROR t.py'], 'not-run'],
+])('%s', async (_name, before, after, expected) => {
+  expect(await outcome(before, after)).toBe(expected);
+});
+
+test('an old failure counts where the request names it', async () => {
+  expect(await outcome(a, [a, a], 'test_a is red')).toBe('fail');
+  expect(await outcome(a, [a, a], 'test_all is red')).toBe('pass');
+});
+
+test('a type error that only moved is not new, but a second like it is', async () => {
+  const error = (line: number): string => `a.ts(${line},1): error TS2304: Cannot find name 'x'.\n`;
+  expect(await outcome(error(1), [error(9)], '', 'types')).toBe('pass');
+  expect(await outcome(error(1), [error(1) + error(9)], '', 'types')).toBe('fail');
+});
+
+test.each([
+  ['FAIL: test_a (m.T.test_a)', 'test_a (m.T.test_a)'],
+  ['not ok 3 - adds\nnot ok 4 - later # TODO', 'adds'],
+  [' FAIL  a.test.ts > sum > adds', 'a.test.ts > sum > adds'],
+  ['  ● sum › adds', 'sum › adds'],
+  ['  1) adds\n  1 failing\n\n  1) sum\n       adds:\n     Error: no', 'sum adds'],
+  ['--- FAIL: TestAdd (0.00s)', 'TestAdd'],
+  ['test sum::adds ... FAILED', 'sum::adds'],
+])('reads %j', (output, name) => {
+  expect(failedTests(output).map((failure) => failure.name)).toEqual([name]);
+});
