@@ -92,7 +92,7 @@ function Arm({ arm, series }: { arm: ArmReport; series: number }): ReactNode {
       </p>
       <dl className="stats">
         <Stat label="Calls a task">{arm.calls.mean?.toFixed(1) ?? 'none'}</Stat>
-        <Stat label="Tokens">{tokens === null ? 'none' : compact(tokens)}</Stat>
+        <Stat label="Tokens">{tokens === null ? 'none' : compact(Math.round(tokens))}</Stat>
         <Stat label="Cost">{cost(arm.costUsd.mean)}</Stat>
       </dl>
     </section>

@@ -1,12 +1,15 @@
 import { Flame } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { ShownEvent } from '../../../src/studio/shapes.js';
 import type { ConfidenceMap, Doubt } from '../../../src/uncertainty/doubts.js';
 import { useAnswer } from '../api.js';
 import { HeatLegend, HeatMap, heatOf, tokenText } from '../code/heat.js';
 import { percent } from '../format.js';
 import { Empty, Pending } from '../ui/states.js';
+import { Gates } from './gate.js';
+import { only, stepOf } from './story.js';
 
-export function Confidence({ run }: { run: string }): ReactNode {
+export function Confidence({ run, events }: { run: string; events: ShownEvent[] }): ReactNode {
   const { data, error } = useAnswer<ConfidenceMap>(`/runs/${run}/confidence`);
   const [chosen, choose] = useState<{ path: string; line?: number }>();
   if (!data) return <Pending error={error} />;
@@ -26,6 +29,8 @@ export function Confidence({ run }: { run: string }): ReactNode {
       </Empty>
     );
   }
+  const writers = new Set(file.lines.map(({ reply }) => stepOf(reply ?? '').replace(/\/retry$/, '')));
+  const gates = only(events, 'gate').filter(({ key }) => writers.has(stepOf(key)));
   return (
     <>
       <section className="doubts">
@@ -52,6 +57,12 @@ export function Confidence({ run }: { run: string }): ReactNode {
         </header>
         <HeatMap key={file.path} file={file} wanted={chosen} />
       </div>
+      {gates.length > 0 && (
+        <section className="group">
+          <h3 className="eyebrow">At the gate</h3>
+          <Gates gates={gates} events={events} />
+        </section>
+      )}
     </>
   );
 }

@@ -102,6 +102,10 @@ function remarkOn(event: ShownEvent): [LucideIcon, string] | null {
       return [Info, `The prompt was shortened to fit ${number(event.window)} tokens: ${event.reductions.join('; ')}`];
     case 'memory.compressed':
       return [Info, `The note “${event.note}” was compressed to ${plural(event.toChars, 'character')}`];
+    case 'experience':
+      return event.result && [BookOpen, 'Recalled an experience from an earlier run'];
+    case 'draw':
+      return [Info, event.result ? 'Drew an image' : 'No image could be drawn'];
     case 'notice':
       return [Info, event.message];
     default:

@@ -6,7 +6,7 @@ import { splitFences } from '../code/fences.js';
 import { sentence } from '../format.js';
 import { Fold, Some } from '../ui/more.js';
 import { Empty } from '../ui/states.js';
-import { type EventOf, only, placeOf } from './story.js';
+import { type EventOf, only, placeOf, stepOf } from './story.js';
 
 type Gate = EventOf<'gate'>;
 
@@ -17,9 +17,10 @@ const outcomes: Record<Gate['outcome'], string> = {
   'kept-second': 'second reply kept',
 };
 
-export function gateSummary({ u, threshold, outcome }: Gate): string {
-  const score = u === null ? 'unmeasured' : `u ${u.toFixed(2)} ${u > threshold ? '>' : '≤'} ${threshold.toFixed(2)}`;
-  return `Gate: ${score}, ${outcomes[outcome]}`;
+export function gateSummary({ u, threshold, outcome, mode }: Gate): string {
+  const score =
+    u === null ? 'unmeasured' : `u ${u.toFixed(2)} ${u > threshold ? 'above' : 'within'} ${threshold.toFixed(2)}`;
+  return `Gate${mode === 'calibrated' ? '' : ` (${mode})`}: ${score}, ${outcomes[outcome]}`;
 }
 
 export function Gates({ gates, events, seq }: { gates: Gate[]; events: ShownEvent[]; seq?: number }): ReactNode {
@@ -45,7 +46,7 @@ function Decision(props: { gate: Gate; events: ShownEvent[]; scale: number; chos
   useEffect(() => {
     if (chosen) card.current?.scrollIntoView({ block: 'nearest' });
   }, [chosen]);
-  const step = gate.key.replace(/\/(turn\.\d+|reflection)\b.*/, '');
+  const step = stepOf(gate.key);
   const replies = only(events, 'ask');
   const first = replies.findLast(({ key }) => key === gate.key);
   const second = replies.findLast(({ key }) => key.startsWith(`${step}/retry/`) && !key.endsWith('/instructor'));

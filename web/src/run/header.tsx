@@ -1,5 +1,5 @@
 import { Download, Share2, Square } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import type { RunSummary } from '../../../src/core/result.js';
 import { stateOf } from '../../../src/studio/shapes.js';
 import { download, post, shared } from '../api.js';
@@ -9,8 +9,8 @@ import { Inline } from '../ui/inline.js';
 import { Pill, Stat } from '../ui/marks.js';
 import { Alert } from '../ui/states.js';
 
-/** `summary` is of the moment shown; the buttons act on the run as it is `now`. */
-export function Header({ summary, now }: { summary: RunSummary; now: RunSummary }): ReactNode {
+/** `summary` is of the moment shown; the buttons act on the run as it is `now`. `lastAt` is absent in a replay. */
+export function Header({ summary, now, lastAt }: { summary: RunSummary; now: RunSummary; lastAt?: number }): ReactNode {
   const { run, usage } = summary;
   const { busy, error, act } = useAction();
   const title = headline(summary.requirement);
@@ -51,7 +51,9 @@ export function Header({ summary, now }: { summary: RunSummary; now: RunSummary 
         <Inline text={title} />
       </h1>
       <dl className="stats">
-        <Stat label="Time">{duration(summary.durationMs)}</Stat>
+        <Stat label="Time">
+          <Elapsed ms={summary.durationMs} since={now.status === 'running' && !shared ? lastAt : undefined} />
+        </Stat>
         <Stat label="Calls">{number(usage.calls)}</Stat>
         <Stat label="Tokens">{`${usage.estimated ? '≈' : ''}${number(tokensOf(usage))}`}</Stat>
         <Stat label="Cost">{cost(usage.costUsd, usage.estimated)}</Stat>
@@ -59,4 +61,15 @@ export function Header({ summary, now }: { summary: RunSummary; now: RunSummary 
       <Alert error={error} />
     </header>
   );
+}
+
+/** A summary counts up to its last event. While the run works, the clock goes on from there. */
+function Elapsed({ ms, since }: { ms: number; since?: number }): ReactNode {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (since === undefined) return;
+    const timer = setInterval(() => setNow(Date.now()), 500);
+    return () => clearInterval(timer);
+  }, [since]);
+  return duration(ms + Math.max(0, now - (since ?? now)));
 }

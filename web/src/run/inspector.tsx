@@ -56,7 +56,7 @@ export function Inspector(props: { moment: Moment; version: number; tab?: Tab; s
       </div>
       <div key={tab} role="tabpanel" aria-label={sentence(tab)}>
         <Boundary>
-          {tab === 'confidence' && <Confidence key={version} run={summary.run} />}
+          {tab === 'confidence' && <Confidence key={version} run={summary.run} events={events} />}
           {tab === 'gate' && <Gates gates={gates} events={events} seq={seq} />}
           {tab === 'files' && (
             <Files run={summary.run} revisions={story.revisions} report={report} seq={seq} choose={choose} />

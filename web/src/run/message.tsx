@@ -38,8 +38,22 @@ export function Message({ speaker, note, text, plain, live }: Props): ReactNode 
         </strong>
         <small>{note}</small>
       </header>
-      <div className="said">{plain ? <p>{text}</p> : parts}</div>
+      <div className="said">{plain ? <Typed text={text} /> : parts}</div>
     </article>
+  );
+}
+
+/** An indented line is an example, whose columns matter. */
+function Typed({ text }: { text: string }): ReactNode {
+  const stretches = [...text.split(/((?:^ {4}.*\n?)+)/m).entries()].filter(([, stretch]) => stretch.trim() !== '');
+  return stretches.map(([place, stretch]) =>
+    place % 2 === 0 ? (
+      <p key={place}>{stretch.trim()}</p>
+    ) : (
+      <pre key={place} className="output">
+        {stretch.replace(/^ {4}/gm, '').trimEnd()}
+      </pre>
+    ),
   );
 }
 

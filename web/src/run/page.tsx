@@ -25,7 +25,11 @@ function Run({ run, error }: { run: LiveRun; error?: Failure }): ReactNode {
   return (
     <main className="run">
       <Alert error={error} />
-      <Header summary={moment.summary} now={run.summary} />
+      <Header
+        summary={moment.summary}
+        now={run.summary}
+        lastAt={replay.time === null ? run.events.at(-1)?.at : undefined}
+      />
       <Scrubber events={run.events} replay={replay} />
       <div className="panes">
         <Timeline phases={run.phases} moment={moment} reveal={(seq) => setWanted({ seq })} />

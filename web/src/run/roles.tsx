@@ -1,3 +1,4 @@
+import { User } from 'lucide-react';
 import type { CSSProperties, ReactNode } from 'react';
 
 /** The shipped roles keep their colours from run to run; any other gets one from its name. */
@@ -21,7 +22,7 @@ export function Avatar({ of }: { of: string }): ReactNode {
   const initials = words.length > 1 ? words.map((word) => [...word][0]).slice(0, 3) : [...of].slice(0, 2);
   return (
     <span className="avatar role" style={roleStyle(of)} aria-hidden="true">
-      {initials.join('')}
+      {of === 'You' ? <User /> : initials.join('')}
     </span>
   );
 }

@@ -45,6 +45,18 @@ test('a decision belongs to the revision with its content, not to the latest', (
   expect(story.revisions.map(({ decision }) => decision?.kept)).toEqual([true, undefined]);
 });
 
+test.each([
+  ['kept-second', [false, undefined]],
+  ['kept-first', [undefined, false]],
+])('the reply that lost at the gate is rejected (%s)', (outcome, kept) => {
+  const gated = [
+    { type: 'revision', key: reply },
+    { type: 'revision', key: `${write}/retry/turn.0/assistant` },
+    { type: 'gate', key: reply, outcome, sources: ['calendar'] },
+  ] as ShownEvent[];
+  expect(storyOf(gated, [0, 1, 2]).revisions.map(({ decision }) => decision?.kept)).toEqual(kept);
+});
+
 test('a key reads as a place', () => {
   expect(placeOf(reply)).toBe('coding · try 2 · write');
 });

@@ -22,7 +22,7 @@ export interface Revision {
   event: EventOf<'revision'>;
   /** From 1. */
   number: number;
-  decision?: EventOf<'candidate'>;
+  decision?: { kept: boolean; reason: string };
 }
 
 /** All that the views of a run draw, folded from its events up to some moment. */
@@ -104,7 +104,7 @@ export function storyOf(events: ShownEvent[], clock: number[]): Story {
     } else if (event.type === 'candidate') {
       const revision = byCandidate.get(event.snapshot);
       if (revision) revision.decision = event;
-    }
+    } else if (event.type === 'gate' && event.sources) rejectLoser(event, revisions);
     entries.push(event);
   }
   const end = clock[events.length - 1] ?? 0;
@@ -116,14 +116,24 @@ export function only<Type extends Recorded['type']>(events: ShownEvent[], type: 
   return events.filter((event): event is EventOf<Type> => event.type === type);
 }
 
+/** Of a gate's two replies, the one that lost never becomes a candidate. */
+function rejectLoser({ key, outcome }: EventOf<'gate'>, revisions: Revision[]): void {
+  const [step, winner] = outcome === 'kept-second' ? [stepOf(key), 'second'] : [`${stepOf(key)}/retry`, 'first'];
+  const loser = revisions.findLast(({ event }) => stepOf(event.key) === step);
+  if (loser) loser.decision = { kept: false, reason: `the gate kept its ${winner} reply` };
+}
+
 function roundOf(part: string): string {
   const [, kind, index] = /^(sample|repeat)\.(\d+)$/.exec(part) ?? [];
   return kind ? `${kind === 'sample' ? 'Try' : 'Round'} ${Number(index) + 1}` : '';
 }
 
+/** The key of the step that a reply belongs to. */
+export const stepOf = (key: string): string => key.replace(/\/(turn\.\d+|reflection)\b.*/, '');
+
 /** A key in words: `coding/tries/sample.1/write/turn.0/assistant` is `coding · try 2 · write`. */
 export function placeOf(key: string): string {
-  const parts = key.replace(/\/(turn\.\d+|reflection)\b.*/, '').split('/');
+  const parts = stepOf(key).split('/');
   return parts
     .filter((_, index) => !roundOf(parts[index + 1] ?? ''))
     .map((part) => roundOf(part).toLowerCase() || part)
