@@ -12,6 +12,8 @@ export interface Case {
   id: string;
   source: 'example' | 'tester';
   title: string;
+  /** The numbers of the requirement's parts that its author says it tests. */
+  parts?: number[];
   /** Put in the working folder first. */
   files: Record<string, string>;
   steps: CaseStep[];

@@ -25,6 +25,7 @@ describe('the default chain', () => {
     ]);
     expect(log(run.out)).toMatch(/^Programmer: Write main.py\nSurefoot: Add the tests\n/);
     expect(run.calls[0]?.prompt).not.toContain('int(sys.argv');
+    expect(result.report?.parts).toMatchObject([{ status: 'confirmed' }]);
   });
 
   test('repairs from the exact failure, and commits each accepted revision', async () => {

@@ -4,6 +4,7 @@ import { languageFor } from '../languages/index.js';
 import { skipWithdrawn } from '../languages/withdrawn.js';
 import { examine } from '../steps/check.js';
 import { type Context, within } from '../steps/context.js';
+import { mergeClaims } from '../steps/review.js';
 import { weigh } from '../steps/selection.js';
 import { type Candidate, type Revision, type State, sameCode } from '../steps/state.js';
 import { assessParts } from '../verify/parts.js';
@@ -49,7 +50,15 @@ export async function conclude(
   }
 
   // What an earlier version lacked may since have been added.
-  const claims = review?.claims.filter((claim) => claim.present || !review.stale) ?? [];
+  const reviewed = review?.claims.filter((claim) => claim.present || !review.stale) ?? [];
+  const passing = cases.filter(({ id }) =>
+    evidence.results.some((check) => check.id === id && check.status === 'pass'),
+  );
+  const tested = passing
+    .flatMap(({ id, parts = [] }) => parts.map((part) => ({ part, present: true, checks: [id] })))
+    // The Tester named the parts before there was code, so a review that found one missing knows better.
+    .filter(({ part }) => !reviewed.some((claim) => claim.part === part && !claim.present));
+  const claims = mergeClaims([...reviewed, ...tested]);
   const report: Report = {
     ...judge(evidence),
     target,
@@ -64,7 +73,7 @@ export async function conclude(
   return { report, revisions };
 }
 
-async function choose(state: State, choice: 'best' | 'latest', context: Context): ReturnType<typeof examine> {
+export async function choose(state: State, choice: 'best' | 'latest', context: Context): ReturnType<typeof examine> {
   const checked = (candidate: Candidate, where: Context): ReturnType<typeof examine> =>
     examine(candidate, state.target, state.suite, where);
   const latest = await checked(state.working, context);

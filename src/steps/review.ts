@@ -70,8 +70,8 @@ function readOpinion(reply: Utterance, files: Files): Reading<Review> {
   return { problem: 'The reply has neither a finding nor an approval.' };
 }
 
-/** A part that any sitting found is present. */
-function mergeClaims(claims: PartClaim[]): PartClaim[] {
+/** A part that anyone found is present. */
+export function mergeClaims(claims: PartClaim[]): PartClaim[] {
   return [...new Set(claims.map((claim) => claim.part))].map((part) => {
     const found = claims.filter((claim) => claim.part === part && claim.present);
     return { part, present: found.length > 0, checks: [...new Set(found.flatMap((claim) => claim.checks))] };

@@ -1,9 +1,10 @@
 import type { Case } from '../core/evidence.js';
+import type { Base } from '../core/snapshot.js';
 import { converse, type Reading, spoken } from '../dialogue/converse.js';
 import { readFiles } from '../dialogue/reply/files.js';
 import { readSolution } from '../dialogue/reply/markers.js';
 import type { Utterance } from '../dialogue/speak.js';
-import { languageFor } from '../languages/index.js';
+import { languageFor, languageOfPath } from '../languages/index.js';
 import { readTesterCases } from '../verify/cases.js';
 import { parses } from './code-reader.js';
 import { type Context, done, type StepResult } from './context.js';
@@ -24,7 +25,7 @@ export async function writeTests(step: WriteStep, state: State, context: Context
   const dialogue = await subtask(step, 'judge', state, context);
   const outcome = await converse(
     { ...dialogue, replyTokens: testTokens },
-    { read: (reply) => readTests(reply, state) },
+    { read: (reply) => readTests(reply, state, context.effects.workspace.base) },
   );
   if (outcome.status !== 'done') return { state, ...outcome };
 
@@ -38,17 +39,22 @@ export async function writeTests(step: WriteStep, state: State, context: Context
   return done(withSuite(state, { ...suite, cases: [...suite.cases, ...cases], files: testFiles }), detail);
 }
 
-async function readTests(reply: Utterance, { target, suite, working }: State): Promise<Reading<Tests>> {
+async function readTests(reply: Utterance, { target, suite, working }: State, base?: Base): Promise<Reading<Tests>> {
   const language = languageFor(target.language);
   const text = spoken(reply);
   // The last transcript of a reply that was cut off may be missing some of its output.
   const whole = reply.finish === 'stop' ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n```\n') + 4));
-  const { cases, dropped } = readTesterCases(whole, target, suite.cases);
+  const transcripts = /^\s*\$ /m.test(whole) ? readTesterCases(whole, target, suite.cases) : null;
+  const [cases, dropped] = [transcripts?.cases.map(withParts) ?? [], transcripts?.dropped ?? []];
   const found = await readFiles(reply, { existing: new Map(), expected: [], parses });
   const files: Tests['files'] = [];
   const problems: string[] = [];
-  for (const { path, text: source } of found.files.filter((file) => language.isTest(file.path))) {
-    if (Object.hasOwn(working.snapshot, path)) problems.push(`${path} exists already. Choose another name.`);
+  for (const { path, text: source } of found.files.filter((file) =>
+    (languageOfPath(file.path) ?? language).isTest(file.path),
+  )) {
+    const inProject = base && ((await base.files({})).has(path) || (await base.refusal(path)));
+    if (inProject || Object.hasOwn(working.snapshot, path))
+      problems.push(`${path} exists already. Choose another name.`);
     else if (await parses(path, source)) files.push([path, source]);
     else problems.push(`${path} has a syntax error.`);
   }
@@ -57,4 +63,10 @@ async function readTests(reply: Utterance, { target, suite, working }: State): P
   if (cases.length + files.length > 0 || declined)
     return { solution: { cases, files, dropped: [...dropped, ...problems] } };
   return { problem: [...dropped, ...problems, 'The reply has no test that can be run.'].join('\n') };
+}
+
+/** A title may start with the parts of the requirement that the case tests, as in `[2, 5] An empty list`. */
+function withParts(one: Case): Case {
+  const [, numbers, title] = /^\[(?:parts? )?([\d, ]+)\] *(.+)/i.exec(one.title) ?? [];
+  return numbers && title ? { ...one, title, parts: numbers.match(/\d+/g)?.map(Number) } : one;
 }

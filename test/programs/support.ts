@@ -18,7 +18,7 @@ export function writes(program: Program, lines: Script = {}): Script {
   const files = Object.keys(program).map((path) => `- ${path}: a part of the program`);
   const usual: Script = {
     '^design/plan/': `<INFO>\nDecisions: keep it small.\nFiles:\n${files.join('\n')}`,
-    '/(cases|unit-tests)/': none,
+    '/(cases|unit-tests|images)/': none,
     '/dispute/': '<INFO> The tests are right.',
     '/review/': approval,
     '/manual/': '# Manual\n\nRun the program as the report says.',

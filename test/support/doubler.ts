@@ -10,5 +10,5 @@ export const wrongAbove = (limit: number): string =>
   file('main.py', `import sys\nn = int(sys.argv[1])\nprint(0 if n > ${limit} else n * 2)`);
 
 export const cases = [0, -3, 50]
-  .map((n) => `\`\`\`\n# twice ${n}\n$ python3 main.py ${n}\n${n * 2}\n\`\`\`\n`)
+  .map((n) => `\`\`\`\n# [1] twice ${n}\n$ python3 main.py ${n}\n${n * 2}\n\`\`\`\n`)
   .join('');

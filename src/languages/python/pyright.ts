@@ -1,6 +1,8 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { mkdir, mkdtemp, realpath, rm, writeFile } from 'node:fs/promises';
+import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
@@ -56,7 +58,18 @@ async function startServer(pythonVersion: string): Promise<Server> {
     stdio: ['pipe', 'pipe', 'ignore'],
   });
   const connection = rpc.createMessageConnection(child.stdout, child.stdin);
-  const exited = once(child, 'exit').finally(() => connection.dispose());
+  // An idle server must not keep the process alive. During a check, that check's timer does.
+  for (const handle of [child, child.stdin as Socket, child.stdout as Socket]) handle.unref();
+  const remove = (): void => {
+    child.kill('SIGKILL');
+    rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  };
+  process.once('exit', remove);
+  const exited = once(child, 'exit').finally(() => {
+    connection.dispose();
+    process.off('exit', remove);
+    remove();
+  });
   connection.onRequest(() => null);
   connection.listen();
   return { root, child, exited, connection, checks: 0 };
@@ -103,17 +116,32 @@ async function diagnose(server: Server, sources: [string, string][]): Promise<Di
   return found;
 }
 
-/** A language server that starts at the first check and stays warm until it is closed. */
+const shared = new Map<string, { pyright: Pyright; users: number; idle?: NodeJS.Timeout }>();
+const lingerMs = 5000;
+
+/** Starting a server costs more than a whole check, so the runs of one process share one, and it outlasts them briefly. */
 export function openPyright(pythonVersion: string): Pyright {
+  const entry = shared.get(pythonVersion) ?? { pyright: ownPyright(pythonVersion), users: 0 };
+  shared.set(pythonVersion, entry);
+  clearTimeout(entry.idle);
+  entry.users++;
+  const close = async (): Promise<void> => {
+    if (--entry.users === 0) entry.idle = setTimeout(entry.pyright.close, lingerMs).unref();
+  };
+  return { check: entry.pyright.check, close };
+}
+
+/** A language server that starts at the first check and stays warm until it is closed. */
+function ownPyright(pythonVersion: string): Pyright {
   const inTurn = pLimit(1);
   let server: Server | undefined;
   const stop = async (): Promise<void> => {
     if (!server) return;
-    const { child, exited, root } = server;
+    const { child, exited } = server;
     server = undefined;
+    child.ref();
     child.kill('SIGKILL');
     await exited;
-    await rm(root, { recursive: true, force: true });
   };
   const check = async (sources: [string, string][]): Promise<Diagnostic[]> => {
     if (server && (server.checks >= checksPerServer || (server.child.exitCode ?? server.child.signalCode) !== null))
