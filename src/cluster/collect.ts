@@ -1,5 +1,5 @@
 import { SurefootError } from '../core/error.js';
-import type { RunResult } from '../core/result.js';
+import type { Report, RunResult } from '../core/result.js';
 import type { Job } from '../run/execute.js';
 import type { Host } from '../run/host.js';
 import { resultOf } from '../run/inspect.js';
@@ -17,15 +17,17 @@ export async function collect(job: Job, store: Store, host: Host): Promise<RunRe
   const { report, stop, usage } = result;
   // As in a local run, bad settings are an error.
   if (stop?.kind === 'usage' && usage.calls === 0) throw new SurefootError('usage', stop.message, { hint: stop.hint });
-  if (!report?.revisions && !report?.change) return result;
-
-  const notify = async (message: string): Promise<void> => host.onEvent?.({ type: 'notice', message });
+  if (!report) return result;
   try {
-    if (!report.revisions) return { ...result, out: job.out, report: await publishChange(job, report, store.blobs) };
-    const revisions = await getJson<Revision[]>(store.blobs, report.revisions);
-    const published = await publish(job, { report, revisions }, createWorkspace(store.blobs), notify);
-    return { ...result, out: job.out, report: published };
+    return { ...result, out: job.out, report: await deliverHere(job, report, store, host) };
   } catch (error) {
     return { ...result, status: 'stopped', verdict: null, report: null, stop: stopOf(error) };
   }
+}
+
+async function deliverHere(job: Job, report: Report, { blobs }: Store, host: Host): Promise<Report> {
+  if (!report.revisions) return publishChange(job, report, blobs);
+  const notify = async (message: string): Promise<void> => host.onEvent?.({ type: 'notice', message });
+  const revisions = await getJson<Revision[]>(blobs, report.revisions);
+  return publish(job, { report, revisions }, createWorkspace(blobs), notify);
 }

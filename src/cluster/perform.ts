@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Redis } from 'ioredis';
 import type { Recorded, RunEvent } from '../core/events.js';
-import type { RunResult, Stop } from '../core/result.js';
+import type { Report, RunResult, Stop } from '../core/result.js';
 import { openModel } from '../models/open.js';
 import { execute } from '../run/execute.js';
 import type { Host } from '../run/host.js';
@@ -49,12 +49,16 @@ export async function perform(order: Order, shop: Workshop, attempt: Attempt): P
     if (stop.kind !== 'interrupted') return stop;
     return host.signal.aborted && !cancel.signal.aborted ? handedBack : cancelled;
   };
+  const readdress = (report: Report): Report =>
+    report.change && task.repo ? { ...report, change: { ...report.change, repo: task.repo.dir } } : report;
   const journal: Store['journal'] = async (id) => {
     await attempt.confirm();
     // The queue has given the run to us, so whoever holds it is the submitter, dead or frozen.
     const taken = await store.journal(id, { takeOver: true });
-    const reworded = (event: RunEvent): RunEvent =>
-      event.type === 'run.stopped' ? { ...event, stop: reword(event.stop) } : event;
+    const reworded = (event: RunEvent): RunEvent => {
+      if (event.type === 'run.finished') return { ...event, report: readdress(event.report) };
+      return event.type === 'run.stopped' ? { ...event, stop: reword(event.stop) } : event;
+    };
     return { ...taken, append: (event) => taken.append(reworded(event)) };
   };
 
@@ -79,7 +83,7 @@ export async function perform(order: Order, shop: Workshop, attempt: Attempt): P
           withBudget(withRate(await (host.openModel ?? openModel)(...args), redis, shop.rates), redis, order.budget),
       },
     );
-    return { ...result, stop: result.stop && reword(result.stop) };
+    return { ...result, stop: result.stop && reword(result.stop), report: result.report && readdress(result.report) };
   } finally {
     clearInterval(watch);
     await rm(nowhere, { recursive: true, force: true });

@@ -26,6 +26,9 @@ export const DAY_S = 24 * 3600;
 export const jobIdOf = (run: string): string => `run-${run}`;
 export const cancelKeyOf = (run: string): string => `${prefix}:cancel:${run}`;
 
+/** Addresses that have answered this process, and so are not wrong but away. */
+const reached = new Set<string>();
+
 /** A wrong address fails at once. After that, a command waits through `retries` reconnections, a second apart. */
 export async function connect(env: NodeJS.ProcessEnv, retries: number | null): Promise<Connection> {
   const missing = ['SUREFOOT_QUEUE_URL', 'SUREFOOT_DATABASE_URL'].find((variable) => !env[variable]);
@@ -46,12 +49,13 @@ export async function connect(env: NodeJS.ProcessEnv, retries: number | null): P
   redis.on('error', (error: NodeJS.ErrnoException) => {
     code = error.code ?? /^[A-Z]{3,}/.exec(error.message)?.[0] ?? code;
   });
-  await redis.connect().catch(() => {
+  await (reached.has(url.href) ? redis.ping() : redis.connect()).catch(() => {
     redis.disconnect();
     throw new SurefootError('setup', `The queue at SUREFOOT_QUEUE_URL cannot be reached (${code}).`, {
       hint: 'Check that Redis is running, and the host, port and password in the variable.',
     });
   });
+  reached.add(url.href);
   const runs = new Queue<Order>('runs', {
     connection: redis,
     prefix,

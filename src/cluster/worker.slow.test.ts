@@ -1,6 +1,6 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -10,7 +10,9 @@ import { afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vi
 import { runCli } from '../../test/support/cli.js';
 import { lacks, password, until } from '../../test/support/services.js';
 import { audit, type Cluster, requirementOf, startCluster } from '../../test/support/services-cluster.js';
+import { change } from '../run/change.js';
 import { showRun } from '../run/inspect.js';
+import { queueOptions } from './options.js';
 
 const quick = ['--stall-time', '5s'];
 
@@ -106,13 +108,16 @@ describe.skipIf(lacks('redis-server', 'initdb'))('workers on Redis and PostgreSQ
     const answer = await inFlight;
     const status = async (path: string): Promise<number> => (await fetch(worker.url + path)).status;
     expect(await status('/readyz')).toBe(200);
+    let during: ReturnType<Cluster['submit']> | undefined;
     await cluster.redis.restart(() =>
       cluster.postgres.restart(async () => {
         answer();
+        during = cluster.submit('during');
         expect([await status('/readyz'), await status('/healthz'), await status('/metrics')]).toEqual([503, 200, 200]);
       }),
     );
     const { run } = await submitted;
+    expect((await during)?.verdict).toBe('passed');
     expect(await audited(run, 'outage')).toEqual({ finishes: 1, recorded: 2, paidTwice: 0, lostInFlight: 0 });
   });
 
@@ -148,6 +153,44 @@ describe.skipIf(lacks('redis-server', 'initdb'))('workers on Redis and PostgreSQ
     expect(stop?.message).toBe('The run was cancelled.');
     expect((await cli('resume', run)).code).toBe(0);
     expect([callsOf('waiting').length, callsOf('working').length]).toEqual([0, 3]);
+  });
+
+  test("a change's base travels as blobs, and the result lands in the submitter's folder", async () => {
+    await cluster.startWorker();
+    const repo = join(cluster.dir, 'repo');
+    mkdirSync(repo);
+    writeFileSync(join(repo, 'other.js'), "console.log('bye');\n");
+    writeFileSync(join(repo, 'expected.txt'), 'hello\n');
+    const { env, dir: cwd, chain } = cluster;
+    const settings = { chain, testCmd: 'node main.js | cmp - expected.txt' };
+    const result = await change('Print hello in main.js.', {
+      repo,
+      apply: true,
+      cwd,
+      env,
+      settings,
+      ...queueOptions(env),
+    });
+    expect(result).toMatchObject({ stop: null, verdict: 'passed', report: { change: { repo, applied: true } } });
+    expect(readFileSync(join(repo, 'main.js'), 'utf8')).toContain('hello');
+  });
+
+  test('an evaluation runs on workers, and what its cap stops is left for later', async () => {
+    await cluster.startWorker();
+    const args = [
+      'eval',
+      '--chain',
+      cluster.chain,
+      ...'--sample 2 --jobs 2 --no-metrics --out results --json'.split(' '),
+    ];
+    const before = cluster.calls.length;
+    const capped = await cli(...args, '--max-total-cost', '0');
+    expect([capped.code, capped.stderr, cluster.calls.length]).toEqual([
+      3,
+      expect.stringContaining('shared cap'),
+      before,
+    ]);
+    expect(JSON.parse((await cli(...args, '--max-total-cost', '5')).stdout)).toMatchObject({ arms: [{ n: 2 }] });
   });
 
   test('a wrong password for the queue is named and not shown', async () => {

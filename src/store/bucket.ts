@@ -13,6 +13,8 @@ export interface Bucket {
 
 const EXAMPLE = 'https://KEY:SECRET@HOST/BUCKET';
 const OUTAGE_MS = 60_000;
+/** Addresses that have answered this process, and so are not wrong but away. */
+const reached = new Set<string>();
 
 export async function openBucket(address: string, env: NodeJS.ProcessEnv): Promise<Bucket> {
   const url = parseSecretUrl('SUREFOOT_BLOB_URL', address, ['http', 'https'], EXAMPLE);
@@ -47,7 +49,8 @@ export async function openBucket(address: string, env: NodeJS.ProcessEnv): Promi
     });
 
   // A wrong address or key is reported at once.
-  await send('GET', 'absent');
+  if (!reached.has(url.href)) await send('GET', 'absent');
+  reached.add(url.href);
   return {
     put: async (hash, content) => void (await patiently('PUT', hash, content)),
     get: (hash) => patiently('GET', hash),

@@ -26,6 +26,8 @@ const FAULTS: [code: RegExp, cause: string, hint: string][] = [
 
 /** The stores of one process share a pool: an evaluation opens one for each run that it waits for. */
 const pools = new Map<string, { db: Queries; users: number }>();
+/** Addresses that have answered this process, and so are not wrong but away. */
+const reached = new Set<string>();
 
 export function openPostgres(address: string): Database {
   const example = 'postgres://USER:PASSWORD@HOST:5432/DATABASE';
@@ -33,7 +35,6 @@ export function openPostgres(address: string): Database {
   const shared = pools.get(href) ?? { db: connect(href), users: 0 };
   pools.set(href, shared);
   shared.users++;
-  let reached = shared.users > 1;
   let closed = false;
 
   async function read<T>(work: (db: Queries) => Promise<T>): Promise<T> {
@@ -41,16 +42,16 @@ export function openPostgres(address: string): Database {
     try {
       const result = await pRetry(() => work(shared.db), {
         // A wrong address is reported at once.
-        retries: reached ? Number.POSITIVE_INFINITY : 0,
+        retries: reached.has(href) ? Number.POSITIVE_INFINITY : 0,
         minTimeout: 100,
         maxTimeout: 2_000,
         maxRetryTime: OUTAGE_MS,
         shouldRetry: ({ error }) => !closed && isPassing(error),
       });
-      reached = true;
+      reached.add(href);
       return result;
     } catch (error) {
-      throw explain(error, reached);
+      throw explain(error, reached.has(href));
     }
   }
 
@@ -93,12 +94,12 @@ function isPassing(error: unknown): boolean {
 }
 
 /** The driver's own message is left out where it may quote the address. */
-function explain(error: unknown, reached: boolean): unknown {
+function explain(error: unknown, known: boolean): unknown {
   if (error instanceof SurefootError) return error;
   const code = codeOf(error);
   const fault = FAULTS.find(([pattern]) => pattern.test(code));
   if (fault) return new SurefootError('setup', `The store ${NAME} ${fault[1]}.`, { hint: fault[2] });
-  if (reached && !isPassing(error)) return error;
+  if (known && !isPassing(error)) return error;
   return new SurefootError('setup', `The store ${NAME} cannot be reached${code && ` (${code})`}.`, {
     hint: 'Check that PostgreSQL is running, and the host, port, password and sslmode in the variable.',
   });
