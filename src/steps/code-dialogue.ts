@@ -28,17 +28,19 @@ export function forFiles(dialogue: Dialogue, paths: string[], step: WriteStep, s
   const weak = profile.strength === 'weak';
   const newTokens = weak && state.target.kind === 'command' ? fileTokens / 2 : fileTokens;
   const wholeTokens = tokensToWrite(paths, memory.files, newTokens);
-  const tooLarge = wholeTokens > Math.min(profile.outputLimit, profile.window / 3);
+  const abridged = memory.fixed.edits === true;
+  const tooLarge = abridged || wholeTokens > Math.min(profile.outputLimit, profile.window / 3);
   const revising = paths.every((path) => memory.files.has(path));
   const edits = revising && (tooLarge || (profile.editFormat === 'search-replace' && wholeTokens > fileTokens));
   const begun = step.begin && weak && !edits && paths.length === 1 && language.isSource(paths[0] ?? '');
-  const opening = paths[0] === state.target.entry ? language.guide.opening(state.target.kind, inputs) : '';
+  const opening =
+    paths[0] === state.target.entry && !effects.workspace.base ? language.guide.opening(state.target.kind, inputs) : '';
   return {
     ...dialogue,
     memory: {
       ...memory,
       fixed: { ...memory.fixed, files: paths.join(', '), edits },
-      focus: revising ? memory.focus.filter(({ path }) => !language.isTest(path)) : [],
+      focus: revising ? memory.focus.filter(({ path }) => paths.includes(path) || !language.isTest(path)) : [],
     },
     temperature: state.setback ? Math.max(dialogue.temperature, warmerAfterSetback) : dialogue.temperature,
     recalls: { pool: 'assistant', language: language.name },
