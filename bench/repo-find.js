@@ -11,8 +11,15 @@ for (const { repo, request, file, line } of JSON.parse(readFileSync(process.argv
   const text = readFileSync(join(repo, file), 'utf8').replaceAll('\r\n', '\n');
   const around = text.split('\n').slice(Math.max(0, line - 3), line + 2);
   const [whole, faultyLines] = [prompt.includes(text.trimEnd()), prompt.includes(around.join('\n').trimEnd())];
-  rows.push({ file, chars: text.length, whole, faultyLines, named: prompt.includes(file) });
+  rows.push({
+    file,
+    chars: text.length,
+    whole,
+    shown: prompt.includes(`\n${file}\n\`\`\``),
+    faultyLines,
+    named: prompt.includes(file),
+  });
 }
 console.table(rows);
-for (const key of ['whole', 'faultyLines', 'named'])
+for (const key of ['whole', 'shown', 'faultyLines', 'named'])
   console.log(`${key}: ${rows.filter((row) => row[key]).length} of ${rows.length}`);

@@ -30,7 +30,9 @@ export function abridge(path: string, text: string, request: string, line: numbe
   const passages: Passage[] = [];
   for (const whole of definitions) {
     // The words are in the name and the comment, and the fault is in the code below them.
-    const shared = weigh(whole.from, whole.to) + 2 * weigh(whole.from, whole.from + 1);
+    // A long definition has many words by chance.
+    const length = Math.sqrt(Math.max(1, (whole.to - whole.from) / passageLines));
+    const shared = weigh(whole.from, whole.to) / length + 2 * weigh(whole.from, whole.from + 1);
     for (let from = whole.from; from < whole.to; from += passageLines) {
       const to = Math.min(whole.to, from + passageLines);
       passages.push({ from, to, score: line > from && line <= to ? Number.MAX_VALUE : shared + weigh(from, to) / 2 });

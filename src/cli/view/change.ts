@@ -1,3 +1,4 @@
+import { quote } from 'shell-quote';
 import type { Change, ReviewFinding } from '../../core/repository.js';
 import type { Report } from '../../core/result.js';
 import { indent, mark, plural, shellPath } from './format.js';
@@ -19,7 +20,7 @@ export function changeLines(change: Change, cwd: string, style: Style): string[]
               `The commit before it holds your uncommitted work (${plural(own, 'file')}). To take the change alone:`,
               ...patching,
             ]
-          : [command(`${git} merge ${shellPath(branch.name, cwd)}`)]),
+          : [command(`${git} merge ${quote([branch.name])}`)]),
       ]
     : applied
       ? [`It was written into ${safe(repo)}.`]

@@ -46,7 +46,7 @@ function explanation(lines: string[], at: number): string[] {
   const heading = name ? lines.findIndex((line) => line.startsWith('_') && line.includes(` ${name} _`)) : -1;
   const after = lines.slice((heading < 0 ? at : heading) + 1).slice(0, 40);
   const end = after.findIndex((line) =>
-    /^(?:_{3}|={5}|Ran \d+ tests?|\s*(?:(?:not )?ok \d|# Subtest|stack:|--- FAIL|● ))/.test(line),
+    /^(?:_{3}|={5}|⎯|Ran \d+ tests?|\s*(?:(?:not )?ok \d|# Subtest|stack:|--- FAIL|● ))/.test(line),
   );
   return [lines[at] ?? '', ...after.slice(0, end < 0 ? undefined : end).filter((line) => /[\p{L}\d]/u.test(line))];
 }
