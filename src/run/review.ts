@@ -74,7 +74,7 @@ export function failing(findings: ReviewFinding[], failOn: FailOn): ReviewFindin
 }
 
 /** A snapshot holds only plain files that may be shown. Anything else that changed is pinned as it is afterwards. */
-async function pin(blobs: Blobs, { before, changed }: Comparison): Promise<{ base: string; start: Snapshot }> {
+export async function pin(blobs: Blobs, { before, changed }: Comparison): Promise<{ base: string; start: Snapshot }> {
   const files = new Map(before.map((file) => [file.path, file]));
   const start: [string, FileRef | null][] = [];
   for (const [path, file] of changed) {
