@@ -2,6 +2,7 @@ import { type CheckRequest, type CheckResult, checkSources, type PackageStatus }
 import type { Files } from '../core/snapshot.js';
 import type { Language } from '../languages/language.js';
 import { type Bench, type Heading, notRun, type Outcome } from './bench.js';
+import { imageChecks } from './images.js';
 import { probeStart } from './probes/index.js';
 import { runCase } from './run-case.js';
 import { runTestCommand, runTestFiles } from './run-tests.js';
@@ -29,6 +30,11 @@ export async function gather(gathering: Gathering): Promise<CheckResult[]> {
     );
   const needed = await needs(programFiles(bench, language));
   const results = await staticChecks(bench, language, needed);
+  // A page's own checks already cover the files that it names.
+  if (target.kind === 'window') {
+    const sources = [...programFiles(bench, language)].filter(([path]) => language.isSource(path));
+    results.push(...imageChecks(new Map(sources), Object.keys(request.snapshot), bench.requirement));
+  }
   const broken = results.find(({ id, status }) => status === 'fail' && /^static:(?:program|syntax)$/.test(id));
   const unusable = broken && (broken.id === 'static:program' ? 'There is no program.' : 'The code does not parse.');
   const startable = target.kind === 'page' || toolchain.start(project) !== null;
