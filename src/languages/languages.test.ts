@@ -52,6 +52,13 @@ test('dependencies are registry names of third-party packages only', async () =>
 test.each([
   ['py', 'A Flask app with pandas.', ['flask', 'pandas']],
   ['py', 'Fill a flask, count the requests and click. Do not use numpy or scipy.', []],
+  ['py', 'Read a CSV file without needing pandas or numpy.', []],
+  ['py', 'Plot it. You may use numpy and matplotlib.', []],
+  ['py', 'A snake game using pygame or tkinter.', []],
+  ['py', 'List the names in a requirements file, e.g. numpy.', []],
+  ['py', 'Invert a matrix; numpy is not allowed.', []],
+  ['py', 'Invertiere eine Matrix ohne numpy.', []],
+  ['py', 'Use numpy to invert it. You may use matplotlib.', ['numpy']],
   ['js', 'An Express API', ['express']],
   ['js', 'Express the sum in cents', []],
 ])('%s: %j asks for %j', (name, text, expected) => expect(languageFor(name).requested(text)).toEqual(expected));
