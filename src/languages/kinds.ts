@@ -29,7 +29,7 @@ const route = /\b(?:GET|POST|PUT|PATCH|DELETE) `?\//g;
 const page = any(
   asked('web ?page|web ?site|(?:html|static|landing|single) (?:page|site)|single-page app(?:lication)?'),
   '\\bbrowser(?:-based)? (?:game|app)\\b|\\b(?:runs?|works?|play(?:ed|able)?|game|app) in (?:the|a|my) (?:web )?browser\\b',
-  '\\bhtml5?(?:,? (?:and )?| ?[/+] ?)(?:css|javascript|js)\\b(?! files)|\\bhtml5? canvas\\b',
+  '\\bhtml5?(?:,? (?:and |und |et |y )?| ?[/+と、] ?)(?:css|javascript|js)\\b(?! files)|\\bhtml5? canvas\\b',
 );
 const webApp = any(asked('web(?:-based)? app(?:lication)?'));
 const needsBackend = /\b(?:database|sqlite|server|backend|back-end|log ?in|accounts|API)\b/gi;

@@ -72,6 +72,8 @@ const stating = knownLanguages
       : '(?:[Ii]n|[Uu]s(?:e|ing)|[Ww]ith) (?:plain |pure |vanilla |modern )?|[Ll]anguage: ?';
     const forms = [
       `(?<=\\b(?:${before}))${word}${asData}`,
+      // "In" and "with" as French, Spanish, Portuguese, German, Russian, Chinese and Japanese say them.
+      `(?<=(?:\\b(?:en|em|avec|mit)|на) |用 ?)${word}${title.length === 1 ? '(?= ?语言)' : ''}|${word} ?で(?=[^あすき])(?!書かれ)`,
       `(?<!\\b(?:of|reads?|given|takes|parses?|in) (?:an? |the )?)${word}(?:-based)? ${between}${name === 'go' || name === 'dart' ? product.replace('game|', '') : product}\\b`,
       ...(title.length > 1 ? [`(?<=\\()${word}(?=[,;)])`] : []),
       ...(isOrdinaryWord ? [] : [`(?<=^|\\. )${word}(?=[:,.]| only\\b)`]),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { asksForLibrary } from './entry.js';
 import { languageFor, languageOfPath, namedLanguage, readTarget } from './index.js';
 
 test.each([
@@ -24,6 +25,21 @@ test.each([
   ['A static web page with a tip calculator', 'web index.html page'],
   ['A todo list in HTML, CSS and JavaScript', 'web index.html page'],
   ['Write a Go program that prints primes', 'go main.go command'],
+  ['Write a Python library `slugify.py` with one function.', 'python slugify.py command'],
+  ['Count words. Save it as wc.py.', 'python wc.py command'],
+  ['Count words. Put everything in a single file, wc.py.', 'python wc.py command'],
+  ['A Flask app in app.py with one route', 'python app.py server'],
+  ['An Express server (server.js) for notes', 'javascript server.js server'],
+  ['A tool with a module store.py that prints totals', 'python main.py command'],
+  ['A module store.py holds the data, and main.py prints it', 'python main.py command'],
+  ['Print a report. Save it as report.html.', 'python main.py command'],
+  ['A package with cli.py.\n$ python -m stock sum 1 2\n3', 'python stock/__main__.py command'],
+  ['Count.\n$ python -m words.cli a b\n2', 'python words/cli.py command'],
+  ['Print primes. Test it with python -m pytest.', 'python main.py command'],
+  ['Schreibe ein Programm rechner.py, das zwei Zahlen addiert.', 'python rechner.py command'],
+  ['Eine Seite mit einem Rechner in HTML und JavaScript.', 'web index.html page'],
+  ['二つの数を足す calc.py を作ってください。', 'python calc.py command'],
+  ['JavaScriptで二つの数を足すプログラムを書いてください。', 'javascript main.js command'],
   ['A CLI in C++ to sort lines', 'c++ main.cpp command'],
 ])('%j is %s', (requirement, expected) => {
   const { language, entry, kind } = readTarget(requirement).target;
@@ -65,3 +81,11 @@ test('names and paths find their language', async () => {
   const toolchain = await languageFor('go').toolchain('.');
   expect([toolchain.start(project), await toolchain.staticErrors(project)]).toEqual([null, null]);
 });
+
+test.each([
+  ['Write a Python library `slugify.py` with one function.', true],
+  ['A TypeScript module that parses dates', true],
+  ['A library management system', false],
+  ['A Python library catalogue for my books', false],
+  ['A tool that lists each Python module with its size', false],
+])('%j asks for a library: %s', (text, expected) => expect(asksForLibrary(text)).toBe(expected));

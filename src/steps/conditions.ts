@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { oneOf } from '../core/schema.js';
+import { asksForLibrary } from '../languages/entry.js';
 import { judge } from '../verify/verdict.js';
 import type { Context } from './context.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
+import { inputsOf } from './inputs.js';
 import type { State } from './state.js';
 
 /** Up to this many characters, a command-line requirement is its own design. */
@@ -15,6 +17,13 @@ const enoughTests = 3;
 
 function isSmall({ target }: State, { task }: Context): boolean {
   return target.kind === 'command' && task.requirement.length <= smallRequirement;
+}
+
+/** It can be tested from outside, before there is code. A library has no command line to drive. */
+function isBlackBox(state: State, { task }: Context): boolean {
+  if (state.target.kind !== 'command') return state.target.kind === 'server';
+  const hasExamples = state.suite.cases.some(({ source }) => source === 'example');
+  return !asksForLibrary(task.requirement) || hasExamples || inputsOf(task, state).stdin;
 }
 
 function isProven({ working: { evidence } }: State): boolean {
@@ -43,7 +52,7 @@ const conditions = {
   'has-interface': ({ target }) => target.kind === 'window' || target.kind === 'page',
   'has-images': ({ working }) => Object.keys(working.snapshot).some((path) => path.endsWith('.png')),
   'large-project': (state) => Object.keys(state.working.snapshot).length > mostFilesWorthResampling,
-  'black-box': ({ target }) => target.kind === 'command' || target.kind === 'server',
+  'black-box': isBlackBox,
   reproduced: ({ working: { evidence } }) =>
     evidence?.results.some(({ source, status }) => source === 'tester' && status === 'fail') === true,
   untested: ({ suite }) => Object.keys(suite.files).length === 0,
