@@ -26,6 +26,9 @@ export async function weigh(candidate: Candidate, best: Candidate | null, contex
     }
   }
   if (lead > 0) return { kept: true, reason: 'it does better on the checks' };
+  // The Programmer's own tests cannot rank fresh samples, but they are locked, so they do judge a revision.
+  const regression = revisesBest && confirmed(candidate) < confirmed(best) && broken(candidate, best);
+  if (regression) return { kept: false, reason: `it does worse on the checks${regression}` };
   if (revisesBest) return { kept: true, reason: 'it revises the best candidate and does as well on the checks' };
   const surer = candidate.uncertainty !== null && best.uncertainty !== null && candidate.uncertainty < best.uncertainty;
   if (surer) return { kept: true, reason: 'it does as well on the checks, and the model was surer of it' };
