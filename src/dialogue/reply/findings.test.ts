@@ -28,3 +28,13 @@ it('matches withdrawals against the ids', () => {
     { id: 't/a.py::adds two', reason: 'not asked' },
   ]);
 });
+
+it.each([
+  ['I found no defects on input that the requirement allows.', 0],
+  ['Defects:\n- None found.', 0],
+  ['**Defects:** none', 0],
+  ['I found no defects in main.py, but the total is never rounded.', 1],
+  ['No bugs in the parser. The total is wrong.', 1],
+])('a review that ends in %j has %i findings', (ending, count) => {
+  expect(readFindings(`Part 1: present\n\n${ending}`, ['main.py'])).toHaveLength(count);
+});

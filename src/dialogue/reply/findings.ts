@@ -9,7 +9,7 @@ const bullet = /^(?:[-*+•]|(?:#+ |\*\*)?\d{1,3}[.)])\s+/;
 const partLine =
   /^part #?(\d{1,4})(?: ?\([^)]{0,200}\))? ?[:.=–—-] ?(?:is )?(present|implemented|done|missing|absent|not (?:present|implemented))\b(.*)/i;
 const noFinding =
-  /^(?:none|n\/a|lgtm|finished|(?:the code |everything )?looks good(?: to me)?|(?:there are |i found )?no (?:\w+ )?(?:issues|problems|findings|bugs|defects)(?: were)?(?: found)?)[.!]?$/i;
+  /^(?:(?:defects|issues|findings): )?(?:none(?: found)?|n\/a|lgtm|finished|(?:the code |everything )?looks good(?: to me)?|(?:there are |i (?:found|see) )?no (?:\w+ )?(?:issues|problems|findings|bugs|defects)(?: were)?(?: found)?(?: (?:in|on|that) (?!.*\b(?:but|except|however|apart|other than)\b)(?:[^.:;]|\.\w){1,160})?)[.!]?$/i;
 
 /** A line without its bullet and emphasis. */
 function plain(text: string): string {
@@ -56,6 +56,7 @@ export function readFindings(text: string, paths: string[]): Finding[] {
   const findings = items.flatMap((item): Finding[] => {
     const place = locate(item.text, byName);
     if (hasList && !item.listed && place?.line === undefined) return [];
+    if (/^(?:defects|issues|findings):$/i.test(item.text)) return [];
     return [{ ...(place ?? locate(item.heading, byName)), text: item.text }];
   });
   return [...new Map(findings.map((finding) => [`${finding.path} ${finding.text}`, finding])).values()];
