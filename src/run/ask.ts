@@ -18,7 +18,9 @@ export function createAsk(modelFor: (role: string) => Model, recorder: Recorder,
     const model = modelFor(speaker.id);
     const { spec } = model.profile;
     const request = { ...unseeded, seed: seedFor(settings.seed, key) };
-    const earlier = recorder.recorded('ask', hashValue([spec, request]));
+    // A reply that ended by itself stands whatever the limit, which a server may have corrected since the start.
+    const [anyLimit, thisLimit] = [hashValue([spec, { ...request, maxTokens: 0 }]), hashValue([spec, request])];
+    const earlier = recorder.recorded('ask', anyLimit) ?? recorder.recorded('ask', thisLimit);
     if (earlier) return readReply(blobs, earlier.result);
 
     signal.throwIfAborted();
@@ -42,7 +44,7 @@ export function createAsk(modelFor: (role: string) => Model, recorder: Recorder,
     await emit({
       type: 'ask',
       ...who,
-      request: hashValue([spec, cutByCap ? sent : request]),
+      request: reply.finish !== 'length' ? anyLimit : cutByCap ? hashValue([spec, sent]) : thisLimit,
       temperature: request.temperature,
       messages: await putJson(blobs, request.messages),
       result,
