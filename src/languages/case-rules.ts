@@ -15,10 +15,11 @@ export const readsArguments =
   /\bargv\b|\b(argparse|optparse|parseArgs|commander|yargs|docopt)\b|(import|from) (click|typer|fire)\b/;
 export const demandsPortVariable = /environ\[["']PORT["']\]|(getenv|environ\.get)\(["']PORT["']\)(?!\s*or\b)/;
 
-const address = /((?:^|\s)['"]?(?:http:\/\/)?)(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::(\d+))?(?=[/?'"\s]|$)/g;
+/** This machine in a URL: what leads up to it, and its port. */
+export const address = /((?:^|\s)['"]?(?:http:\/\/)?)(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::(\d+))?(?=[/?'"\s]|$)/g;
 const layoutMatters =
   /\b(?:indent\w*|pretty\w*|compact\w*|minif\w+|sort\w* (?:the |its )?keys|keys (?:\w+ )?sorted)\b/i;
-const dataFile = /\.(?:db|sqlite3?|json|csv|txt|log|dat|pickle|pkl)$/;
+export const dataFile = /\.(?:db|sqlite3?|json|csv|txt|log|dat|pickle|pkl)$/;
 
 /** The requirement speaks of JSON and not of its layout. */
 export function acceptsEqualJson(requirement: string): boolean {

@@ -9,7 +9,7 @@ import { checkPath } from '../workspace/paths.js';
 import type { Recorder } from './recorder.js';
 
 /** What editors and trial runs leave in a folder. */
-const litter = /(^|\/)(\.git|\.venv|node_modules|__pycache__|\.DS_Store)(\/|$)|(\.sw[op]|~)$/;
+const litter = /(^|\/)(\.git|\.?venv|node_modules|__pycache__|\.\w+_cache|\.idea|\.DS_Store)(\/|$)|(\.sw[op]|~)$/;
 
 /**
  * The effect that hears a person. The run stops with the question, and `resume` brings the answer:

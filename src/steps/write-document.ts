@@ -2,6 +2,7 @@ import { converse } from '../dialogue/converse.js';
 import { readFiles } from '../dialogue/reply/files.js';
 import { languageFor } from '../languages/index.js';
 import { parses } from './code-reader.js';
+import { editedByHand } from './consult.js';
 import { type Context, done, type StepResult } from './context.js';
 import type { State } from './state.js';
 import { subtask } from './subtask.js';
@@ -11,6 +12,7 @@ import type { WriteStep } from './write.js';
 export async function writeDocument(step: WriteStep, state: State, context: Context): Promise<StepResult> {
   const file = step.produces === 'dependencies' ? await dependencyFile(state) : step.file;
   if (!file) return { state, status: 'skipped', detail: 'the language has no dependency file' };
+  if (editedByHand(state.working, file)) return { state, status: 'skipped', detail: `${file} was edited by hand` };
   const dialogue = await subtask(step, 'judge', state, context);
   const memory = { ...dialogue.memory, fixed: { ...dialogue.memory.fixed, files: file } };
   const outcome = await converse<string>(
