@@ -20,14 +20,18 @@ export function unknownName(what: string, name: string, valid: readonly string[]
   return `Unknown ${what} "${name}". ${didYouMean(name, valid)}`;
 }
 
-const longestTimer = 2 ** 31 - 1;
+/** Timers hold 32 bits of milliseconds. */
+export const longestMs = 24 * 24 * 3_600_000;
 const durationHelp = 'Give a duration with its unit, such as 90s or 10m, of at most 24 days.';
 
 export const duration = z.string(durationHelp).refine((text) => {
-  const ms = /[a-z]$/i.test(text) ? milliseconds(text) : 0;
-  return ms > 0 && ms <= longestTimer;
+  const ms = milliseconds(text);
+  return ms > 0 && ms <= longestMs;
 }, durationHelp);
 
+/** NaN if any of it is no duration. Piece by piece, because the parser skips what it does not understand. */
 export function milliseconds(text: string): number {
-  return parseDuration(text) ?? 0;
+  const pieces = text.length > 100 ? [] : text.trim().split(/(?<=[a-z])\s*(?=\d)/i);
+  const piece = (part: string): number | null => (/^\d*\.?\d+ ?[a-z]+$/i.test(part) ? parseDuration(part) : null);
+  return pieces.reduce((sum, part) => sum + (piece(part) ?? Number.NaN), 0);
 }

@@ -1,12 +1,10 @@
-import parseDuration from 'parse-duration';
 import { z } from 'zod';
 import { SurefootError } from '../core/error.js';
 import { gateModes } from '../core/lookup.js';
 import { didYouMean } from '../core/nearest.js';
+import { longestMs, milliseconds } from '../core/schema.js';
 
 const providers = ['local', 'openai', 'ollama', 'anthropic'];
-/** Timers hold 32 bits of milliseconds. */
-const longestMs = 24 * 24 * 3_600_000;
 
 const text = z.string('must be text').trim().min(1, 'is empty');
 
@@ -59,19 +57,12 @@ const duration = z
       context.addIssue(`has no unit, so ${show(value)} is ambiguous\nWrite ${value}s, ${value}m or ${value}h.`);
       return z.NEVER;
     }
-    const ms = typeof value === 'number' ? value : toMs(value);
+    const ms = typeof value === 'number' ? value : milliseconds(value);
     if (!(ms >= 1 && ms <= longestMs)) {
       context.addIssue(`must be a duration of up to 24 days, such as 90s, 10m or 1h30m, not ${show(value)}`);
     }
     return Math.round(ms);
   });
-
-/** Piece by piece, because the parser skips what it does not understand. */
-function toMs(value: string): number {
-  const pieces = value.length > 100 ? [] : value.trim().split(/(?<=[a-z])\s*(?=\d)/i);
-  const piece = (part: string): number | null => (/^\d*\.?\d+ ?[a-z]+$/i.test(part) ? parseDuration(part) : null);
-  return pieces.reduce((sum, part) => sum + (piece(part) ?? Number.NaN), 0);
-}
 
 const names = z
   .union([text, z.array(text)], 'must be a name or a list of names')
