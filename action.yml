@@ -143,7 +143,7 @@ runs:
         pause=$(node -p 'crypto.randomUUID()')
         echo "::stop-commands::$pause"
         trap 'echo "::$pause::"' EXIT
-        node "$GITHUB_ACTION_PATH/bin/surefoot.js" "${args[@]}" 2>&1 >"$REPORTS/result.json"
+        { node "$GITHUB_ACTION_PATH/bin/surefoot.js" "${args[@]}" >"$REPORTS/result.json"; } 2>&1
 
     - name: Write the report
       id: report

@@ -130,9 +130,11 @@ test('the hooks answer Claude Code as documented, and stop a real commit', async
   expect(await hook('nonsense')).toEqual({ systemMessage: expect.stringContaining('not run') });
   expect([await bash('git status'), await stop(false)]).toEqual(['', '']);
   repo.write({ 'lib.py': 'n = 2\n' });
+  const before = repo.state();
   expect(await edited('lib.py')).toBe('');
   expect(await stop(false)).toEqual({ decision: 'block', reason: expect.stringContaining('test_n') });
   expect(await stop(false)).toBe('');
+  expect(repo.state()).toEqual(before);
   repo.write({ 'lib.py': 'n = 1\n', 'main.py': 'print(\n' });
   expect(await edited('main.py')).toEqual({ decision: 'block', reason: expect.stringContaining('main.py') });
   expect(await stop(true)).toEqual({ systemMessage: expect.stringContaining('main.py') });
@@ -147,6 +149,12 @@ test('the hooks answer Claude Code as documented, and stop a real commit', async
   await runCli(['hooks', 'install', '--shared', '--only', 'git'], { cwd: repo.dir, env });
   const commit = ['-c', 'user.name=Ada', '-c', 'user.email=ada@example.com', 'commit', '-am', 'x'];
   await expect(promisify(execFile)('git', commit, { cwd: repo.dir, env })).rejects.toThrow('stops this commit');
+
+  repo.write({ 'main.py': 'print(2)\n' });
+  expect((await bash('git commit -am x')).hookSpecificOutput).toBeUndefined();
+  const calls = model.requests.length;
+  await promisify(execFile)('git', commit, { cwd: repo.dir, env });
+  expect([model.requests.length, repo.git('status', '--short')]).toEqual([calls, '']);
 });
 
 test("MCP's own client builds, changes, reviews and cancels over stdio", async () => {

@@ -12,6 +12,7 @@ import { createTask } from '../../run/task.js';
 import { openSandbox } from '../../sandbox/open.js';
 import { createChecker } from '../../verify/checker.js';
 import { newProblems } from '../../verify/project/new-problems.js';
+import { workTreeOf } from '../../workspace/git.js';
 import { openOverlay } from '../../workspace/overlay.js';
 import { readFolder } from '../../workspace/pin.js';
 import { readStaged } from '../../workspace/revisions.js';
@@ -70,6 +71,7 @@ interface Work {
 
 /** The folder as a change to its last commit. It is held in memory: a check after every edit must not fill the store. */
 async function uncommittedWork(dir: string, { home }: Host): Promise<Work | null> {
+  if (!(await workTreeOf(dir))) return null;
   const { git, files } = await readFolder(dir);
   const paths = git?.uncommitted.filter((path) => !join(dir, path).startsWith(`${home}/`)) ?? [];
   if (paths.length === 0) return null;

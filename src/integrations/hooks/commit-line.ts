@@ -13,7 +13,7 @@ export interface PlannedCommit {
 }
 
 const token = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|()"'\\])+|[;&|()\n]/gs;
-const hereDocument = /(<<-? ?['"]?(\w+)['"]?[^\n]*)\n(?:.*?\n)??\t*\2(?=\n|\)|$)/gs;
+const hereDocument = /(<<-? ?['"]?([A-Za-z_]\w{0,40})\b[^\n]{0,500})(?=\n).*?(?:\n\t*\2(?=\n|\)|$)|$)/gs;
 const takesValue =
   /^(?:-[a-zA-Z]*[mFCct]|--(?:message|file|author|date|fixup|squash|trailer|reuse-message|cleanup|template)|\d?[<>]+)$/;
 const plainAddFlag = /^(?:-[Auf]+|--all|--update|--force|--)$/;
