@@ -8,7 +8,7 @@ export default defineConfig({
       {
         test: {
           name: 'fast',
-          include: ['{src,test}/**/*.test.ts'],
+          include: ['{src,test,web}/**/*.test.ts'],
           exclude: slow,
           testTimeout: 120_000,
           hookTimeout: 120_000,

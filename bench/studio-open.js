@@ -60,7 +60,7 @@ async function fill(home) {
   await store.close();
 }
 
-/** From the start of navigation in a fresh profile until the frame after `selector` has appeared. */
+/** From the start of navigation in a fresh profile until the frame after `selector` has appeared. `cpu` is the page's main thread alone. */
 async function timeToOpen(browser, { origin, token }, route, selector) {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await page.addInitScript(
@@ -74,8 +74,13 @@ async function timeToOpen(browser, { origin, token }, route, selector) {
     },
     [token, selector],
   );
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
   await page.goto(`${origin}/#${route}`);
-  return page.evaluate(() => window.opened).finally(() => page.close());
+  const wall = await page.evaluate(() => window.opened);
+  const { metrics } = await devtools.send('Performance.getMetrics');
+  await page.close();
+  return { wall, cpu: metrics.find(({ name }) => name === 'TaskDuration').value * 1000 };
 }
 
 const home = mkdtempSync(join(tmpdir(), 'surefoot-bench-'));
@@ -95,8 +100,9 @@ try {
   ]) {
     const times = [];
     for (let n = 0; n < repeats; n++) times.push(await timeToOpen(browser, address, route, selector));
-    const [median, slowest] = [quantile(times, 0.5), Math.max(...times)].map(Math.round);
-    console.log(`${name}: median ${median} ms, slowest ${slowest} ms, n = ${repeats}`);
+    const [walls, busy] = [times.map(({ wall }) => wall), times.map(({ cpu }) => cpu)];
+    const [median, slowest, cpu] = [quantile(walls, 0.5), Math.max(...walls), quantile(busy, 0.5)].map(Math.round);
+    console.log(`${name}: median ${median} ms, slowest ${slowest} ms, page CPU ${cpu} ms, n = ${repeats}`);
     if (median >= limitMs) process.exitCode = 1;
   }
 } finally {

@@ -1,6 +1,8 @@
 import { createInterface } from 'node:readline/promises';
+import { queueOptions } from '../cluster/options.js';
 import type { RunResult } from '../core/result.js';
 import { type RunOptions, resume } from '../run/build.js';
+import { runConfidence } from '../run/confidence.js';
 import { storedSettings } from '../run/settings-stored.js';
 import { type Cli, exitCodes, type Outcome } from './command.js';
 import { readFeedback } from './feedback.js';
@@ -30,6 +32,7 @@ export async function attend(
     return answer;
   };
   const options: RunOptions = {
+    ...queueOptions(env),
     settings,
     out: flags.out,
     cwd,
@@ -54,8 +57,9 @@ export async function attend(
   const failed =
     result.verdict === 'failed' ||
     (result.verdict === 'unproven' && (flags.strict || (await storedSettings(result.run, { env })).strict));
-  const text = summaryText(result, cli, styleFor(cli.stdout, env));
-  return { json: result, text, exit: failed ? exitCodes.failed : exitCodes.ok };
+  const { measured, review } = await runConfidence(result.run, { env });
+  const text = summaryText(result, cli, styleFor(cli.stdout, env), review);
+  return { json: { ...result, confidence: { measured, review } }, text, exit: failed ? exitCodes.failed : exitCodes.ok };
 }
 
 async function askConsent(cli: Cli, packages: string[], signal: AbortSignal): Promise<boolean> {

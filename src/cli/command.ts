@@ -17,8 +17,8 @@ export interface Cli {
 export const exitCodes = { ok: 0, failed: 1, usage: 2, stopped: 3 } as const;
 
 export interface Outcome {
-  /** Printed with `--json`. */
-  json: object;
+  /** Printed with `--json`. Null from a server, which printed its object when it began to listen. */
+  json: object | null;
   /** Printed without it. */
   text: string;
   /** Printed on stderr either way. */

@@ -9,9 +9,12 @@ import { change, incident } from './commands/change.js';
 import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
 import { experience } from './commands/experience.js';
+import { hooks } from './commands/hooks.js';
 import { init } from './commands/init.js';
+import { issue } from './commands/issue.js';
 import { judge } from './commands/judge.js';
 import { learn } from './commands/learn.js';
+import { mcp } from './commands/mcp.js';
 import { prune } from './commands/prune.js';
 import { resume } from './commands/resume.js';
 import { review } from './commands/review.js';
@@ -27,10 +30,13 @@ const subcommands: Subcommand<never>[] = [
   change,
   review,
   incident,
+  issue,
   resume,
   runs,
   show,
   studio,
+  hooks,
+  mcp,
   ...evalCommands,
   score,
   judge,

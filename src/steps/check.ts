@@ -49,6 +49,11 @@ export async function examine(
   context: Context,
 ): Promise<Candidate & { evidence: Evidence }> {
   const { effects, key, signal } = context;
+  // An existing project keeps its own dependencies and its own list of them.
+  if (context.task.repo) {
+    const request = { target, snapshot: candidate.snapshot, suite, packages: [] };
+    return { ...candidate, evidence: await effects.check(key, request, signal) };
+  }
   const needed = await languageFor(target.language).dependencies(await effects.workspace.read(candidate.snapshot));
   const packages = needed.length > 0 ? await effects.install(`${key}/install`, target.language, needed, signal) : [];
   const snapshot = await withManifest({ ...candidate, packages }, target, context);

@@ -8,6 +8,7 @@ import { codeReader } from './code-reader.js';
 import { type Context, done, type StepResult, within } from './context.js';
 import { gated } from './gate.js';
 import { inputsOf } from './inputs.js';
+import { projectOrder } from './repo-reader.js';
 import { mend, revise } from './revision.js';
 import type { State } from './state.js';
 import { subtask } from './subtask.js';
@@ -15,6 +16,7 @@ import type { WriteStep } from './write.js';
 
 /** Writes the program or revises it. A plan too large for one reply is written a few files at a time, in its order. */
 export async function writeCode(step: WriteStep, start: State, context: Context): Promise<StepResult> {
+  if (context.task.repo) return writeFiles(step, [], start, context);
   const existing = await context.effects.workspace.read(start.working.snapshot);
   const toWrite = plannedFiles(step, start).filter((path) => !existing.has(path));
   if (existing.size > 0 && (toWrite.length === 0 || !step.plan)) return writeFiles(step, [], start, context);
@@ -56,13 +58,15 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
   const existing = base.memory.files;
   const language = languageFor(state.target.language);
   const likeliest = base.memory.focus.find(({ path }) => existing.has(path) && !language.isTest(path))?.path;
-  const expected = paths.length > 0 ? paths : [likeliest ?? state.target.entry];
+  const asked = paths.length > 0 ? paths : [likeliest ?? state.target.entry];
   const barred = (path: string): string | null => {
     const isJudge = language.isTest(path) && (existing.has(path) || paths.length === 0);
     const locked = isJudge || Object.hasOwn(state.suite.files, path);
     return locked ? `${path} is part of the tests, which you may not change. Change the program.` : null;
   };
-  const reader = codeReader({ existing, expected, barred });
+  const { expected, reader } = context.task.repo
+    ? await projectOrder(base.memory, state, context)
+    : { expected: asked, reader: codeReader({ existing, expected: asked, barred }) };
   const outcome = await converse(forFiles(base, expected, step, state, inputsOf(context.task, state)), reader);
 
   // Whole files are worth checking even where the dialogue failed to bring the rest.

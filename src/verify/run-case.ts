@@ -1,4 +1,5 @@
 import type { Case, CaseStep } from '../core/evidence.js';
+import { acceptsEqualJson } from '../languages/case-rules.js';
 import type { Box, Exit } from '../sandbox/sandbox.js';
 import { type Bench, inBox, notRun, type Outcome } from './bench.js';
 import { renderCommand } from './cases.js';
@@ -12,8 +13,6 @@ import { isFed } from './typing.js';
 type Fault = Pick<Outcome, 'detail' | 'errorType' | 'locations'>;
 
 const address = /((?:^|\s)['"]?(?:http:\/\/)?)(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?=[/?'"\s]|$)/g;
-const layoutMatters =
-  /\b(?:indent\w*|pretty\w*|compact\w*|minif\w+|sort\w* (?:the |its )?keys|keys (?:\w+ )?sorted)\b/i;
 
 /** Runs a case's steps in one fresh box, up to the first that goes wrong. */
 export function runCase(testCase: Case, bench: Bench): Promise<Outcome> {
@@ -92,7 +91,7 @@ function faultOf(step: CaseStep, exit: Exit, box: Box, bench: Bench): Fault | un
   const matches =
     step.stdout === undefined ||
     outputMatches(step.stdout, exit.stdout, step.stdin ?? step.command.replace(/\\n|['"]/g, '\n'), {
-      json: sendsRequest(step) || (/\bJSON\b/.test(bench.requirement) && !layoutMatters.test(bench.requirement)),
+      json: sendsRequest(step) || acceptsEqualJson(bench.requirement),
       prompts: bench.target.kind === 'interactive',
     });
   const merged = step.command.includes('2>&1') ? { ...exit, stderr: exit.stdout } : exit;

@@ -1,6 +1,7 @@
 import type { Recorded, RecordedReply } from '../../core/events.js';
 import type { Message } from '../../core/model.js';
 import type { RunResult } from '../../core/result.js';
+import type { Doubt } from '../../uncertainty/doubts.js';
 import type { Cli } from '../command.js';
 import { indent, number } from './format.js';
 import { oneLine, type Style, safe } from './style.js';
@@ -15,13 +16,15 @@ interface Call {
   reply: RecordedReply;
 }
 
-export function showText(run: RunResult & { events: Recorded[] }, calls: Call[], cli: Cli, style: Style): string {
+type Shown = RunResult & { events: Recorded[]; confidence: { review: Doubt[] } };
+
+export function showText(run: Shown, calls: Call[], cli: Cli, style: Style): string {
   return [
     `${style.bold(`Run ${run.run}`)} ${style.dim(`(chain ${oneLine(run.chain)}, started ${run.startedAt})`)}`,
     indent(safe(run.requirement).trimEnd(), 2),
     ...calls.map((call) => callText(call, style)),
     timelineText(run.events, style),
-    summaryText(run, cli, style),
+    summaryText(run, cli, style, run.confidence.review),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,6 +1,9 @@
 import type { CheckResult, CheckSource, Part, Verdict } from '../../core/evidence.js';
 import type { Report, RunResult, RunSummary } from '../../core/result.js';
+import type { Doubt } from '../../uncertainty/doubts.js';
 import type { Cli } from '../command.js';
+import { changeLines, reviewHeading, reviewLines } from './change.js';
+import { doubtLines } from './confidence.js';
 import { cost, duration, indent, launcher, type Mark, mark, number, plural, shellPath } from './format.js';
 import { type Colour, oneLine, problemText, type Style, safe } from './style.js';
 
@@ -24,7 +27,7 @@ const partLooks: Record<Part['status'], [Mark, string]> = {
 /** More passing checks than this from one source are counted, not listed. */
 const listedPasses = 5;
 
-export function summaryText(result: RunResult, place: Place, style: Style): string {
+export function summaryText(result: RunResult, place: Place, style: Style, doubts: Doubt[] = []): string {
   const { report } = result;
   if (!report) return stopText(result, place, style);
   const section = (title: string, lines: string[]): string =>
@@ -39,12 +42,19 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
     return `${mark('doubt', style)} ${oneLine(where + text)}`;
   });
   return [
-    `${verdict}  ${safe(report.reason)}`,
+    report.review ? reviewHeading(report.review, style) : `${verdict}  ${safe(report.reason)}`,
+    report.review ? reviewLines(report.review, style).join('\n\n') : '',
     section('Checks', checkLines(report, style)),
     section('Requirement', parts),
     section('Open review findings', findings),
+    section('Where the model was least sure', doubtLines(doubts, style)),
     section('Packages', packageLines(report, style)),
-    section(report.verdict === 'failed' ? 'Best attempt' : 'Run it', commandLines(report, result.out, place, style)),
+    report.change
+      ? section(report.verdict === 'failed' ? 'Best attempt' : 'The change', changeLines(report.change, place.cwd, style))
+      : section(
+          report.verdict === 'failed' ? 'Best attempt' : 'Run it',
+          report.review ? [] : commandLines(report, result.out, place, style),
+        ),
     usageText(result, style),
   ]
     .filter(Boolean)

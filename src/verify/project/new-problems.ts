@@ -14,7 +14,7 @@ export const isSmall = (files: Files): boolean => files.size <= smallProject;
 /** What static analysis finds after the change and did not find before it. Files in other languages are left to the tests. */
 export async function newProblems(
   before: Files,
-  { project }: Bench,
+  { project }: Pick<Bench, 'project'>,
   changed: string[],
   toolchainFor: (name: string) => Promise<Toolchain>,
 ): Promise<CheckResult[]> {

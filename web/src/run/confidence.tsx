@@ -68,7 +68,8 @@ export function Confidence({ run, events }: { run: string; events: ShownEvent[] 
 }
 
 function DoubtLine({ doubt, named }: { doubt: Doubt; named: boolean }): ReactNode {
-  const { path, line, text, start, end, confidence, alternatives } = doubt;
+  const { path, line, text, end, confidence, alternatives } = doubt;
+  const start = doubt.start + text.slice(doubt.start, end).search(/\S|$/);
   const before = text.slice(0, start).trimStart();
   const [rival] = alternatives;
   return (
@@ -76,7 +77,7 @@ function DoubtLine({ doubt, named }: { doubt: Doubt; named: boolean }): ReactNod
       <b>{percent(confidence)}</b>
       <small className="mono line">{named ? `${path}:${line}` : `line ${line}`}</small>
       <code className="line">
-        {before.length > 24 ? `…${before.slice(-23)}` : before}
+        {before.length > 30 ? `…${before.slice(-29)}` : before}
         <mark className={heatOf(confidence)}>{text.slice(start, end)}</mark>
         {text.slice(end)}
       </code>

@@ -4,7 +4,7 @@ import { Entry, type Open } from './entry.js';
 import type { Moment } from './replay.js';
 
 /** How many entries are drawn at once. */
-const windowSize = 120;
+const windowSize = 60;
 
 /** `wanted` is an event to scroll to. Otherwise the dialogue stays at its end until the reader scrolls away. */
 export function Dialogue({

@@ -18,8 +18,7 @@ const outcomes: Record<Gate['outcome'], string> = {
 };
 
 export function gateSummary({ u, threshold, outcome, mode }: Gate): string {
-  const score =
-    u === null ? 'unmeasured' : `u ${u.toFixed(2)} ${u > threshold ? 'above' : 'within'} ${threshold.toFixed(2)}`;
+  const score = u === null ? 'unmeasured' : `u ${u.toFixed(2)} against ${threshold.toFixed(2)}`;
   return `Gate${mode === 'calibrated' ? '' : ` (${mode})`}: ${score}, ${outcomes[outcome]}`;
 }
 

@@ -10,10 +10,12 @@ interface Props {
   whole?: string;
 }
 
-const mostButtons = 16;
+const mostButtons = 12;
 
-/** Chooses one of a run's revisions or rounds of checks. */
+/** Chooses one of a run's revisions or rounds of checks. Of many, it offers the nearest, and any other by number. */
 export function Picker({ label, options, chosen, choose, whole }: Props): ReactNode {
+  const place = options.findIndex(({ seq }) => seq === chosen);
+  const from = Math.max(0, Math.min(place - mostButtons / 2, options.length - mostButtons));
   return (
     <div className="chips picker">
       {whole && (
@@ -22,26 +24,20 @@ export function Picker({ label, options, chosen, choose, whole }: Props): ReactN
         </button>
       )}
       {options.length > 0 && <span className="eyebrow">{label}</span>}
-      {options.length > mostButtons ? (
-        <select aria-label={label} value={chosen ?? ''} onChange={(event) => choose(Number(event.target.value))}>
-          <option value="" hidden />
-          {options.map((option) => (
-            <option key={option.seq} value={option.seq}>
-              {`${option.label}: ${option.mark}`}
-            </option>
-          ))}
-        </select>
-      ) : (
-        options.map((option) => (
-          <button
-            key={option.seq}
-            type="button"
-            aria-pressed={option.seq === chosen}
-            onClick={() => choose(option.seq)}
-          >
-            {option.label} <Mark of={option.mark} />
-          </button>
-        ))
+      {options.slice(from, from + mostButtons).map((option) => (
+        <button key={option.seq} type="button" aria-pressed={option.seq === chosen} onClick={() => choose(option.seq)}>
+          {option.label} <Mark of={option.mark} />
+        </button>
+      ))}
+      {options.length > mostButtons && (
+        <input
+          type="number"
+          aria-label={`${label} number`}
+          placeholder={`1–${options.length}`}
+          min={1}
+          max={options.length}
+          onChange={(event) => choose(options[event.target.valueAsNumber - 1]?.seq)}
+        />
       )}
     </div>
   );
