@@ -1,5 +1,6 @@
 import { compile } from './compile.js';
 import { installDependencies } from './dependencies.js';
+import { installServers } from './servers.js';
 import { forAllTests, forFastTests, installSystemPackages } from './system.js';
 
 installDependencies();
@@ -7,3 +8,4 @@ compile();
 await installSystemPackages(process.argv.includes('--fast') ? forFastTests : forAllTests, {
   unattended: process.argv.includes('--unattended'),
 });
+if (process.argv.includes('--unattended')) await installServers();
