@@ -14,6 +14,7 @@ export async function installServers() {
   if (onPath('apt-get')) await installSystemPackages(fromDebian, { unattended: true });
   const prefix = join(root, 'node_modules/.cache/surefoot/servers');
   if (['weed', 'docker-compose'].every((name) => onPath(name) || existsSync(join(prefix, 'bin', name)))) return;
-  if (!onPath('micromamba')) return say('SeaweedFS and docker-compose are missing. With micromamba, they get installed.');
+  if (!onPath('micromamba'))
+    return say('SeaweedFS and docker-compose are missing. With micromamba, they get installed.');
   run(['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', 'seaweedfs', 'docker-compose']);
 }

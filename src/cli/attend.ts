@@ -59,7 +59,11 @@ export async function attend(
     (result.verdict === 'unproven' && (flags.strict || (await storedSettings(result.run, { env })).strict));
   const { measured, review } = await runConfidence(result.run, { env });
   const text = summaryText(result, cli, styleFor(cli.stdout, env), review);
-  return { json: { ...result, confidence: { measured, review } }, text, exit: failed ? exitCodes.failed : exitCodes.ok };
+  return {
+    json: { ...result, confidence: { measured, review } },
+    text,
+    exit: failed ? exitCodes.failed : exitCodes.ok,
+  };
 }
 
 async function askConsent(cli: Cli, packages: string[], signal: AbortSignal): Promise<boolean> {

@@ -50,7 +50,10 @@ export function summaryText(result: RunResult, place: Place, style: Style, doubt
     section('Where the model was least sure', doubtLines(doubts, style)),
     section('Packages', packageLines(report, style)),
     report.change
-      ? section(report.verdict === 'failed' ? 'Best attempt' : 'The change', changeLines(report.change, place.cwd, style))
+      ? section(
+          report.verdict === 'failed' ? 'Best attempt' : 'The change',
+          changeLines(report.change, place.cwd, style),
+        )
       : section(
           report.verdict === 'failed' ? 'Best attempt' : 'Run it',
           report.review ? [] : commandLines(report, result.out, place, style),

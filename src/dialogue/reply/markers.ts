@@ -1,7 +1,7 @@
+import { visibleRanges } from '../../core/thinking.js';
 import { readBlocks } from './blocks.js';
 import { type Line, splitLines } from './lines.js';
 import { isSourceTag } from './names.js';
-import { visibleRanges } from '../../core/thinking.js';
 
 /** The reply without its reasoning. */
 export function visibleText(text: string): string {
