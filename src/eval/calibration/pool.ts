@@ -55,7 +55,7 @@ export async function recordPool(taskSet: string, file: string, options: PoolOpt
       signal.throwIfAborted();
       const run = `pool-${hashValue([task.hash, fingerprint]).slice(0, 12)}`;
       const definition = { ...arm.definition, settings: { ...arm.definition.settings, language: task.language } };
-      const job = { run, requirement: task.requirement, definition, out: join(scratch, run), cache: false };
+      const job = { run, requirement: task.requirement, definition, out: join(scratch, run), cache: true };
       const { stop, report } = await executor.run(job, signal);
       if (!report) throw new SurefootError('interrupted', `Task ${task.id}: ${stop?.message}`, { hint: stop?.hint });
       const samples = await samplesOf(task, await store.events(run), bench);
