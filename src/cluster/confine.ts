@@ -39,6 +39,7 @@ const sources = {
   experienceFloor: 'submitter',
   experienceTokens: 'submitter',
   holdOut: 'submitter',
+  thresholds: 'submitter',
 } satisfies Record<keyof Settings, 'submitter' | 'worker' | 'checked'>;
 
 /** The settings that a worker runs with. `offered` are more models and servers than its own settings name. */

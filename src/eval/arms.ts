@@ -13,6 +13,7 @@ export interface ArmSpec {
   name?: string;
   /** Laid over the settings that all arms share. */
   settings: SettingsInput;
+  thresholds?: Settings['thresholds'];
 }
 
 export interface Arm {
@@ -54,7 +55,8 @@ export async function resolveArms(specs: ArmSpec[], common: SettingsInput, host:
 }
 
 function resolveArm(spec: ArmSpec, shared: Settings, host: Host): Arm {
-  const settings = overrideSettings(shared, spec.settings, host);
+  const { thresholds } = spec;
+  const settings = { ...overrideSettings(shared, spec.settings, host), ...(thresholds && { thresholds }) };
   const definition = { chain: loadChain(settings.chain, host.cwd), settings };
   const chain = adjust(definition.chain, settings);
   // Refuses a model for a role that the chain does not have.

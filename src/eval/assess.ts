@@ -6,6 +6,7 @@ import type { Store } from '../store/store.js';
 import { createWorkspace } from '../workspace/workspace.js';
 import { analyseCommunication } from './analysis/index.js';
 import { cachedCalls } from './cache.js';
+import { gateCountsOf } from './gate-counts.js';
 import type { Examiner } from './hidden.js';
 import { flatScores, keepable } from './measure.js';
 import { type ScoreTools, scoreProject } from './metrics/index.js';
@@ -50,6 +51,7 @@ export async function assess(arm: string, task: EvalTask, run: RunResult, assess
       scores: score ? flatScores(score) : {},
       metrics: score && keepable(score),
       communication: analyseCommunication(events),
+      gate: gateCountsOf(events),
     };
   } finally {
     await rm(dir, { recursive: true, force: true });

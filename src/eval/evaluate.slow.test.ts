@@ -73,7 +73,7 @@ test('arms share first replies, are paired, and leave results that stand alone',
   expect((await reportOn([report.out])).arms).toEqual(report.arms);
   const later = await run({ arms: chains('single'), out: 'later', baselines: [report.out] });
   expect([later.complete, later.comparisons.length, server.requests.length]).toEqual([true, 1, 4]);
-}, 120_000);
+});
 
 test('an interrupted evaluation resumes its half-done run, and takes more tasks and arms', async () => {
   const stop = new AbortController();
@@ -96,7 +96,7 @@ test('an interrupted evaluation resumes its half-done run, and takes more tasks 
   const third = await run({ arms: chains('single-repair', 'bare') });
   expect([third.complete, third.results.length, server.requests.length]).toEqual([true, 4, 7]);
   await expect(run({ arms: chains('bare'), settings: { seed: 5 } })).rejects.toThrow('other settings (seed)');
-}, 120_000);
+});
 
 test('a provider that refuses is not scored, and tasks that it always refuses do not block the rest', async () => {
   let down = true;
@@ -112,14 +112,14 @@ test('a provider that refuses is not scored, and tasks that it always refuses do
   down = false;
   const after = await run();
   expect([after.arms[0]?.passed, after.unfinished.length]).toEqual([1, 3]);
-}, 120_000);
+});
 
 test('a verdict that the hidden checks refute is counted, and a budget ends repair with a result', async () => {
   const { run } = await lab((body) => code(factorIn(body) === '2' ? '2' : '0'), [task(2), task(3)]);
   const { arms, results } = await run({ arms: chains('single-repair'), settings: { maxTokens: 1500 } });
   expect(arms[0]?.honesty).toMatchObject({ passedHolds: { count: 0, n: 1 }, failedWrong: { count: 0, n: 1 } });
   for (const result of results) expect(result.promptTokens + result.completionTokens).toBeLessThanOrEqual(1500);
-}, 120_000);
+});
 
 test('the line of documents ends in a program', async () => {
   const { server, run } = await lab(
@@ -129,7 +129,7 @@ test('the line of documents ends in a program', async () => {
   const { results } = await run({ arms: chains('sop') });
   expect(results).toMatchObject([{ solved: true }]);
   expect(JSON.stringify(server.requests.slice(0, 3))).toMatch(/Product Manager.*Architect.*Project Manager/);
-}, 120_000);
+});
 
 test('a task with a base is judged on the base with the change laid over it', async () => {
   const base = { 'main.py': 'import sys\nprint(0)\n', 'factor.py': 'FACTOR = 2\n' };
@@ -138,17 +138,17 @@ test('a task with a base is judged on the base with the change laid over it', as
   // Results often lie in a repository, which ignores their projects.
   execFileSync('git', ['init', '-q'], { cwd });
   expect(await run()).toMatchObject({ unfinished: [], results: [{ solved: true }] });
-}, 120_000);
+});
 
 test('a time limit that passes during an outage is not scored, and the task gets a fresh run', async () => {
   let down = true;
   const busy = { status: 503, headers: { 'retry-after': '60' }, body: { error: { message: 'Busy.' } } };
   const { run } = await lab((body) => (down ? busy : right(body)), [task(2)]);
-  const settings = { maxTime: '8s' };
+  const settings = { maxTime: '20s' };
   expect(await run({ settings })).toMatchObject({ results: [], unfinished: [{ task: 'times-2' }] });
   down = false;
   expect(await run({ settings })).toMatchObject({ complete: true, results: [{ solved: true }] });
-}, 120_000);
+});
 
 test('the command prints its arms, and adds the metrics to results that were made without them', async () => {
   const { cwd, server } = await lab(right, [task(2)]);
@@ -162,4 +162,4 @@ test('the command prints its arms, and adds the metrics to results that were mad
   expect(readFileSync(join(cwd, 'eval-set/report.html'), 'utf8')).toContain('Published metrics');
   expect((await runCli(['eval-report', 'eval-set'], setup)).stdout).toContain('1/1 100%');
   expect((await runCli([...args, '--sample', '0'], setup)).code).toBe(2);
-}, 120_000);
+});

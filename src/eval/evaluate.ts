@@ -49,10 +49,7 @@ export async function evaluate(taskSets: string[], options: EvalOptions = {}): P
     throw new SurefootError('usage', 'Workers do not use the reply cache.', { hint: 'Leave out --cache.' });
   }
   const dir = resolve(host.cwd, options.out ?? `eval-${basename(files[0] ?? '', extname(files[0] ?? ''))}`);
-  const baselines = await Promise.all((options.baselines ?? []).map((path) => readFolder(resolve(host.cwd, path))));
-  const before = await peekFolder(dir);
-  enrol(arms, before);
-  merge([before, ...baselines]);
+  const { baselines, ...before } = await refuseConflicts(dir, arms, options);
   const sandbox = await openSandbox(arms.every((arm) => arm.definition.settings.sandbox === 'none') ? 'none' : 'auto');
 
   return withStore(host, async (store) => {
@@ -90,6 +87,20 @@ export async function evaluate(taskSets: string[], options: EvalOptions = {}): P
       await Promise.allSettled(opened.map((one) => one?.close()));
     }
   });
+}
+
+/** Reads the results folder and the baselines, and throws if one of these arms' names means something else there. */
+export async function refuseConflicts(
+  dir: string,
+  arms: Arm[],
+  options: EvalOptions,
+): Promise<Kept & { baselines: Kept[] }> {
+  const { cwd } = hostOf(options);
+  const baselines = await Promise.all((options.baselines ?? []).map((path) => readFolder(resolve(cwd, path))));
+  const before = await peekFolder(dir);
+  enrol(arms, before);
+  merge([before, ...baselines]);
+  return { ...before, baselines };
 }
 
 /** Task by task across the arms, so that what is done at any moment is paired. */

@@ -7,6 +7,7 @@ import type { Model } from '../core/model.js';
 import type { RunResult } from '../core/result.js';
 import type { Task } from '../core/task.js';
 import { openModel } from '../models/open.js';
+import { checkSources } from '../retrieval/index.js';
 import { requirePrices } from '../run/budget.js';
 import { changeJob } from '../run/change.js';
 import { type Definition, speakingRoles } from '../run/definition.js';
@@ -63,6 +64,7 @@ export function createExecutor(store: Store, host: Host): Executor {
     async prepare(definition) {
       if (host.executor) return;
       const { home, env, signal, onEvent: onProgress } = host;
+      checkSources({ ...definition.settings, env });
       for (const role of speakingRoles({ ...definition, chain: adjust(definition.chain, definition.settings) })) {
         const model = await lend(false)(modelForRole(definition.settings, role), { home, env, signal, onProgress });
         requirePrices(definition.settings, [model]);

@@ -32,7 +32,7 @@ function check(step: Partial<HiddenCheck['steps'][number]>, rest: Partial<Hidden
   return { name: '', files: {}, expectFiles: {}, steps: [{ args: [], stdin: '', exit: 0, ...step }], ...rest };
 }
 
-describe('the judge', { timeout: 60_000 }, () => {
+describe('the judge', () => {
   const sum = [check({ args: ['3', '4'], stdout: '7\n' })];
   const correct = 'import sys\nprint(int(sys.argv[1]) + int(sys.argv[2]), end="  \\n\\n")\n';
 
@@ -76,7 +76,6 @@ describe('the judge', { timeout: 60_000 }, () => {
 
 test.each(starter)(
   'the reference solves $id, and repeating the example does not',
-  { timeout: 60_000 },
   async (task) => {
     const dir = join(shipped, 'reference', task.id);
     const [name = ''] = readdirSync(dir);

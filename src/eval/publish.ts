@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
+import type { Hash } from '../core/hash.js';
 import type { Store } from '../store/store.js';
 import { replaceFile } from './folder.js';
 import { renderHtml } from './html/index.js';
@@ -11,13 +12,25 @@ const columns = [
   ...['calls', 'cachedCalls', 'promptTokens', 'completionTokens', 'costUsd', 'durationMs'],
 ];
 
-/** Writes the report's files, and puts it in the store for the studio. */
+/** The record of an evaluation. Its files are blobs, so that a team's go to S3 storage and a list of them is light. */
+export interface Published extends Pick<EvalReport, 'id' | 'createdAt' | 'taskSets' | 'tasks' | 'complete'> {
+  files: Record<'report.json' | 'results.csv' | 'report.html', Hash>;
+}
+
+/** Writes the report's files, and puts them in the store for the studio. */
 export async function publish(report: EvalReport, dir: string, store: Store): Promise<void> {
   await mkdir(dir, { recursive: true });
-  await replaceFile(join(dir, 'report.json'), `${JSON.stringify(report, null, 2)}\n`);
-  await replaceFile(join(dir, 'results.csv'), resultsCsv(report.results));
-  await replaceFile(join(dir, 'report.html'), renderHtml(report));
-  await store.records.put('evaluation', report.id, report);
+  const keep = async (name: string, text: string): Promise<Hash> => {
+    await replaceFile(join(dir, name), text);
+    return store.blobs.put(text);
+  };
+  const files = {
+    'report.json': await keep('report.json', `${JSON.stringify(report, null, 2)}\n`),
+    'results.csv': await keep('results.csv', resultsCsv(report.results)),
+    'report.html': await keep('report.html', renderHtml(report)),
+  };
+  const { id, createdAt, taskSets, tasks, complete } = report;
+  await store.records.put('evaluation', id, { id, createdAt, taskSets, tasks, complete, files } satisfies Published);
 }
 
 /** A row for each result. An empty cell was not measured, and no text can be taken for a formula. */

@@ -1,6 +1,7 @@
 import type { Verdict } from '../core/evidence.js';
 import type { Hash } from '../core/hash.js';
 import type { Communication } from './analysis/index.js';
+import type { GateCounts } from './gate-counts.js';
 import type { MetricsSummary, ProjectScore } from './metrics/index.js';
 
 /**
@@ -39,6 +40,8 @@ export interface TaskResult {
   /** Absent where the published metrics were not taken. */
   metrics?: ProjectScore;
   communication?: Communication;
+  /** Empty where the chain has no gate. Absent: not counted. */
+  gate?: GateCounts[];
 }
 
 /** What an arm is: kept in `evaluation.json` beside the results. */
@@ -96,6 +99,8 @@ export interface ArmReport extends ArmRecord {
   scores: Record<string, Mean>;
   metrics?: MetricsSummary | null;
   communication?: Communication | null;
+  /** Sums over the `runs` that were counted. Absent where no reply met a gate. */
+  gate?: { runs: number; subtasks: GateCounts[] };
 }
 
 /** Two arms on the `n` tasks with hidden checks that both have finished. */
@@ -112,6 +117,13 @@ export interface Comparison {
   high: number;
   /** McNemar's exact test, two-sided. */
   p: number;
+}
+
+/** Two arms on C and E, each on the tasks where both were measured. */
+export interface MarkComparison {
+  a: string;
+  b: string;
+  marks: Partial<Record<'publishedC' | 'publishedE' | 'strictC' | 'strictE', Comparison>>;
 }
 
 /** A run that says nothing about the arm, such as one whose provider was down. It is not scored, and is continued later. */
@@ -134,6 +146,7 @@ export interface EvalReport {
   complete: boolean;
   arms: ArmReport[];
   comparisons: Comparison[];
+  markComparisons: MarkComparison[];
   unfinished: Unfinished[];
   results: TaskResult[];
 }

@@ -7,6 +7,7 @@ import { type Arm, portableModel } from './arms.js';
 import { type Assessor, assess } from './assess.js';
 import type { EvalJob, Executor } from './executor.js';
 import type { Folder } from './folder.js';
+import { gateCountsOf } from './gate-counts.js';
 import type { TaskResult, Unfinished } from './results.js';
 import type { EvalTask } from './tasks.js';
 
@@ -88,16 +89,20 @@ async function attempt({ arm: { record }, task }: Pending, job: EvalJob, shop: W
   return result;
 }
 
-/** Takes the published metrics of results that lack them or had another embedder, where the store still has the run. */
+/** Where the store still has the run, adds what a result lacks: the gate's counts, or metrics under this embedder. */
 export async function remeasure(tasks: EvalTask[], shop: Workshop): Promise<void> {
   const { store, folder, tools, signal } = shop;
-  if (!tools) return;
   const byHash = new Map(tasks.map((task) => [task.hash, task]));
-  for (const { arm, taskHash, run, metrics } of [...folder.results]) {
+  for (const result of [...folder.results]) {
+    const { arm, taskHash, run, metrics, gate } = result;
     const task = byHash.get(taskHash);
-    const current = metrics && (!tools.embedder || metrics.vectors?.embedder === tools.embedder.name);
-    const events = task && !current && !signal.aborted ? await store.events(run) : [];
+    const measured = !tools || (metrics && (!tools.embedder || metrics.vectors?.embedder === tools.embedder.name));
+    const events = task && !(measured && gate) && !signal.aborted ? await store.events(run) : [];
     if (!task || events.length === 0) continue;
+    if (measured) {
+      await folder.add({ ...result, gate: gateCountsOf(events) });
+      continue;
+    }
     shop.tell({ type: 'notice', message: `Measuring ${task.id} (${arm}).` });
     try {
       await folder.add(await assess(arm, task, resultOf(await store.summary(run), events), shop));

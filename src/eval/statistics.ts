@@ -4,7 +4,10 @@ import type { Comparison, Mean, Rate } from './results.js';
 const z = 1.959963984540054;
 
 export function rateOf(outcomes: boolean[]): Rate {
-  const [count, n] = [outcomes.filter(Boolean).length, outcomes.length];
+  return shareOf(outcomes.filter(Boolean).length, outcomes.length);
+}
+
+export function shareOf(count: number, n: number): Rate {
   return n === 0 ? { count, n, rate: null, low: null, high: null } : { count, n, ...wilson(count, n) };
 }
 

@@ -1,30 +1,47 @@
 import { addCommunication } from './analysis/index.js';
+import { addGateCounts } from './gate-counts.js';
 import { summariseScores } from './metrics/index.js';
-import type { ArmRecord, ArmReport, Comparison, Mean, Rate, TaskResult } from './results.js';
+import type { ArmRecord, ArmReport, Comparison, EvalReport, Mean, Rate, TaskResult } from './results.js';
 import { groupBy } from './select.js';
 import { meanOf, paired, rateOf } from './statistics.js';
+
+/** Null: not measured. */
+type Outcome = (result: TaskResult) => boolean | null;
+
+const marks = ['publishedC', 'publishedE', 'strictC', 'strictE'];
+const marked =
+  (mark: string): Outcome =>
+  ({ scores }) =>
+    typeof scores[mark] === 'number' ? scores[mark] === 1 : null;
 
 /** Every figure of a report follows from the per-task results alone. */
 export function summarise(
   records: ArmRecord[],
   results: TaskResult[],
-): { arms: ArmReport[]; comparisons: Comparison[] } {
+): Pick<EvalReport, 'arms' | 'comparisons' | 'markComparisons'> {
   const byArm = groupBy(results, ({ arm }) => arm);
   const of = (name: string): TaskResult[] => byArm.get(name) ?? [];
-  const comparisons = records.flatMap(({ name: a }, index) =>
-    records.slice(index + 1).flatMap(({ name: b }) => {
-      const pairs = pairsOf(of(a), of(b));
-      return pairs.length === 0 ? [] : [{ a, b, ...paired(pairs) }];
-    }),
-  );
-  return { arms: records.map((record) => armReport(record, of(record.name))), comparisons };
+  const couples = records.flatMap(({ name: a }, index) => records.slice(index + 1).map(({ name: b }) => ({ a, b })));
+  const compare = (a: string, b: string, outcome: Outcome): Comparison[] => {
+    const pairs = pairsOf(of(a), of(b), outcome);
+    return pairs.length === 0 ? [] : [{ a, b, ...paired(pairs) }];
+  };
+  const markComparisons = couples.flatMap(({ a, b }) => {
+    const found = marks.flatMap((mark) => compare(a, b, marked(mark)).map((comparison) => [mark, comparison]));
+    return found.length === 0 ? [] : [{ a, b, marks: Object.fromEntries(found) }];
+  });
+  return {
+    arms: records.map((record) => armReport(record, of(record.name))),
+    comparisons: couples.flatMap(({ a, b }) => compare(a, b, ({ solved }) => solved)),
+    markComparisons,
+  };
 }
 
-function pairsOf(a: TaskResult[], b: TaskResult[]): [boolean, boolean][] {
-  const theirs = new Map(b.map(({ taskHash, solved }) => [taskHash, solved]));
-  return a.flatMap(({ taskHash, solved }): [boolean, boolean][] => {
-    const other = theirs.get(taskHash) ?? null;
-    return solved === null || other === null ? [] : [[solved, other]];
+function pairsOf(a: TaskResult[], b: TaskResult[], outcome: Outcome): [boolean, boolean][] {
+  const theirs = new Map(b.map((result) => [result.taskHash, outcome(result)]));
+  return a.flatMap((result): [boolean, boolean][] => {
+    const [own, other] = [outcome(result), theirs.get(result.taskHash) ?? null];
+    return own === null || other === null ? [] : [[own, other]];
   });
 }
 
@@ -38,6 +55,7 @@ function armReport(record: ArmRecord, results: TaskResult[]): ArmReport {
   const scoreNames = new Set(results.flatMap(({ scores }) => Object.keys(scores)));
   const solved = solvedOf(checked);
   const measured = results.flatMap(({ metrics }) => metrics ?? []);
+  const subtasks = addGateCounts(results.flatMap(({ gate }) => gate ?? []));
   return {
     ...record,
     n: results.length,
@@ -63,5 +81,6 @@ function armReport(record: ArmRecord, results: TaskResult[]): ArmReport {
     scores: Object.fromEntries([...scoreNames].map((name) => [name, mean(({ scores }) => scores[name])])),
     metrics: measured.length > 0 ? summariseScores(measured) : null,
     communication: addCommunication(results.flatMap(({ communication }) => communication ?? [])),
+    gate: subtasks.length > 0 ? { runs: results.filter(({ gate }) => gate).length, subtasks } : undefined,
   };
 }

@@ -1,9 +1,9 @@
-import { readFile, stat } from 'node:fs/promises';
 import { extname } from 'node:path';
 import { z } from 'zod';
 import { messageOf, SurefootError } from '../core/error.js';
 import { type Hash, hashValue } from '../core/hash.js';
 import { strict } from '../core/schema.js';
+import { readTextFile } from '../core/text.js';
 import { languageFor } from '../languages/index.js';
 import { checkPath } from '../workspace/paths.js';
 import { csvRows } from './srdd.js';
@@ -57,7 +57,7 @@ export async function readTasks(paths: string[]): Promise<EvalTask[]> {
   const tasks = new Map<string, EvalTask>();
   for (const path of paths) {
     try {
-      const text = await readText(path);
+      const text = readTextFile(path, largestFile);
       const rows = /^\.[ct]sv$/i.test(extname(path)) ? csvRows(text) : jsonRows(text);
       if (rows.length === 0) throw new Error('It holds no task.');
       for (const row of rows) {
@@ -66,21 +66,11 @@ export async function readTasks(paths: string[]): Promise<EvalTask[]> {
         tasks.set(next.id, next);
       }
     } catch (cause) {
-      const hint = 'docs/evaluation.md describes the formats.';
+      const hint = 'docs/evaluation.md describes the formats. From a spreadsheet, save as "CSV UTF-8".';
       throw new SurefootError('usage', `The task set ${path} cannot be used. ${messageOf(cause)}`, { hint, cause });
     }
   }
   return [...tasks.values()];
-}
-
-async function readText(path: string): Promise<string> {
-  if ((await stat(path)).size > largestFile) throw new Error('It is larger than the limit of 64 MB.');
-  const bytes = await readFile(path);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r\n?/g, '\n');
-  } catch {
-    throw new Error('It is not UTF-8. Save it as UTF-8; a spreadsheet calls that "CSV UTF-8".');
-  }
 }
 
 function jsonRows(text: string): Row[] {

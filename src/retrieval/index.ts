@@ -24,6 +24,12 @@ export interface Retriever {
   close(): Promise<void>;
 }
 
+/** Throws the `usage` error that `createRetriever` would. */
+export function checkSources(options: WebOptions & Pick<RetrieverOptions, 'docs'>): void {
+  if (options.docs) documentSource(options.docs, () => {});
+  webSource(options);
+}
+
 /** Bad settings are a `usage` error here. Later, a source that fails costs one notice and its passages. */
 export function createRetriever(options: RetrieverOptions): Retriever {
   const { sandbox, cacheDir, docs, extra = [], onNotice } = options;

@@ -59,6 +59,8 @@ export interface Settings extends ModelSettings {
   experienceTokens?: number;
   /** Set by evaluations: what was learned on this very requirement is never used. */
   holdOut?: boolean;
+  /** Set by evaluations: the gate's thresholds by subtask, in place of any profile's. */
+  thresholds?: Record<string, number>;
 }
 
 export interface Surroundings {

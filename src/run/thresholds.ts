@@ -26,6 +26,15 @@ export async function thresholdsFor(
   };
 }
 
+/** These thresholds, and the default for any other subtask. */
+export function pinnedThresholds(bySubtask: Record<string, number>): Thresholds {
+  const pinned = new Map(Object.entries(bySubtask));
+  return (_model, _estimator, subtask) => ({
+    threshold: pinned.get(subtask) ?? published.defaultThreshold,
+    calibrated: pinned.has(subtask),
+  });
+}
+
 /** Newest first. Those of another format, from a newer Surefoot that shares the store, are passed over. */
 export async function storedProfiles({ records }: Keeper): Promise<Profile[]> {
   return (await records.list<Profile>(kind))

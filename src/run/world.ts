@@ -16,7 +16,7 @@ import type { Definition } from './definition.js';
 import { openPools, type Pools } from './experience.js';
 import type { Host } from './host.js';
 import { modelForRole } from './settings.js';
-import { type Thresholds, thresholdsFor } from './thresholds.js';
+import { pinnedThresholds, type Thresholds, thresholdsFor } from './thresholds.js';
 
 /** Everything outside the process that a run needs, opened and ready. */
 export interface World {
@@ -45,7 +45,9 @@ export async function openWorld(
   host: Host,
 ): Promise<World> {
   const { blobs } = store;
-  const thresholds = await thresholdsFor(store, { chain: chain.name });
+  const thresholds = settings.thresholds
+    ? pinnedThresholds(settings.thresholds)
+    : await thresholdsFor(store, { chain: chain.name });
   const workspace = task.repo ? await openOverlay(blobs, task.repo.base) : createWorkspace(blobs);
   const sandbox = await openSandbox(settings.sandbox);
   const cacheDir = join(host.home, 'cache');

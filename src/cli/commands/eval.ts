@@ -1,4 +1,7 @@
+import { Option } from 'commander';
 import { budgetOf, queueOptions } from '../../cluster/options.js';
+import { SurefootError } from '../../core/error.js';
+import type { PresetReport } from '../../eval/preset/ua-chatdev.js';
 import type { Selection } from '../../eval/select.js';
 import { exitCodes, type Subcommand } from '../command.js';
 import { addRunFlags, type RunFlags, settingsFrom } from '../flags.js';
@@ -10,6 +13,8 @@ type Flags = Omit<RunFlags, 'chain' | 'language'> &
   Selection & {
     chain?: string[];
     arm?: string[];
+    preset?: 'ua-chatdev';
+    calibrateOn?: number;
     baseline?: string[];
     jobs?: number;
     cache?: boolean;
@@ -26,6 +31,14 @@ const evalRun: Subcommand<Flags> = {
       .argument('[tasks...]', "task sets: JSON Lines, or SRDD's CSV (default: the starter set)")
       .option('--chain <name|path>', 'an arm that runs this chain; may be repeated', repeated)
       .option('--arm <name:settings>', 'an arm such as quick:chain=surefoot,skip=inspection; may be repeated', repeated)
+      .addOption(
+        new Option('--preset <name>', "a paper's experiment, with its arms and tables").choices(['ua-chatdev']),
+      )
+      .option(
+        '--calibrate-on <n>',
+        'with a preset: how many tasks set the thresholds (default: a sixth)',
+        wholeNumber(1),
+      )
       .option('--baseline <dir>', 'also report the arms of this results folder; may be repeated', repeated)
       .option('-o, --out <dir>', 'the results folder; what it holds is not done again (default: eval-<set>)')
       .option('-j, --jobs <n>', 'how many runs go on at once (default: 1)', wholeNumber(1))
@@ -37,14 +50,21 @@ const evalRun: Subcommand<Flags> = {
     addRunFlags(command);
   },
   async run(cli, taskSets, flags) {
-    const { tier, split, language, id, sample, sampleSeed, maxTotalCost, ...others } = flags;
+    const { tier, split, language, id, sample, sampleSeed, maxTotalCost, preset, calibrateOn, ...others } = flags;
+    if (calibrateOn !== undefined && !preset) {
+      throw new SurefootError('usage', '--calibrate-on needs a preset.', { hint: 'Add --preset ua-chatdev.' });
+    }
     const { chain = [], arm = [], baseline, jobs, cache, metrics, embedder, ...rest } = others;
-    const [{ evaluate }, { parseArm }, { evalText, unfinishedText }, { watchEvaluation }] = await Promise.all([
-      import('../../eval/evaluate.js'),
-      import('../../eval/arms.js'),
-      import('../view/eval.js'),
-      import('../view/eval-progress.js'),
-    ]);
+    const [evaluate, { parseArm }, { evalText, unfinishedText }, { presetText }, { watchEvaluation }] =
+      await Promise.all([
+        preset
+          ? import('../../eval/preset/ua-chatdev.js').then((module) => module.evaluateUaChatDev)
+          : import('../../eval/evaluate.js').then((module) => module.evaluate),
+        import('../../eval/arms.js'),
+        import('../view/eval.js'),
+        import('../view/eval-preset.js'),
+        import('../view/eval-progress.js'),
+      ]);
     const arms = [...chain.map((name) => ({ settings: { chain: name } })), ...arm.map(parseArm)];
     const settings = await settingsFrom(rest);
     const signal = cli.catchInterrupts();
@@ -52,15 +72,18 @@ const evalRun: Subcommand<Flags> = {
     signal.addEventListener('abort', () => {
       progress.show({ type: 'notice', message: 'Stopping. Press Ctrl-C again to leave at once.' });
     });
-    const report = await evaluate(taskSets, {
-      ...{ tier, split, language, id, sample, sampleSeed },
+    const report: PresetReport = await evaluate(taskSets, {
+      ...{ tier, split, language, id, sample, sampleSeed, calibrateOn },
       ...{ arms, settings, baselines: baseline, jobs, cache, metrics, embedder, out: flags.out },
       ...{ cwd: cli.cwd, env: cli.env, signal, onProgress: progress.show },
       ...queueOptions(cli.env, { budget: budgetOf(maxTotalCost) }),
       onEvent: (event) =>
         (event.type === 'progress' || (event.type === 'notice' && !('key' in event))) && progress.show(event),
     }).finally(progress.close);
-    const text = evalText(report, cli.cwd, styleFor(cli.stdout, cli.env));
+    const style = styleFor(cli.stdout, cli.env);
+    const text = report.thresholds
+      ? presetText(report, report.thresholds, cli.cwd, style)
+      : evalText(report, cli.cwd, style);
     if (report.complete) return { json: report, text };
     return {
       json: report,

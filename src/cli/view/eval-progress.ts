@@ -41,7 +41,7 @@ export function watchEvaluation(
   return {
     show(event) {
       if (event.type === 'planned') {
-        [total, kept, began, bar] = [event.total, event.kept, now(), ''];
+        [total, kept, ended, began, bar] = [event.total, event.kept, 0, now(), ''];
         say(`${plural(total - kept, 'run')} to do${kept > 0 ? `; ${number(kept)} done before` : ''}.`);
       } else if (event.type === 'started') running.add(nameOf(event));
       else if (event.type === 'result') {

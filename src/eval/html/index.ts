@@ -1,5 +1,6 @@
 import type { ArmReport, EvalReport } from '../results.js';
 import { whole } from './figures.js';
+import { gate } from './gate.js';
 import { type Content, folded, html, section, table } from './markup.js';
 import { comparisons, hiddenChecks, honesty, spending } from './outcomes.js';
 import { quality } from './quality.js';
@@ -12,7 +13,14 @@ export { flowChart } from './flow-chart.js';
 /** The whole report as one file. It has no script, and its policy forbids every request. */
 export function renderHtml(report: EvalReport): string {
   const { id, arms, tasks, taskSets, createdAt } = report;
-  const body = [hiddenChecks(arms), comparisons(report.comparisons), honesty(arms), spending(arms), quality(arms)];
+  const body = [
+    hiddenChecks(arms),
+    comparisons(report.comparisons),
+    honesty(arms),
+    spending(arms),
+    gate(arms),
+    quality(arms, report.markComparisons),
+  ];
   return html`<!doctype html>
 <html lang="en">
 <head>

@@ -1,6 +1,8 @@
 import type { MetricsSummary } from '../metrics/index.js';
 import { embedderNote, qualityCells, qualityHeadings } from '../metrics/table.js';
+import type { MarkComparison } from '../results.js';
 import { intervalChart } from './charts.js';
+import { points } from './figures.js';
 import { type Content, figure, html, section, table } from './markup.js';
 
 const ruleSets = [
@@ -16,7 +18,10 @@ const ruleSets = [
   ],
 ] as const;
 
-export function quality(arms: { name: string; metrics?: MetricsSummary | null }[]): Content {
+export function quality(
+  arms: { name: string; metrics?: MetricsSummary | null }[],
+  pairs: MarkComparison[] = [],
+): Content {
   const scored = arms.flatMap(({ name, metrics }, series) => (metrics?.n ? [{ name, metrics, series }] : []));
   if (scored.length === 0) return false;
   const consistency = scored.flatMap(({ name, metrics: { k, kFloor }, series }) => {
@@ -36,6 +41,7 @@ export function quality(arms: { name: string; metrics?: MetricsSummary | null }[
         scored.map(({ name, metrics }) => [name, metrics.n, ...qualityCells(metrics, rules)]),
       ),
     ]),
+    pairs.length > 0 && pairedMarks(pairs),
     html`<h3>K (dot) and its floor (ring)</h3><p class="note">${embedderNote(scored.map(({ metrics }) => metrics.embedder))}</p>`,
     consistency.length > 0 && figure(intervalChart('K and its floor', consistency, { ticks, format: String })),
     html`<h3>Size</h3>`,
@@ -44,4 +50,17 @@ export function quality(arms: { name: string; metrics?: MetricsSummary | null }[
       scored.map(({ name, metrics }) => [name, metrics.files.mean?.toFixed(1), metrics.lines.mean?.toFixed(0)]),
     ),
   );
+}
+
+function pairedMarks(pairs: MarkComparison[]): Content {
+  const rows = pairs.map(({ a, b, marks }) => [
+    `${b} − ${a}`,
+    ...[marks.publishedC, marks.publishedE, marks.strictC, marks.strictE].map((one) =>
+      one ? `${points(one.difference)} (${points(one.low)} to ${points(one.high)})` : 'not run',
+    ),
+  ]);
+  return [
+    html`<h3>Paired differences</h3><p class="note">In points, on the same tasks, with 95% intervals.</p>`,
+    table(['Arms', 'Published C', 'Published E', 'Strict C', 'Strict E'], rows),
+  ];
 }

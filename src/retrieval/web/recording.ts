@@ -49,9 +49,13 @@ export function recording(file: string, search: WebSearch): WebSearch {
     const hint = 'Give --web-record a file that can be written.';
     throw new SurefootError('usage', `Web results cannot be recorded: ${messageOf(cause)}`, { hint, cause });
   }
-  const recorded = readRecording(file);
+  let recorded = readRecording(file);
   return async (query, signal) => {
-    const results = recorded.get(query) ?? (await search(query, signal));
+    const known = recorded.get(query);
+    if (known) return known;
+    const results = await search(query, signal);
+    // A run beside this one may have recorded the query meanwhile, and a replay would give its results.
+    recorded = readRecording(file);
     if (!recorded.has(query)) {
       appendFileSync(file, `${JSON.stringify({ query, results })}\n`);
       recorded.set(query, results);
