@@ -10,11 +10,15 @@ export default defineConfig({
           name: 'fast',
           include: ['{src,test,web}/**/*.test.ts'],
           exclude: slow,
+          maxWorkers: '100%',
           testTimeout: 120_000,
           hookTimeout: 120_000,
         },
       },
-      { test: { name: 'slow', include: slow, testTimeout: 900_000, hookTimeout: 900_000 } },
+      // These run afterwards, and leave a core free for the browsers, servers and models that they start.
+      {
+        test: { name: 'slow', include: slow, sequence: { groupOrder: 1 }, testTimeout: 900_000, hookTimeout: 900_000 },
+      },
     ],
   },
 });

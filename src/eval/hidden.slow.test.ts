@@ -74,15 +74,12 @@ describe('the judge', () => {
   });
 });
 
-test.each(starter)(
-  'the reference solves $id, and repeating the example does not',
-  async (task) => {
-    const dir = join(shipped, 'reference', task.id);
-    const [name = ''] = readdirSync(dir);
-    const all = await judge({ [name]: readFileSync(join(dir, name), 'utf8') }, task.checks, task.language);
-    expect(all).toEqual(task.checks.map(() => true));
-    const shown = JSON.stringify(task.requirement.trim().split('\n').at(-2));
-    const parrot = `${task.language === 'python' ? 'print' : 'console.log'}(${shown})`;
-    expect(await judge({ [name]: parrot }, task.checks.slice(0, 1), task.language)).toEqual([false]);
-  },
-);
+test.each(starter)('the reference solves $id, and repeating the example does not', async (task) => {
+  const dir = join(shipped, 'reference', task.id);
+  const [name = ''] = readdirSync(dir);
+  const all = await judge({ [name]: readFileSync(join(dir, name), 'utf8') }, task.checks, task.language);
+  expect(all).toEqual(task.checks.map(() => true));
+  const shown = JSON.stringify(task.requirement.trim().split('\n').at(-2));
+  const parrot = `${task.language === 'python' ? 'print' : 'console.log'}(${shown})`;
+  expect(await judge({ [name]: parrot }, task.checks.slice(0, 1), task.language)).toEqual([false]);
+});

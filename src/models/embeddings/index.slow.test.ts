@@ -1,10 +1,9 @@
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { testModelsDir } from '../../../test/support/local-model.js';
 import { cosine, openEmbedder } from './index.js';
 
 test('the default model gives unit vectors that follow meaning, to the end of a long text', async () => {
-  const embedder = await openEmbedder(undefined, { modelsDir: join(tmpdir(), 'surefoot-test-models') });
+  const embedder = await openEmbedder(undefined, { modelsDir: testModelsDir });
   onTestFinished(embedder.close);
   const filler = 'total = total + 1\n'.repeat(60);
   const texts = ['Convert Celsius to Fahrenheit', 'def to_fahrenheit(celsius): return celsius * 9 / 5 + 32'];

@@ -4,7 +4,7 @@ import { probe } from '../../../test/support/probe.js';
 const py = (code: string): Record<string, string> => ({ 'main.py': code });
 const js = (code: string): Record<string, string> => ({ 'main.js': code });
 
-it.concurrent.for<[string, Record<string, string>, string, string?]>([
+it.for<[string, Record<string, string>, string, string?]>([
   ['ends normally', py('print(1)'), 'ended normally'],
   ['prompts', py('input("Name: ")'), 'asks for input'],
   [
@@ -42,7 +42,7 @@ it.concurrent.for<[string, Record<string, string>, string, string?]>([
   });
 });
 
-it.concurrent.for<[string, Record<string, string>, string]>([
+it.for<[string, Record<string, string>, string]>([
   ['is empty', py('\n'), 'no-program'],
   ['has a syntax error', py('import sys\nprint(sys.argv[1]'), 'SyntaxError'],
   ['has a name error', py('print(sys.argv[1])'), 'NameError'],
