@@ -7,13 +7,12 @@ import { messageOf, SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
 import { convertCompany } from './company/convert.js';
 import { readCompany } from './company/files.js';
+import { withIncludes } from './includes.js';
 import { type Chain, chainSchema } from './schema.js';
 import { readText } from './text.js';
 import { chainProblems } from './validate.js';
 
 const shipped = fileURLToPath(new URL('../../chains', import.meta.url));
-const deepestNesting = 8;
-const include = /\{\{>\s*([^\s}]+)\s*\}\}/g;
 
 export function shippedChains(): string[] {
   return readdirSync(shipped)
@@ -61,29 +60,11 @@ function locate(nameOrPath: string, cwd: string): string {
 }
 
 function fromCompany(dir: string): Record<string, unknown> {
-  return Object(withIncludes(convertCompany(readCompany(dir), loadChain('chatdev', dir)), dir, 0));
+  return Object(withIncludes(convertCompany(readCompany(dir), loadChain('chatdev', dir)), dir, shipped));
 }
 
 function readMapping(file: string): Record<string, unknown> {
   const value: unknown = parse(readText(file), { merge: true });
   if (typeof value !== 'object' || value === null || Array.isArray(value)) throw new Error('It has no "phases:" key.');
-  return withIncludes(value, dirname(file), 0) as Record<string, unknown>;
-}
-
-/** Replaces each `{{> file}}` by that file: beside the chain, or else among the shipped prompts. */
-function withIncludes(value: unknown, dir: string, depth: number): unknown {
-  // Each level of steps is a list and a mapping, under the four levels that lead to the first.
-  if (depth > 2 * deepestNesting + 5)
-    throw new Error(`Steps or included prompts nest more than ${deepestNesting} deep.`);
-  const inner = (item: unknown): unknown => withIncludes(item, dir, depth + 1);
-  if (Array.isArray(value)) return value.map(inner);
-  if (typeof value === 'object' && value !== null) {
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inner(item)]));
-  }
-  if (typeof value !== 'string') return value;
-  return value.replace(include, (_tag, name: string) => {
-    const file = [resolve(dir, name), join(shipped, name)].find((path) => existsSync(path));
-    if (!file) throw new Error(`There is no prompt file ${resolve(dir, name)}.`);
-    return String(inner(readText(file).trimEnd()));
-  });
+  return withIncludes(value, dirname(file), shipped) as Record<string, unknown>;
 }

@@ -1,8 +1,3 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readTextFile } from '../core/text.js';
 
-const largestFile = 1024 * 1024;
-
-export function readText(file: string): string {
-  if (statSync(file).size > largestFile) throw new Error(`${file} is larger than the limit of 1 MB.`);
-  return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)).replaceAll('\r\n', '\n');
-}
+export const readText = (file: string): string => readTextFile(file, 2 ** 20);

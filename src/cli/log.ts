@@ -1,11 +1,8 @@
-import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import type { Readable } from 'node:stream';
 import { messageOf, SurefootError } from '../core/error.js';
 import type { Cli } from './command.js';
-
-const maxBytes = 16 * 2 ** 20;
+import { readInput } from './input.js';
 
 /** Unlike a requirement, a log may be long and hold stray bytes. An argument that names a file is that file. */
 export async function readLog(cli: Cli, argument: string | undefined, file: string | undefined): Promise<string> {
@@ -17,17 +14,9 @@ export async function readLog(cli: Cli, argument: string | undefined, file: stri
     throw new SurefootError('usage', `"${path.slice(0, 200)}" is neither a file nor a log.`, { hint });
   }
   try {
-    const source: Readable = path === '-' ? cli.stdin : createReadStream(resolve(cli.cwd, path));
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of source) {
-      size += chunk.length;
-      if (size > maxBytes) throw new Error('it is larger than 16 MiB');
-      chunks.push(chunk);
-    }
-    return new TextDecoder().decode(Buffer.concat(chunks)).replaceAll('\0', '');
+    return new TextDecoder().decode(await readInput(cli, path, 16)).replaceAll('\0', '');
   } catch (cause) {
-    throw new SurefootError('usage', `The log cannot be read: ${messageOf(cause)}.`, {
+    throw new SurefootError('usage', `The log cannot be read. ${messageOf(cause)}`, {
       hint: 'Give a text file of at most 16 MiB, such as the end of the log.',
       cause,
     });

@@ -1,10 +1,7 @@
-import { createReadStream } from 'node:fs';
-import { resolve } from 'node:path';
-import type { Readable } from 'node:stream';
 import { messageOf, SurefootError } from '../core/error.js';
+import { decodeText } from '../core/text.js';
 import type { Cli } from './command.js';
-
-const maxBytes = 1024 * 1024;
+import { readInput } from './input.js';
 
 export async function readRequirement(
   cli: Cli,
@@ -23,20 +20,10 @@ export async function readRequirement(
 async function readText(cli: Cli, file: string): Promise<string> {
   if (file === '-' && cli.stdin.isTTY) cli.stderr.write('Type the requirement, then press Ctrl-D.\n');
   try {
-    const source: Readable = file === '-' ? cli.stdin : createReadStream(resolve(cli.cwd, file));
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of source) {
-      size += chunk.length;
-      if (size > maxBytes) throw new Error('it is larger than 1 MiB');
-      chunks.push(chunk);
-    }
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
-    if (text.includes('\0')) throw new Error('it is not UTF-8 text');
-    return text;
+    return decodeText(await readInput(cli, file, 1));
   } catch (cause) {
     const name = file === '-' ? 'standard input' : file;
-    throw new SurefootError('usage', `The requirement cannot be read from ${name}: ${messageOf(cause)}.`, {
+    throw new SurefootError('usage', `The requirement cannot be read from ${name}. ${messageOf(cause)}`, {
       hint: 'Give a UTF-8 text file of at most 1 MiB.',
       cause,
     });

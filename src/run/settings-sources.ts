@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { messageOf, SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
+import { readTextFile } from '../core/text.js';
 import { parseName } from '../models/local/name.js';
 import { type Layer, type ModelLayer, parseLayer, type SettingsInput, settingNames } from './settings-schema.js';
+
+const largestFile = 64 * 1024;
 
 /** Read where they are used, and never stored with a run. */
 const otherVariables = [
@@ -49,10 +51,10 @@ export async function fromFile(path: string): Promise<Layer> {
   let input: unknown;
   try {
     // Every value is read as text, as from a flag, so that a bare `maxTime: 30` is not taken for milliseconds.
-    input = parse(new TextDecoder().decode(await readFile(path)), { schema: 'failsafe', logLevel: 'error' }) || {};
+    input = parse(readTextFile(path, largestFile), { schema: 'failsafe', logLevel: 'error' }) || {};
   } catch (cause) {
     // Only the first line: the rest quotes the file, which may be a link to something private.
-    const problem = messageOf(cause).split('\n')[0]?.replace(/:$/, '');
+    const problem = messageOf(cause).split('\n')[0]?.replace(/[:.]$/, '');
     throw new SurefootError('usage', `${path} cannot be read: ${problem}.`, { hint: 'Correct or remove it.', cause });
   }
   return anchor(
