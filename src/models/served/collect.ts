@@ -34,8 +34,12 @@ export interface Collected {
   entryCount: number;
 }
 
-/** Reads a stream to its end, or until the caller has enough. */
-export async function collect(pieces: AsyncIterable<Piece>, prefill: string, options: CallOptions): Promise<Collected> {
+/** Reads a stream to its end, until the caller has enough, or until its text has passed `mostChars`. */
+export async function collect(
+  pieces: AsyncIterable<Piece>,
+  prefill: string,
+  options: CallOptions & { mostChars?: number },
+): Promise<Collected> {
   const visiblePart = thinkingFilter();
   const batches: Batch[] = [];
   const counts: Counts = {};
@@ -61,9 +65,12 @@ export async function collect(pieces: AsyncIterable<Piece>, prefill: string, opt
     Object.assign(counts, Object.fromEntries(Object.entries(piece.counts ?? {}).filter(([, n]) => Number.isFinite(n))));
     finish = piece.finish ?? finish ?? (piece.closed ? 'stop' : undefined);
     const visible = visiblePart(delta);
-    if (visible === '') continue;
-    show(visible);
-    if (options.enough?.(text) && finish === undefined) {
+    if (visible !== '') show(visible);
+    if (raw.length > (options.mostChars ?? Number.POSITIVE_INFINITY)) {
+      finish = 'length';
+      break;
+    }
+    if (visible !== '' && options.enough?.(text) && finish === undefined) {
       finish = 'early';
       break;
     }

@@ -6,8 +6,11 @@ import { type Failure, keyError, oneLine, sortFailure } from './failure.js';
 
 export type HttpResponse = Dispatcher.ResponseData;
 
+/** With its alternatives, a streamed token takes about a kilobyte. */
+export const mostResponseMiB = 256;
+
 // The built-in fetch gives up after five silent minutes, and a CPU can take longer than that to read a prompt.
-const patient = { headersTimeout: 0, bodyTimeout: 0 };
+const patient = { headersTimeout: 0, bodyTimeout: 0, maxResponseSize: mostResponseMiB * 2 ** 20 };
 const direct = new Agent(patient);
 let proxied: Dispatcher | undefined;
 

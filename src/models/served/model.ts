@@ -21,6 +21,8 @@ export interface Backend<Chunk> {
 }
 
 const outputCap = /supports at most (\d+) completion tokens|max_tokens: \d+ > (\d+)/;
+/** For a server that ignores the output limit. No honest reply comes near it. */
+const mostChars = (maxTokens: number): number => Math.max(200_000, maxTokens * 16);
 
 export function servedModel<Chunk>(backend: Backend<Chunk>): Model {
   const { endpoint, profile, tariff } = backend;
@@ -70,7 +72,7 @@ export function servedModel<Chunk>(backend: Backend<Chunk>): Model {
     });
     let collected: Collected;
     try {
-      collected = await collect(pieces, prefill, options);
+      collected = await collect(pieces, prefill, { ...options, mostChars: mostChars(maxTokens) });
     } catch (error) {
       // This ends, because each lesson takes something out of the request for good.
       if (learn(error, sent, maxTokens)) return complete(request, options);

@@ -1,8 +1,9 @@
 import { createParser } from 'eventsource-parser';
+import { errors } from 'undici';
 import { SurefootError } from '../../core/error.js';
 import { type Endpoint, isLoopback } from './endpoint.js';
 import { type Failure, sortFailure } from './failure.js';
-import { type HttpResponse, networkProblem, readWhole, send } from './http.js';
+import { type HttpResponse, mostResponseMiB, networkProblem, readWhole, send } from './http.js';
 
 export interface Patience {
   firstTokenMs: number;
@@ -62,6 +63,10 @@ export async function* streamChunks<Chunk, Piece>(
     signal?.throwIfAborted();
     watchdog.signal.throwIfAborted();
     if (error instanceof SurefootError) throw error;
+    if (error instanceof errors.ResponseExceededMaxSizeError) {
+      const message = `${label} sent more than ${mostResponseMiB} MiB for one reply.`;
+      throw new SurefootError('provider', message, { hint: 'Check the base URL.' });
+    }
     const problem = networkProblem(endpoint, error);
     throw new SurefootError('transient', `The connection to ${label} failed: ${problem}`, { hint });
   } finally {
