@@ -52,12 +52,12 @@ phases:
 
   - name: coding
     steps:
-      # A weak model is given one file to change. Each fresh try is aimed at the file whose turn it is.
+      # A weak model chooses its files in the first try. Each fresh try after that is aimed at the file whose turn it is.
       - name: tries
         kind: sample
         when: weak-model
-        times: 6
-        temperatures: [0, 0.7]
+        times: 7
+        temperatures: [0, 0, 0.7]
         until: checks-pass
         steps:
           - name: aim

@@ -70,13 +70,29 @@ test('a stopped run resumes from its pinned base, and does not apply over newer 
   );
 });
 
-test('a weak model is aimed at one file after another until the example passes', async () => {
-  const main = 'import sys\nfrom words import shout\n\nprint(shout(sys.argv[1]))\n';
-  const repo = repository({ 'main.py': main, 'words.py': 'def shout(text):\n    return text\n' });
+const main = 'import sys\nfrom words import shout\n\nprint(shout(sys.argv[1]))\n';
+const shouter = { 'main.py': main, 'words.py': 'def shout(text):\n    return text\n' };
+const asked = 'Print the argument in capitals.\n\n    $ python main.py hi\n    HI';
+const weak = { strength: 'weak', prefill: true, window: 4096 } as const;
+
+test.each(['main.py', 'words.py'])("a weak model's one reply may change %s, as its first try may", async (path) => {
+  const repo = repository(shouter);
+  const text = path === 'main.py' ? main.replace('[1]', '[1].upper()') : 'def shout(text):\n    return text.upper()\n';
+  const crew = team({ coding: file(path, text) }, weak);
+  for (const chain of ['change-single', 'change']) {
+    const { verdict } = await change(asked, { ...crew.options({ settings: { chain } }), repo: repo.dir });
+    expect(verdict).toBe('passed');
+  }
+  const [single, first] = crew.calls;
+  expect([crew.calls.length, single?.request.prefill, single?.prompt]).toEqual([2, undefined, first?.prompt]);
+  for (const shown of Object.values(shouter)) expect(single?.prompt).toContain(shown);
+});
+
+test('a weak model is then aimed at one file after another until the example passes', async () => {
+  const repo = repository(shouter);
   const answer = ({ prompt }: { prompt: string }): string =>
     `${prompt.includes('Change words.py') ? 'def shout(text):\n    return text.upper()\n' : main}\`\`\``;
-  const crew = team({ coding: answer }, { strength: 'weak', prefill: true, window: 4096 });
-  const asked = 'Print the argument in capitals.\n\n    $ python main.py hi\n    HI';
+  const crew = team({ 'sample.0': file('main.py', main), coding: answer }, weak);
   const { verdict, report } = await change(asked, { ...crew.options(), repo: repo.dir, apply: true });
   expect([verdict, report?.change?.applied]).toEqual(['passed', true]);
   expect(repo.read('words.py')).toContain('upper');

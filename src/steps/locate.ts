@@ -12,7 +12,7 @@ import type { State } from './state.js';
 export const locateSchema = strict({
   ...stepFields,
   kind: oneOf('kind', ['locate']),
-  /** Keep the ranking, and aim the next try at the file whose turn it is. For a model that is given one file to change. */
+  /** Keep the ranking. The first try is left to the model's choice, and each later one is aimed at the file whose turn it is. */
   rotate: z.boolean().default(false),
 });
 export type LocateStep = z.infer<typeof locateSchema>;
@@ -26,12 +26,13 @@ export async function locate(step: LocateStep, state: State, context: Context): 
   const changed = Object.keys(state.working.snapshot).join('\n');
   const ranked = (step.rotate && state.focus) || rankProject(files, `${requirement}\n${changed}`);
   const focus = step.rotate ? rotated(ranked, repo?.editTests === true) : ranked;
-  const leading = focus.slice(0, step.rotate ? 1 : mostTargets).map(({ path }) => path);
+  const leading = focus.slice(0, focus[0]?.tries ? 1 : mostTargets).map(({ path }) => path);
   return done({ ...state, focus }, leading.join(', ') || 'no text files');
 }
 
 /** Tries are shared out in proportion to the files' scores. */
 function rotated(focus: Focus[], editTests: boolean): Focus[] {
+  if (focus.every(({ tries }) => tries === undefined)) return focus.map((place) => ({ ...place, tries: 0 }));
   const byScore = focus.toSorted((a, b) => b.score - a.score);
   // A file may share no word with the request and still hold the fault.
   const floor = (byScore[0]?.score ?? 0) / 3 || 1;

@@ -16,7 +16,7 @@ import type { State } from './state.js';
 /** The names that prompts about an existing project may use. */
 export const repoVariables = [
   ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
-  ...['explored', 'lastRound', 'suspicions'],
+  ...['explored', 'lastRound', 'suspicions', 'alternative'],
 ];
 
 /** However large the window, more code than this costs money and buries what matters. */
@@ -26,6 +26,8 @@ const mostFiles = 12;
 const abridgedShares = [0.4, 0.25, 0.2, 0.15];
 const leastTokens = 300;
 const sampleLines = 30;
+/** Two files of this size together are as much as a weak model can write out in one reply. */
+const mostChoiceTokens = 1200;
 
 /** Narrows a project of any size to what one dialogue should see: some files in full, and a map of the next likeliest. */
 export async function recallProject(
@@ -55,6 +57,8 @@ export async function recallProject(
   const others = new Set([...focus.map(({ path }) => path), ...neighbours(all, lead?.path ?? '')]);
   const advice = testAdvice(all, lead?.path ?? state.target.entry, task.requirement);
   const frames = mentionedFiles(task.requirement, all).filter(({ line }) => line);
+  const chooses = strength === 'weak' && aimed.length === 0 && !abridged(lead?.path);
+  const choices = [...files.keys()].filter((path) => !abridged(path) && (editTests || !isTestPath(path)));
   return {
     ...memory,
     files,
@@ -64,6 +68,7 @@ export async function recallProject(
     fixed: {
       ...memory.fixed,
       edits: strength === 'weak' ? abridged(lead?.path) : [...files.keys()].some(abridged),
+      alternative: chooses ? alternativeTo(lead?.path ?? '', choices, files) : '',
       editTests,
       testGuide: advice.guide,
       testFile: advice.path,
@@ -100,6 +105,13 @@ function fitting(all: Files, focus: Memory['focus'], request: string, room: numb
     left -= roughTokens(text);
   }
   return files;
+}
+
+/** The largest other file that a weak model could write beside the likeliest. If there is one, it may choose among those shown. */
+function alternativeTo(lead: string, choices: string[], files: Files): string {
+  const size = (path: string): number => roughTokens(files.get(path) ?? '');
+  const others = choices.filter((path) => path !== lead && size(lead) + size(path) <= mostChoiceTokens);
+  return others.sort((a, b) => size(b) - size(a))[0] ?? '';
 }
 
 function neighbours(all: Files, path: string): string[] {

@@ -13,7 +13,7 @@ export type ChangeReader = Reader<unknown> & { kept: ReadonlyMap<string, string 
 
 /**
  * Reads a change to an existing project: edits to any file, whole versions of those that were shown, new files,
- * and lines of the form `DELETE path`. `expected` is the file that the change is most likely in.
+ * and lines of the form `DELETE path`. `expected` holds the files that the reply needs room for.
  */
 export async function projectOrder(
   memory: Memory,
@@ -22,7 +22,8 @@ export async function projectOrder(
 ): Promise<{ expected: string[]; reader: ChangeReader }> {
   const base = baseOf(context);
   const existing = await base.files(state.working.snapshot);
-  const expected = [memory.focus[0]?.path ?? state.target.entry];
+  const likeliest = memory.focus[0]?.path ?? state.target.entry;
+  const expected = memory.fixed.alternative ? [likeliest, String(memory.fixed.alternative)] : [likeliest];
   const notShown = [...existing.keys()].filter((path) => memory.files.get(path) !== existing.get(path));
   const locked = context.task.repo?.editTests !== true;
 
@@ -40,7 +41,7 @@ export async function projectOrder(
     origins,
     async read(reply) {
       const current = new Map([...existing, ...[...kept].filter((file): file is [string, string] => file[1] !== null)]);
-      const files = codeReader({ existing: current, expected, barred: () => null });
+      const files = codeReader({ existing: current, expected: [likeliest], barred: () => null });
       const reading = await files.read({ ...reply, unseen: new Set([...reply.unseen, ...notShown]) });
       const deleted = deletions(reply.text).filter((path) => existing.has(path));
       const objections: string[] = [];
