@@ -34,7 +34,7 @@ export async function readFolder(dir: string): Promise<{ git: GitOrigin | null; 
 }
 
 /** An empty repository elsewhere lets git apply the folder's ignore rules without writing to it. */
-function plainListing(dir: string): Promise<string[]> {
+export function plainListing(dir: string): Promise<string[]> {
   return inScratch(async (scratch) => {
     await git(scratch, ['init', '--quiet', '--template=']);
     const env = { GIT_DIR: join(scratch, '.git'), GIT_WORK_TREE: dir };
