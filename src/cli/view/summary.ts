@@ -1,6 +1,7 @@
 import type { CheckResult, CheckSource, Part, Verdict } from '../../core/evidence.js';
 import type { Report, RunResult, RunSummary } from '../../core/result.js';
 import type { Doubt } from '../../uncertainty/doubts.js';
+import { isQualified } from '../../verify/project/own-checks.js';
 import type { Cli } from '../command.js';
 import { changeLines, reviewHeading, reviewLines } from './change.js';
 import { doubtLines } from './confidence.js';
@@ -12,7 +13,7 @@ type Place = Pick<Cli, 'env' | 'cwd'>;
 export const verdictColours: Record<Verdict, Colour> = { passed: 'green', unproven: 'yellow', failed: 'red' };
 
 const sourceNames: Record<CheckSource, string> = {
-  user: 'your test command',
+  user: 'your tests',
   example: 'your example',
   static: 'static',
   probe: 'start-up',
@@ -80,7 +81,9 @@ function checkLines({ checks, withdrawn }: Report, style: Style): string[] {
   const source = (check: CheckResult): string => style.dim(`(${sourceNames[check.source]})`);
   const passes = checks.filter((check) => check.status === 'pass');
   const passed = passes.flatMap((check) => {
-    const alike = passes.filter((other) => other.source === check.source);
+    const alike = passes.filter((other) => other.source === check.source && !isQualified(other));
+    if (isQualified(check))
+      return [`${mark('good', style)} ${oneLine(check.title)} ${source(check)}\n${indent(safe(check.detail), 4)}`];
     if (alike.length <= listedPasses) return [`${mark('good', style)} ${oneLine(check.title)} ${source(check)}`];
     return alike[0] === check ? [`${mark('good', style)} ${plural(alike.length, 'check')} ${source(check)}`] : [];
   });

@@ -1,5 +1,6 @@
 import type { CheckResult } from '../../core/evidence.js';
 import type { Report, RunResult } from '../../core/result.js';
+import { isQualified } from '../../verify/project/own-checks.js';
 import type { Issue } from './issue.js';
 import { block, fitting, inline, labelled } from './markdown.js';
 
@@ -32,7 +33,7 @@ export function evidenceText(issue: Issue, { run, model, usage }: RunResult, rep
     ),
     ...list('Remarks', change?.remarks.map((remark) => inline(remark, 300)) ?? []),
     ...ordered
-      .filter(({ status, detail }) => status !== 'pass' && detail)
+      .filter((check) => isQualified(check) || (check.status !== 'pass' && check.detail))
       .map(({ status, title, detail }) => `**${statuses[status]}:** ${inline(title, 200)}\n\n${block(detail)}`),
     ...(change?.notes.map(({ text }) => labelled("A model's note:", text)) ?? []),
   ];

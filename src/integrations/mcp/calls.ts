@@ -4,6 +4,7 @@ import { messageOf, SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
 import { clip } from '../../dialogue/template.js';
 import type { RunOptions } from '../../run/build.js';
+import { isQualified } from '../../verify/project/own-checks.js';
 
 export type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 type Start = (options: RunOptions) => Promise<RunResult | null>;
@@ -96,9 +97,9 @@ export function described(
   { run, status, verdict, out, usage, stop, report }: RunResult,
   isError = false,
 ): CallToolResult {
-  const checks = report?.checks.map(({ title, source, status, detail }) => ({
-    ...{ title, source, status },
-    detail: status === 'pass' ? undefined : clip(detail, 1500),
+  const checks = report?.checks.map((check) => ({
+    ...{ title: check.title, source: check.source, status: check.status },
+    detail: check.status === 'pass' && !isQualified(check) ? undefined : clip(check.detail, 1500),
   }));
   const { reason, commands, change, review, parts } = report ?? {};
   const files = report && !change && !review ? Object.keys(report.snapshot) : undefined;

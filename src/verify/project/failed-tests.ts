@@ -40,13 +40,24 @@ export function failedTests(output: string): Failure[] {
   return failures;
 }
 
+/** Some runners explain a failure away from the line that reports it, under a heading of its own. */
+function headingOf(report: string): ((line: string) => boolean) | undefined {
+  const pytest = /^(?:FAILED|ERROR) (?:\S+?::)?(.+?)(?: - |$)/.exec(report)?.[1]?.replaceAll('::', '.');
+  if (pytest) return (line) => line.startsWith('_') && line.includes(` ${pytest} _`);
+  const cargo = /^test (.+) \.\.\. FAILED$/.exec(report)?.[1];
+  if (cargo) return (line) => line === `---- ${cargo} stdout ----`;
+  // The package that does not compile may be one that this one imports.
+  return /^FAIL\t\S+ \[\w+ failed\]/.test(report) ? (line) => line.startsWith('# ') : undefined;
+}
+
 function explanation(lines: string[], at: number): string[] {
-  const name = /^FAILED \S+?::(.+?)(?: - |$)/.exec(lines[at] ?? '')?.[1]?.replaceAll('::', '.');
-  // pytest explains above its summary, under a heading of underscores.
-  const heading = name ? lines.findIndex((line) => line.startsWith('_') && line.includes(` ${name} _`)) : -1;
+  const isHeading = headingOf(lines[at] ?? '');
+  const heading = isHeading ? lines.findIndex(isHeading) : -1;
   const after = lines.slice((heading < 0 ? at : heading) + 1).slice(0, 40);
   const end = after.findIndex((line) =>
-    /^(?:_{3}|={5}|⎯|Ran \d+ tests?|\s*(?:(?:not )?ok \d|# Subtest|stack:|--- FAIL|● ))/.test(line),
+    /^(?:_{3}|={5}|⎯|Ran \d+ tests?|---- |failures:$|FAIL\b|Test Suites:|\s*(?:(?:not )?ok \d|# Subtest|stack:|--- FAIL|● ))/.test(
+      line,
+    ),
   );
   return [lines[at] ?? '', ...after.slice(0, end < 0 ? undefined : end).filter((line) => /[\p{L}\d]/u.test(line))];
 }

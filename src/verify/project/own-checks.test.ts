@@ -21,6 +21,17 @@ test.each([
   ['the runner now crashes', a, ['Segmentation fault', 'Segmentation fault'], 'fail'],
   ['the runner never worked', 'no database', ['no database'], 'not-run'],
   ['no test file ever loaded', 'ERROR t.py', ['ERROR t.py'], 'not-run'],
+  ...[
+    'FAIL a.test.js\n  ● Test suite failed to run',
+    ' FAIL  a.test.ts [ a.test.ts ]',
+    'not ok 1 - a.test.js',
+    'FAIL\tshop/cart [setup failed]',
+  ].map((output): [string, string, string[], string] => [
+    `only ${JSON.stringify(output)}`,
+    output,
+    [output],
+    'not-run',
+  ]),
 ])('%s', async (_name, before, after, expected) => {
   expect(await outcome(before, after)).toBe(expected);
 });
@@ -46,4 +57,12 @@ test.each([
   ['test sum::adds ... FAILED', 'sum::adds'],
 ])('reads %j', (output, name) => {
   expect(failedTests(output).map((failure) => failure.name)).toEqual([name]);
+});
+
+test.each([
+  ['# m [m.test]\nm.go:4:9: undefined: w\nFAIL\tm [build failed]\nFAIL', 'm.go:4:9: undefined: w'],
+  ['test a ... FAILED\ntest b ... ok\n\nfailures:\n\n---- a stdout ----\nleft: 1\n\nfailures:\n    a', 'left: 1'],
+  ['___ ERROR collecting t.py ___\nE   NameError: w\n===== short =====\nERROR t.py\n1 error', 'E   NameError: w'],
+])('finds the cause in %j', (output, cause) => {
+  expect(failedTests(output).map(({ lines }) => lines.slice(1))).toEqual([[cause]]);
 });

@@ -53,7 +53,7 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   if (confirmed.length === 0) {
     const still = read(after).length - first.length;
     const remarks = [
-      still > 0 && `${still} failed before the change as well: ${namesOf(added(first, read(after)))}`,
+      still > 0 && `Failed before the change as well: ${namesOf(added(first, read(after)))}`,
       first.length > 0 && `Failed once, and passed when run again: ${namesOf(first) || 'the command'}`,
     ];
     const compares = checks === 'tests' && added(read(after), old).length > 0;
@@ -76,8 +76,14 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   };
 }
 
-/** A whole file that could not be loaded, as pytest and unittest name it. */
-const neverStarted = /^\S+\.py$|unittest\.loader\._FailedTest/;
+/** A project's check passes with the failures that it had before, so whoever shows the pass must show its detail too. */
+export function isQualified({ id, status, detail }: Pick<CheckResult, 'id' | 'status' | 'detail'>): boolean {
+  return status === 'pass' && /^(?:project|user):/.test(id) && detail !== '';
+}
+
+/** A whole file that could not be loaded, as the runners name it. */
+const neverStarted =
+  /^\S+\.(?:py|[cm]?[jt]sx?)(?: \[ .+ \])?$|unittest\.loader\._FailedTest|^Test suite failed to run$| \[\w+ failed\]$/;
 
 /** A test that fails already is no excuse where the request is to make it pass. */
 function isAskedFor(name: string, request: string): boolean {

@@ -12,7 +12,7 @@ import { Picker } from './picker.js';
 import { type EventOf, placeOf } from './story.js';
 
 export const sourceNames: Record<CheckSource, string> = {
-  user: 'Your test command',
+  user: 'Your tests',
   example: 'Your examples',
   static: 'Static analysis',
   probe: 'Start-up',
