@@ -3,6 +3,7 @@ import { queueOptions } from '../cluster/options.js';
 import type { RunResult } from '../core/result.js';
 import { type RunOptions, resume } from '../run/build.js';
 import { runConfidence } from '../run/confidence.js';
+import { failing } from '../run/review.js';
 import { storedSettings } from '../run/settings-stored.js';
 import { type Cli, exitCodes, type Outcome } from './command.js';
 import { readFeedback } from './feedback.js';
@@ -54,16 +55,22 @@ export async function attend(
     const problem = stopText(result, cli, styleFor(cli.stderr, env));
     return { json: { ...result, resume: resumeCommand(result, cli) }, text: '', problem, exit: exitCodes.stopped };
   }
-  const failed =
-    result.verdict === 'failed' ||
-    (result.verdict === 'unproven' && (flags.strict || (await storedSettings(result.run, { env })).strict));
+  const strict = Boolean(flags.strict || (await storedSettings(result.run, { env })).strict);
+  const findings = result.report?.review?.findings;
   const { measured, review } = await runConfidence(result.run, { env });
   const text = summaryText(result, cli, styleFor(cli.stdout, env), review);
   return {
-    json: { ...result, confidence: { measured, review } },
+    json: { ...result, ...(findings && { findings }), confidence: { measured, review } },
     text,
-    exit: failed ? exitCodes.failed : exitCodes.ok,
+    exit: fails(result, strict) ? exitCodes.failed : exitCodes.ok,
   };
+}
+
+function fails({ verdict, report }: RunResult, strict: boolean): boolean {
+  if (!report?.review) return verdict === 'failed' || (verdict === 'unproven' && strict);
+  const { findings, unread, failOn = 'confirmed' } = report.review;
+  // A change that was not read in full is no strict pass.
+  return failing(findings, failOn).length > 0 || (strict && unread.length > 0);
 }
 
 async function askConsent(cli: Cli, packages: string[], signal: AbortSignal): Promise<boolean> {

@@ -17,7 +17,13 @@ export interface Repository {
   editTests: boolean;
   /** The request may hold examples of right behaviour, which a log does not. */
   examples: boolean;
+  /** For a review: which findings fail it. By default those that are confirmed. */
+  failOn?: FailOn;
 }
+
+/** Each level takes in those before it. */
+export const failOnLevels = ['never', 'confirmed', 'high', 'medium', 'low'] as const;
+export type FailOn = (typeof failOnLevels)[number];
 
 export interface Focus {
   path: string;

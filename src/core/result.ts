@@ -1,6 +1,6 @@
 import type { ErrorKind } from './error.js';
 import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidence.js';
-import type { Change, ReviewFinding } from './repository.js';
+import type { Change, FailOn, ReviewFinding } from './repository.js';
 import type { Snapshot } from './snapshot.js';
 import type { Target } from './task.js';
 
@@ -30,8 +30,8 @@ export interface Report {
   commands: { install?: string; run?: string; test?: string };
   /** Where a change to an existing project went. `snapshot` then holds only what differs from the base. */
   change?: Change;
-  /** What the review of somebody's change found, and the files that no reviewer read. */
-  review?: { findings: ReviewFinding[]; unread: string[] };
+  /** What the review of somebody's change found, the files that no reviewer read, and which findings fail it. */
+  review?: { findings: ReviewFinding[]; unread: string[]; failOn?: FailOn };
 }
 
 export interface RunUsage {

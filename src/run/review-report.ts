@@ -62,6 +62,7 @@ export async function reviewFindings(state: State, { results }: Evidence, contex
   return {
     findings: findings.sort((a, b) => weight(a) - weight(b)),
     unread: reviewable(changed, before, after).filter((path) => !state.critique?.read.includes(path)),
+    failOn: context.task.repo?.failOn,
   };
 }
 

@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { runCli } from '../../test/support/cli.js';
+import { startOpenAiServer } from '../../test/support/openai-server.js';
 import { repository } from '../../test/support/repository.js';
 import { file, team } from '../../test/support/team.js';
 import { failing, review } from './review.js';
@@ -55,6 +56,22 @@ test('a check finds what the model misses, and a useless reply is no approval', 
   const { findings, report } = (await review({ ...crew.options(), repo: repo.dir, range: 'HEAD~1..HEAD' }))!;
   expect(findings).toMatchObject([{ path: 'lists.py', line: 2, stage: 'check', confirmedBy: { id: 'static:errors' } }]);
   expect(report?.review?.unread).toEqual(['lists.py']);
+});
+
+test.each([
+  ['medium', 1],
+  ['high', 0],
+])('a resumed review keeps --fail-on %s', async (level, code) => {
+  const repo = repository({ 'notes.txt': 'one\n' });
+  repo.commit({ 'notes.txt': 'two\n' });
+  const server = await startOpenAiServer(() => finding(1, 'It is wrong.').replace('lists.py', 'notes.txt'));
+  onTestFinished(server.close);
+  const place = { cwd: repo.dir, env: { SUREFOOT_HOME: team({}).home } };
+  const flags = ['--model', 'openai:scripted', '--base-url', server.url, '--skip', 'confirming', '--json'];
+  const stopped = await runCli(['review', 'HEAD', '--fail-on', level, '--max-tokens', '1', ...flags], place);
+  expect(stopped.code).toBe(3);
+  const resumed = await runCli(['resume', JSON.parse(stopped.stdout).run, '--max-tokens', '99999', '--json'], place);
+  expect([resumed.code, JSON.parse(resumed.stdout).findings]).toMatchObject([code, [{ severity: 'medium' }]]);
 });
 
 test('the command passes when nothing is staged, and refuses bad usage', async () => {

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { loadChain } from '../chain/load.js';
 import { SurefootError } from '../core/error.js';
-import type { Repository, ReviewFinding } from '../core/repository.js';
+import { type FailOn, failOnLevels, type Repository, type ReviewFinding } from '../core/repository.js';
 import type { RunResult } from '../core/result.js';
 import type { Blobs, FileRef, Snapshot } from '../core/snapshot.js';
 import { clip } from '../dialogue/template.js';
@@ -23,6 +23,8 @@ export interface ReviewOptions extends Omit<RunOptions, 'out'> {
   range?: string;
   /** What the change is meant to do, such as a pull request's text. By default the commits' messages. */
   description?: string;
+  /** Stored with the run, so that it also decides the exit code of `surefoot resume`. */
+  failOn?: FailOn;
 }
 
 export interface ReviewResult extends RunResult {
@@ -30,8 +32,7 @@ export interface ReviewResult extends RunResult {
   findings: ReviewFinding[];
 }
 
-export const failOnLevels = ['never', 'confirmed', 'high', 'medium', 'low'] as const;
-export type FailOn = (typeof failOnLevels)[number];
+export type { FailOn };
 
 const maxDescription = 3000;
 
@@ -44,7 +45,7 @@ export async function review(options: ReviewOptions = {}): Promise<ReviewResult 
   if (!(await workTreeOf(dir)))
     throw new SurefootError('usage', `${dir} is not in a git repository.`, { hint: 'Name one with --repo.' });
 
-  const { range } = options;
+  const { range, failOn } = options;
   const index = options.repo === undefined ? host.env.GIT_INDEX_FILE : undefined;
   const compared =
     range === undefined
@@ -57,7 +58,7 @@ export async function review(options: ReviewOptions = {}): Promise<ReviewResult 
 
   return withStore(host, async (store) => {
     const { base, start } = await pin(store.blobs, compared);
-    const repo: Repository = { dir, base, start, deliver: 'findings', editTests: true, examples: false };
+    const repo: Repository = { dir, base, start, deliver: 'findings', editTests: true, examples: false, failOn };
     const changed = [...compared.changed.values()].flatMap((file) => file ?? []);
     const target = targetOf([...compared.before, ...changed], '', settings.language);
     const job = { run: newRunId(), task: { ...task, target, repo }, out: dir, definition: { chain, settings } };
@@ -66,7 +67,7 @@ export async function review(options: ReviewOptions = {}): Promise<ReviewResult 
   });
 }
 
-/** The findings that fail a review. Each level takes in those before it in `failOnLevels`. */
+/** The findings that fail a review. */
 export function failing(findings: ReviewFinding[], failOn: FailOn): ReviewFinding[] {
   const rank = ({ confirmedBy, severity }: ReviewFinding): number =>
     failOnLevels.indexOf(confirmedBy ? 'confirmed' : severity);

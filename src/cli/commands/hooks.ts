@@ -2,12 +2,10 @@ import { text as readAll } from 'node:stream/consumers';
 import { Argument, Option } from 'commander';
 import { queueOptions } from '../../cluster/options.js';
 import { messageOf, SurefootError } from '../../core/error.js';
+import { type FailOn, failOnLevels } from '../../core/repository.js';
 import type { HookOptions } from '../../integrations/hooks/install.js';
-import type { FailOn } from '../../run/review.js';
 import type { Cli, Outcome, Subcommand } from '../command.js';
 import { safe } from '../view/style.js';
-
-const levels: FailOn[] = ['never', 'confirmed', 'high', 'medium', 'low'];
 
 export const hooks: Subcommand<Pick<HookOptions, 'repo' | 'only' | 'shared'> & { failOn: FailOn }> = {
   name: 'hooks',
@@ -23,7 +21,7 @@ export const hooks: Subcommand<Pick<HookOptions, 'repo' | 'only' | 'shared'> & {
       .option('--repo <dir>', 'the repository; by default the one around the working folder')
       .addOption(new Option('--only <kind>', 'one kind of hook').choices(['git', 'claude']))
       .option('--shared', 'write hooks that can be committed: .claude/settings.json, and surefoot from the PATH')
-      .addOption(failOn.choices(levels).default('confirmed'));
+      .addOption(failOn.choices(failOnLevels).default('confirmed'));
   },
   async run(cli, [action, caller], flags) {
     if (action === 'run') return caller === 'git' ? forGit(cli, flags.failOn) : forClaude(cli, flags.failOn);

@@ -1,11 +1,11 @@
 import { Option } from 'commander';
+import { type FailOn, failOnLevels } from '../../core/repository.js';
+import type { RunResult } from '../../core/result.js';
 import type { ReviewRoute } from '../../integrations/review-output.js';
-import type { FailOn, ReviewResult } from '../../run/review.js';
-import { exitCodes, type Subcommand } from '../command.js';
+import type { Subcommand } from '../command.js';
 import { addRunFlags, type RunFlags } from '../flags.js';
 import { addRouteFlags, callerOf, published, sentText } from './github.js';
 
-const levels: FailOn[] = ['never', 'confirmed', 'high', 'medium', 'low'];
 const nothing = new Error('There is nothing to review.');
 
 export const review: Subcommand<RunFlags & ReviewRoute & { repo?: string; failOn: FailOn }> = {
@@ -19,7 +19,7 @@ export const review: Subcommand<RunFlags & ReviewRoute & { repo?: string; failOn
       .description('review the staged changes, a commit, a range or a pull request')
       .argument('[range]', 'a commit, or a range such as main..HEAD; by default the staged changes')
       .option('--repo <dir>', 'the repository; by default the one around the working folder')
-      .addOption(failOn.choices(levels).default('confirmed'))
+      .addOption(failOn.choices(failOnLevels).default('confirmed'))
       .option('--test-cmd <command>', "the project's tests, instead of those that are found")
       .option('--chain <name|path>', 'review (default) or a YAML file');
     addRouteFlags(command);
@@ -30,16 +30,11 @@ export const review: Subcommand<RunFlags & ReviewRoute & { repo?: string; failOn
     const { routeReview } = await import('../../integrations/review-output.js');
     const { input, send } = await routeReview({ repo, range, pr, post, sarif, uploadSarif }, callerOf(cli));
     const outcome = await attend(cli, flags, async (options) => {
-      return (await library.review({ ...options, ...input })) ?? Promise.reject(nothing);
+      return (await library.review({ ...options, ...input, failOn })) ?? Promise.reject(nothing);
     }).catch((error: unknown) => (error === nothing ? null : Promise.reject(error)));
     const empty = { json: { run: null, verdict: null, findings: [] }, text: nothing.message };
     if (!outcome) return published(cli, empty, send(null).then(sentText));
-    const { findings, report } = outcome.json as ReviewResult;
-    if (!report) return outcome;
-    // With --strict, a change that was not read in full is no pass.
-    const unfinished = flags.strict && (report.review?.unread.length ?? 0) > 0;
-    const fails = unfinished || library.failing(findings, failOn).length > 0;
-    const exit = fails ? exitCodes.failed : exitCodes.ok;
-    return published(cli, { ...outcome, exit }, send(report.review).then(sentText));
+    const { report } = outcome.json as RunResult;
+    return report ? published(cli, outcome, send(report.review).then(sentText)) : outcome;
   },
 };

@@ -28,7 +28,7 @@ export async function reviewStaged(failOn: FailOn, options: ReviewOptions): Prom
   const passed = await memo(host.home, ['review', dir], [await commitOf(dir, 'HEAD'), staged, failOn]);
   if (passed.known) return {};
 
-  const result = await review({ ...options, settings: { ...options.settings, interactive: false } });
+  const result = await review({ ...options, failOn, settings: { ...options.settings, interactive: false } });
   if (!result) return {};
   if (result.stop) throw new SurefootError('interrupted', result.stop.message, { hint: result.stop.hint });
   const lines = failing(result.findings, failOn).map(({ path, line, issue, suggestion, confirmedBy }) => {
