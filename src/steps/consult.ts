@@ -52,14 +52,14 @@ export async function consult(step: ConsultStep, start: State, context: Context)
 
 /**
  * Trying a program leaves its data behind, and every check would start from that data. So a new data file that
- * the code names, and worked without, is delivered but not checked.
+ * the code names, and worked without, is delivered but not checked. An existing project has its own rules for what to ignore.
  */
 async function withoutStoredData(
   given: Snapshot,
   shown: Candidate,
-  { effects }: Context,
+  { effects, task }: Context,
 ): Promise<{ snapshot: Snapshot; stored: Snapshot }> {
-  const worked = shown.evidence !== null && checksPass(shown.evidence);
+  const worked = !task.repo && shown.evidence !== null && checksPass(shown.evidence);
   const code = worked ? [...(await effects.workspace.read(shown.snapshot)).values()].join('\n') : '';
   const isStored = (path: string): boolean =>
     !Object.hasOwn(shown.snapshot, path) && dataFile.test(path) && code.includes(path.split('/').at(-1) ?? path);
