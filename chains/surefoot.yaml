@@ -9,6 +9,13 @@ phrases:
   opening: "{{> prompts/surefoot/opening.md}}"
   briefing: "{{> prompts/surefoot/briefing.md}}"
 
+efforts:
+  low:
+    skip: [inputs, inspection, art, manual]
+    times: { tries: 2, program: 1, repair: 1 }
+  high:
+    times: { tries: 16, program: 6, repair: 4, inspection: 3 }
+
 phases:
   - name: design
     steps:
@@ -47,6 +54,20 @@ phases:
         retries: 1
         prompt: "{{> prompts/surefoot/cases.md}}"
 
+      # A weak model gets expected outputs wrong. It writes inputs, and agreement between samples settles the rest.
+      - name: inputs
+        kind: write
+        produces: inputs
+        when: [weak-model, command, black-box]
+        unless: has-examples
+        begin: true
+        instructor: cto
+        assistant: tester
+        subtask: write inputs from the requirement
+        temperature: 0.7
+        retries: 0
+        prompt: "{{> prompts/surefoot/inputs.md}}"
+
   - name: coding
     steps:
       # A weak model seldom mends its own code, so it gets more fresh tries instead.
@@ -55,7 +76,7 @@ phases:
         when: weak-model
         times: 6
         temperatures: [0, 0.7]
-        until: checks-pass
+        until: agreed
         steps:
           - &write
             kind: write
@@ -68,6 +89,7 @@ phases:
             subtask: write the program
             prompt: "{{> prompts/surefoot/code.md}}"
           - kind: check
+          - kind: agree
 
       - name: program
         kind: sample

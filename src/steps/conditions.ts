@@ -22,8 +22,15 @@ function isSmall({ target }: State, { task }: Context): boolean {
 /** It can be tested from outside, before there is code. A library has no command line to drive. */
 function isBlackBox(state: State, { task }: Context): boolean {
   if (state.target.kind !== 'command') return state.target.kind === 'server';
-  const hasExamples = state.suite.cases.some(({ source }) => source === 'example');
-  return !asksForLibrary(task.requirement) || hasExamples || inputsOf(task, state).stdin;
+  return !asksForLibrary(task.requirement) || hasExamples(state) || inputsOf(task, state).stdin;
+}
+
+function hasExamples({ suite }: State): boolean {
+  return suite.cases.some(({ source }) => source === 'example');
+}
+
+function passesChecks(state: State, { task }: Context): boolean {
+  return state.working.evidence !== null && faultsOf(state, task).length === 0;
 }
 
 function isProven({ working: { evidence } }: State): boolean {
@@ -41,7 +48,10 @@ const conditions = {
   approved: ({ working: { review } }) => review?.approved === true && !review.stale,
   attended: (_state, { attended }) => attended,
   complete: (state) => state.working.evidence !== null && placeholdersOf(state).length === 0,
-  'checks-pass': (state, { task }) => state.working.evidence !== null && faultsOf(state, task).length === 0,
+  'checks-pass': passesChecks,
+  agreed: (state, context) => passesChecks(state, context) && !state.poll,
+  'has-examples': hasExamples,
+  command: ({ target }) => target.kind === 'command',
   checked: ({ working }) => working.evidence !== null,
   proven: isProven,
   settled: (state, context) => isSmall(state, context) && isProven(state) && passedTests(state) >= enoughTests,

@@ -1,4 +1,4 @@
-import type { Case, Evidence, PackageStatus, PartClaim, Suite } from '../core/evidence.js';
+import type { Case, CheckResult, Evidence, PackageStatus, PartClaim, Suite } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
 import type { Focus, ReviewFinding } from '../core/repository.js';
 import type { Finding } from '../core/result.js';
@@ -33,6 +33,18 @@ export interface Candidate {
   uncertainty: number | null;
 }
 
+/** What one sample did with the trials. */
+export interface Vote {
+  candidate: Candidate;
+  results: CheckResult[];
+}
+
+/** Inputs whose outputs nobody knows yet, and the samples that have been run on them. */
+export interface Poll {
+  trials: Case[];
+  votes: Vote[];
+}
+
 /** All that one step hands to the next. It is JSON, and the journal stores it after every step. */
 export interface State {
   target: Target;
@@ -52,6 +64,8 @@ export interface State {
   unchanged: number;
   /** Why the last change came to nothing, so that the next try differs. */
   setback: string;
+  /** Open until two samples agree, or enough have voted. */
+  poll?: Poll;
   /** In an existing project: the files that matter, the likeliest first. */
   focus?: Focus[];
   /** In the review of somebody's change: the findings so far, and the files that a reviewer has read. */

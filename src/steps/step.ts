@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { strict, unknownName } from '../core/schema.js';
+import { type AgreeStep, agree, agreeSchema } from './agree.js';
 import { type CheckStep, check, checkSchema } from './check.js';
 import { type ConsultStep, consult, consultSchema } from './consult.js';
 import type { Context, StepResult } from './context.js';
@@ -16,9 +17,18 @@ import { type WriteStep, write, writeSchema } from './write.js';
 
 type ProjectStep = LocateStep | ExploreStep | CritiqueStep;
 export type Step =
-  ProjectStep | DiscussStep | WriteStep | ReviewStep | CheckStep | ConsultStep | DrawStep | RepeatStep | SampleStep;
+  | ProjectStep
+  | DiscussStep
+  | WriteStep
+  | ReviewStep
+  | CheckStep
+  | AgreeStep
+  | ConsultStep
+  | DrawStep
+  | RepeatStep
+  | SampleStep;
 
-const kinds = { discuss, write, review, check, consult, draw, repeat, sample, locate, explore, critique };
+const kinds = { discuss, write, review, check, agree, consult, draw, repeat, sample, locate, explore, critique };
 
 export function perform(step: Step, state: State, context: Context): Promise<StepResult> {
   const run = kinds[step.kind] as (step: Step, state: State, context: Context) => Promise<StepResult>;
@@ -33,6 +43,7 @@ const stepSchema: z.ZodType<Step> = z.lazy(() =>
       writeSchema,
       reviewSchema,
       checkSchema,
+      agreeSchema,
       locateSchema,
       exploreSchema,
       critiqueSchema,

@@ -1,5 +1,6 @@
 import type { CheckResult, Evidence, Verdict } from '../core/evidence.js';
 import { failures, isOwnTest } from './compare.js';
+import { isAgreed } from './trials.js';
 
 export function judge(evidence: Evidence): { verdict: Verdict; reason: string } {
   const failing = failures(evidence);
@@ -38,7 +39,8 @@ function isNameError({ id, errorType, detail }: CheckResult): boolean {
 function whoseResults(passed: CheckResult[]): string {
   const from = (source: string): CheckResult[] => passed.filter((result) => result.source === source);
   const own = from('tester').filter(isOwnTest).length;
-  const tester = from('tester').length - own;
+  const agreed = from('tester').filter(isAgreed).length;
+  const tester = from('tester').length - own - agreed;
   const users = [
     from('user').length > 0 &&
       (passed.some(({ id }) => id === 'user:test') ? 'the test command' : "the project's tests"),
@@ -47,6 +49,7 @@ function whoseResults(passed: CheckResult[]): string {
   const whose = [
     users.length > 0 && `the user's expected results (${users.join(' and ')})`,
     tester > 0 && `the Tester's expected results (${count(tester, 'model-written test')})`,
+    agreed > 0 && `the results on which two of the model's samples agree (${count(agreed, 'model-written input')})`,
     own > 0 && `the Programmer's own expected results (${count(own, 'model-written test')})`,
   ];
   return whose.filter(Boolean).join(' and ');
