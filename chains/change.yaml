@@ -9,6 +9,12 @@ phrases:
   opening: "{{> prompts/surefoot/opening.md}}"
   briefing: "{{> prompts/surefoot/briefing.md}}"
 
+efforts:
+  low:
+    times: { tries: 2, change: 1, repair: 1, follow-up: 1 }
+  high:
+    times: { tries: 14, change: 4, repair: 4, follow-up: 3 }
+
 phases:
   - name: finding
     steps:

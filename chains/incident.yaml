@@ -14,6 +14,12 @@ roles:
     title: Site Reliability Engineer
     prompt: You work out from a log why a program failed. You follow the evidence past the line that raised, to the cause.
 
+efforts:
+  low:
+    times: { tries: 2, change: 1, repair: 1, follow-up: 1 }
+  high:
+    times: { tries: 14, change: 4, repair: 4, follow-up: 3 }
+
 phases:
   - name: finding
     steps:

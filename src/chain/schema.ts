@@ -10,6 +10,12 @@ const phrases = strict(
   Object.fromEntries(phraseNames.map((key) => [key, z.string()])) as Record<keyof Phrases, z.ZodString>,
 );
 
+const effort = strict({
+  skip: z.array(name).default([]),
+  /** For the `repeat` and `sample` steps of these names. */
+  times: z.record(name, z.int().min(1).max(100)).default({}),
+});
+
 export const chainSchema = strict({
   format: z
     .literal(chainFormat, `This release reads chains of format ${chainFormat}. A newer format needs a newer Surefoot.`)
@@ -24,6 +30,8 @@ export const chainSchema = strict({
   /** What a user of this chain should know. Each run says so at its start. */
   remarks: z.array(z.string()).default([]),
   gate: gateSchema.prefault({}),
+  /** What `--effort` changes. `normal` is the chain as it stands. */
+  efforts: strict({ low: effort.optional(), high: effort.optional() }).optional(),
   constraints: z.string(),
   roles: z.record(name, strict({ title: z.string().min(1), prompt: z.string() })),
   phrases,

@@ -16,6 +16,7 @@ export function addRunFlags(command: Command): void {
     .option('--window <tokens>', "the model's context window")
     .option('--seed <n>', 'the seed for sampling (default: 0)')
     .optionsGroup('Limits:')
+    .option('--effort <level>', 'low, normal (default) or high: more tries cost more tokens')
     .option('--max-cost <usd>', 'stop before spending more than this')
     .option('--max-tokens <n>', 'stop before using more tokens than this')
     .option('--max-time <duration>', 'stop after this long, such as 90s or 1h30m')

@@ -32,6 +32,7 @@ const sources = {
   maxTimeMs: 'submitter',
   atCap: 'submitter',
   skip: 'submitter',
+  effort: 'submitter',
   interactive: 'submitter',
   gate: 'submitter',
   estimator: 'submitter',

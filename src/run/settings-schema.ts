@@ -3,8 +3,7 @@ import { SurefootError } from '../core/error.js';
 import { gateModes } from '../core/lookup.js';
 import { didYouMean } from '../core/nearest.js';
 import { longestMs, milliseconds } from '../core/schema.js';
-
-const providers = ['local', 'openai', 'ollama', 'anthropic'];
+import { providers } from '../models/open.js';
 
 const text = z.string('must be text').trim().min(1, 'is empty');
 
@@ -28,8 +27,11 @@ const flag = z.union([z.boolean(), z.stringbool()], {
 
 const model = text.superRefine((spec, context) => {
   const [provider = '', ...name] = spec.split(':');
-  const forms = 'local:NAME, openai:NAME, ollama:NAME or anthropic:NAME';
-  if (providers.includes(provider)) {
+  const forms = providers
+    .map((known) => `${known}:NAME`)
+    .join(', ')
+    .replace(/,(?=[^,]*$)/, ' or');
+  if (providers.some((known) => known === provider)) {
     if (name.join('').trim() === '') context.addIssue(`names no model after "${provider}"\nWrite ${forms}.`);
     return;
   }
@@ -98,6 +100,7 @@ const schema = z
       maxTime: duration,
       atCap: choice('stop', 'deliver'),
       skip: names,
+      effort: choice('low', 'normal', 'high'),
       interactive: flag,
       gate: choice(...gateModes),
       estimator: text,

@@ -38,6 +38,8 @@ export interface Settings extends ModelSettings {
   atCap?: 'stop' | 'deliver';
   /** The names of steps or phases to switch off. */
   skip?: string[];
+  /** Trades tokens for working programs, as the chain's `efforts` say. */
+  effort?: 'low' | 'normal' | 'high';
   /** Pause for a person after design and after testing. */
   interactive?: boolean;
   /** Overrides the mode that the chain gives its gate. */
