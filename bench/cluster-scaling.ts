@@ -1,22 +1,15 @@
 // How much more do several workers get done than one, with a scripted model that takes a second a call?
 // Usage, on a quiet machine after `npm run build`: npx tsx bench/cluster-scaling.ts [workers] [runs each] [calls a run]
-import { availableParallelism, cpus } from 'node:os';
+import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { query } from '../test/support/services.js';
 import { startCluster } from '../test/support/services-cluster.js';
+import { cpuSeconds } from './cluster-cpu.js';
 
-const [many = 8, runsEach = 5, calls = 10] = process.argv.slice(2).map(Number);
+const [many = 8, runsEach = 4, calls = 10] = process.argv.slice(2).map(Number);
 const target = 0.85;
 const saturated = 0.9;
-
-/** Of the whole machine, so it includes the servers, the submitter and the sandboxes. */
-function cpuSeconds(): { busy: number; all: number } {
-  const sum = (pick: (times: ReturnType<typeof cpus>[0]['times']) => number): number =>
-    cpus().reduce((total, { times }) => total + pick(times), 0) / 1000;
-  const busy = sum(({ user, nice, sys, irq }) => user + nice + sys + irq);
-  return { busy, all: busy + sum(({ idle }) => idle) };
-}
 
 async function measure(workers: number): Promise<Record<'runsPerMinute' | 'cpuBusy', number> & Record<string, number>> {
   const cluster = await startCluster({ calls, fsync: true });

@@ -13,11 +13,7 @@ RUN apt-get update \
       python3 python3-pip python3-tk xvfb xdotool chromium \
  && rm -rf /var/lib/apt/lists/* \
  && install -d -o node -g node /data
-COPY --from=build /app/package.json /app/
-COPY --from=build /app/node_modules /app/node_modules
-COPY --from=build /app/bin /app/bin
-COPY --from=build /app/chains /app/chains
-COPY --from=build /app/dist /app/dist
+COPY --from=build /app /app
 USER node
 WORKDIR /data
 ENV SUREFOOT_HOME=/data

@@ -45,7 +45,6 @@ export async function perform(order: Order, shop: Workshop, attempt: Attempt): P
     if (redis.status === 'ready' && (await redis.exists(cancelKeyOf(run)).catch(() => 0))) cancel.abort();
   }, CANCEL_POLL_MS);
   const reword = (stop: Stop): Stop => {
-    if (stop.kind === 'paused') return { ...stop, hint: pausedHint };
     if (stop.kind !== 'interrupted') return stop;
     return host.signal.aborted && !cancel.signal.aborted ? handedBack : cancelled;
   };
@@ -89,6 +88,3 @@ export async function perform(order: Order, shop: Workshop, attempt: Attempt): P
     await rm(nowhere, { recursive: true, force: true });
   }
 }
-
-const pausedHint =
-  'Files cannot be edited by hand on a worker. Resume with --approve, or with --feedback and your words.';

@@ -2,17 +2,20 @@ import { type Job, UnrecoverableError, WaitingError } from 'bullmq';
 import type { Logger } from 'pino';
 import { SurefootError } from '../core/error.js';
 import type { Stop } from '../core/result.js';
+import { giveUp, workersLost } from './give-up.js';
 import { logEvent } from './log.js';
 import type { Metrics } from './metrics.js';
 import { perform, type Workshop } from './perform.js';
 import type { Order } from './queue.js';
 import { handedBack, recordStop, stopOf } from './stops.js';
+import type { Turns } from './turns.js';
 import type { Webhook } from './webhook.js';
 
 export interface Shift extends Workshop {
   log: Logger;
   metrics: Metrics;
   webhook: Webhook | null;
+  inTurn: Turns;
   stallMs: number;
   maxStalls: number;
 }
@@ -30,8 +33,12 @@ export async function processJob(job: Job<Order>, token: string, shift: Shift): 
     throw new UnrecoverableError('The worker does not find the run: it must have the same SUREFOOT_DATABASE_URL.');
   }
   const finished = events.at(-1)?.type === 'run.finished';
-  const hopeless = !finished && job.stalledCounter >= shift.maxStalls;
-  const stop = hopeless ? killer(job.stalledCounter) : await attempt(job, token, shift, log).catch(stopOf);
+  // The queue also counts a job that was only waiting for its turn, and the journal a stop that it could not record.
+  const lost = finished ? 0 : Math.min(job.stalledCounter, workersLost(events));
+  if (lost >= shift.maxStalls) return fail(job, token, shift, lost);
+  // A last chance is had alone, so that no run fails for what another did to their worker.
+  const alone = lost > 0 && lost === shift.maxStalls - 1;
+  const stop = await shift.inTurn(alone, () => attempt(job, token, shift, log)).catch(stopOf);
   if (!stop) return;
   log.warn({ kind: stop.kind, reason: stop.message }, 'run stopped');
 
@@ -40,12 +47,12 @@ export async function processJob(job: Job<Order>, token: string, shift: Shift): 
     throw new WaitingError();
   }
   // Settings that an earlier attempt could work with are not at fault: a model's server may be down.
-  const retry = !hopeless && (worthRetrying.includes(stop.kind) || (stop.kind === 'usage' && events.length > 1));
+  const retry = worthRetrying.includes(stop.kind) || (stop.kind === 'usage' && events.length > 1);
   if (retry && job.attemptsMade + 1 < (job.opts.attempts ?? 1)) throw new Error(stop.message);
   await confirm(job, token, shift);
   await recordStop(store, run, stop);
   metrics.ended({ verdict: null, stop });
-  if (retry || hopeless) throw new UnrecoverableError(stop.message);
+  if (retry) throw new UnrecoverableError(stop.message);
 }
 
 async function attempt(job: Job<Order>, token: string, shift: Shift, log: Logger): Promise<Stop | null> {
@@ -73,10 +80,10 @@ async function confirm(job: Job<Order>, token: string, { stallMs }: Shift): Prom
   throw new SurefootError('lease', 'The run has been given to another worker.');
 }
 
-function killer(stalls: number): Stop {
-  return {
-    kind: 'crashed',
-    message: `The run failed: its worker died or froze ${stalls} ${stalls === 1 ? 'time' : 'times'}.`,
-    hint: "Look for the cause in those workers' logs, such as a lack of memory, before you resume it.",
-  };
+async function fail(job: Job<Order>, token: string, shift: Shift, lost: number): Promise<never> {
+  await confirm(job, token, shift);
+  const result = await giveUp(job.data.job, shift.store, lost);
+  shift.metrics.ended(result);
+  await shift.webhook?.announce(result);
+  throw new UnrecoverableError(result.report?.reason);
 }

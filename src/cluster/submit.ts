@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isError, SurefootError } from '../core/error.js';
 import { hashValue } from '../core/hash.js';
 import type { RunResult } from '../core/result.js';
+import type { Task } from '../core/task.js';
 import type { Job } from '../run/execute.js';
 import type { Host } from '../run/host.js';
 import { putJson } from '../store/json.js';
@@ -17,22 +18,19 @@ const LOOKS = 30;
 
 /** Queues a run, follows it as if it ran here, and delivers it here. */
 export async function submit({ key, budget }: Submission, given: Job, store: Store, host: Host): Promise<RunResult> {
-  const job = key === undefined ? given : { ...given, run: `k${hashValue(key).slice(0, 15)}` };
+  let job = key === undefined ? given : { ...given, run: `k${hashValue(key).slice(0, 15)}` };
   const connection = await connect(host.env, OUTAGE_RETRIES);
   let journal: Journal | undefined;
   try {
     for (let look = 0; ; look++) {
       const history = await store.events(job.run);
       const [first] = history;
-      if (first?.type === 'run.started' && first.task.requirement !== job.task.requirement) {
-        throw new SurefootError('usage', `The key belongs to run ${job.run}, which has another requirement.`, {
-          hint: 'Use a new key.',
-        });
-      }
+      if (first?.type === 'run.started') job = rejoin(job, first.task);
       if (history.at(-1)?.type === 'run.finished') break;
 
       const queued = await pending(connection, job.run);
       if (queued) {
+        job = rejoin(job, queued.job.task);
         const message = `Run ${job.run} is already with the workers, and keeps its settings.`;
         host.onEvent?.({ type: 'notice', message });
         await follow(queued, connection, store, host);
@@ -62,6 +60,16 @@ export async function submit({ key, budget }: Submission, given: Job, store: Sto
     await Promise.allSettled([journal?.release(), connection.close()]);
   }
   return collect(job, store, host);
+}
+
+/** A run keeps the code that it began from: against a project that has moved on, its files would undo the newer work. */
+function rejoin(job: Job, begun: Task): Job {
+  const { requirement, repo, testCommand } = job.task;
+  if (begun.requirement !== requirement || begun.repo?.dir !== repo?.dir) {
+    const other = begun.requirement === requirement ? 'is for another project' : 'has another requirement';
+    throw new SurefootError('usage', `The key belongs to run ${job.run}, which ${other}.`, { hint: 'Use a new key.' });
+  }
+  return { ...job, task: { ...begun, testCommand, repo: begun.repo && repo && { ...repo, base: begun.repo.base } } };
 }
 
 async function pending({ runs }: Connection, run: string): Promise<Order | undefined> {

@@ -1,18 +1,20 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { strFromU8, unzipSync } from 'fflate';
 import { Redis } from 'ioredis';
 import { afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { runCli } from '../../test/support/cli.js';
 import { lacks, password, until } from '../../test/support/services.js';
 import { audit, type Cluster, requirementOf, startCluster } from '../../test/support/services-cluster.js';
-import { change } from '../run/change.js';
+import { startStudio } from '../../test/support/studio.js';
+import type { RunResult } from '../core/result.js';
 import { showRun } from '../run/inspect.js';
-import { queueOptions } from './options.js';
+import type { Evaluation } from '../studio/shapes.js';
 
 const quick = ['--stall-time', '5s'];
 
@@ -121,17 +123,23 @@ describe.skipIf(lacks('redis-server', 'initdb'))('workers on Redis and PostgreSQ
     expect(await audited(run, 'outage')).toEqual({ finishes: 1, recorded: 2, paidTwice: 0, lostInFlight: 0 });
   });
 
-  test('a run that keeps killing workers fails with the reason', async () => {
-    const flags = [...quick, '--max-stalls', '2'];
+  test('a run that keeps killing workers fails with the reason, and the run beside it does not', async () => {
+    const flags = [...quick, '--max-stalls', '2', '--concurrency', '2'];
     let worker = await cluster.startWorker(flags);
-    cluster.script.before = async ({ task }) => task === 'poison' && worker.kill('SIGKILL');
-    const submitted = cluster.submit('poison');
+    cluster.script.before = async (call) => {
+      if (call === callsOf('bystander')[0]) await worker.exited;
+      if (call.task === 'poison') await until(() => expect(callsOf('bystander')).not.toEqual([]));
+      if (call.task === 'poison') worker.kill('SIGKILL');
+    };
+    const submitted = Promise.all([
+      cli('build', requirementOf('poison'), '--chain', cluster.chain),
+      cluster.submit('bystander'),
+    ]);
     for (const _death of [1, 2]) worker = await worker.exited.then(() => cluster.startWorker(flags));
-    expect((await submitted).stop).toMatchObject({
-      kind: 'crashed',
-      message: expect.stringContaining('froze 2 times'),
-    });
+    const [poison, bystander] = await submitted;
+    expect([poison.code, poison.stdout]).toEqual([1, expect.stringContaining('died or froze 2 times')]);
     expect(callsOf('poison')).toHaveLength(2);
+    expect(bystander.verdict).toBe('passed');
   });
 
   test('cancel reaches a waiting run and a working one, and a job that Redis lost is queued again', async () => {
@@ -155,24 +163,49 @@ describe.skipIf(lacks('redis-server', 'initdb'))('workers on Redis and PostgreSQ
     expect([callsOf('waiting').length, callsOf('working').length]).toEqual([0, 3]);
   });
 
-  test("a change's base travels as blobs, and the result lands in the submitter's folder", async () => {
+  test("a change's base travels as blobs, and its key keeps that base when the project has moved on", async () => {
     await cluster.startWorker();
     const repo = join(cluster.dir, 'repo');
+    const main = join(repo, 'main.js');
     mkdirSync(repo);
     writeFileSync(join(repo, 'other.js'), "console.log('bye');\n");
     writeFileSync(join(repo, 'expected.txt'), 'hello\n');
-    const { env, dir: cwd, chain } = cluster;
-    const settings = { chain, testCmd: 'node main.js | cmp - expected.txt' };
-    const result = await change('Print hello in main.js.', {
-      repo,
-      apply: true,
-      cwd,
-      env,
-      settings,
-      ...queueOptions(env),
-    });
+    const flags = ['--chain', cluster.chain, '--test-cmd', 'node main.js | cmp - expected.txt', '--apply', '--json'];
+    const submit = (dir = repo) =>
+      cli('change', 'Print hello for task changed .', '--repo', dir, '--key', 'c', ...flags);
+    const result: RunResult = JSON.parse((await submit()).stdout);
     expect(result).toMatchObject({ stop: null, verdict: 'passed', report: { change: { repo, applied: true } } });
-    expect(readFileSync(join(repo, 'main.js'), 'utf8')).toContain('hello');
+    expect(readFileSync(main, 'utf8')).toContain('hello');
+
+    writeFileSync(main, '// newer work\n');
+    expect(JSON.parse((await submit()).stdout)).toMatchObject({
+      run: result.run,
+      report: { change: { applied: false } },
+    });
+    expect([readFileSync(main, 'utf8'), callsOf('changed').length]).toEqual(['// newer work\n', 2]);
+    cpSync(repo, `${repo}-other`, { recursive: true });
+    expect((await submit(`${repo}-other`)).stderr).toContain('another project');
+
+    const { api } = await startStudio({ cwd: cluster.dir, env: cluster.env });
+    const zip = unzipSync(new Uint8Array(await (await api(`/runs/${result.run}/archive`)).arrayBuffer()));
+    expect(strFromU8(zip[`${result.run}.patch`]!)).toContain("+console.log('hello');");
+  });
+
+  test('the studio submits to the queue, and the answer to a pause counts on another worker', async () => {
+    const first = await cluster.startWorker();
+    const chain = join(cluster.dir, 'asking.yaml');
+    const light = JSON.parse(readFileSync(cluster.chain, 'utf8'));
+    light.phases[0].steps.push({ kind: 'consult', question: 'Is it right?' });
+    writeFileSync(chain, JSON.stringify(light));
+    const { api } = await startStudio({ cwd: cluster.dir, env: cluster.env });
+    const start = { text: requirementOf('asking'), out: 'asking', settings: { chain, interactive: true } };
+    const { run } = (await (await api('/runs', start)).json()) as { run: string };
+    await until(async () => expect((await showRun(run, cluster)).stop?.kind).toBe('paused'));
+    first.kill('SIGTERM');
+    await Promise.all([first.exited, cluster.startWorker()]);
+    expect((await api(`/runs/${run}/resume`, { feedback: '' })).status).toBe(202);
+    expect(await (await api(`/runs/${run}/events`)).text()).toContain('"verdict":"passed"');
+    await until(() => expect(existsSync(join(cluster.dir, 'asking/.git'))).toBe(true));
   });
 
   test('an evaluation runs on workers, and what its cap stops is left for later', async () => {
@@ -190,7 +223,13 @@ describe.skipIf(lacks('redis-server', 'initdb'))('workers on Redis and PostgreSQ
       expect.stringContaining('shared cap'),
       before,
     ]);
-    expect(JSON.parse((await cli(...args, '--max-total-cost', '5')).stdout)).toMatchObject({ arms: [{ n: 2 }] });
+    const { id, arms } = JSON.parse((await cli(...args, '--max-total-cost', '5')).stdout);
+    expect(arms).toMatchObject([{ n: 2 }]);
+
+    const { api } = await startStudio({ cwd: cluster.dir, env: cluster.env });
+    const { files } = (await (await api(`/evaluations/${id}`)).json()) as Evaluation;
+    const stored = await (await api(`/blobs/${files['report.html']}`)).text();
+    expect(stored).toBe(readFileSync(join(cluster.dir, 'results/report.html'), 'utf8'));
   });
 
   test('a wrong password for the queue is named and not shown', async () => {

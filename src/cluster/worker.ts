@@ -11,6 +11,7 @@ import { createLog } from './log.js';
 import { createMetrics } from './metrics.js';
 import { processJob } from './process.js';
 import { connect, type Order, prefix } from './queue.js';
+import { createTurns } from './turns.js';
 import { receiverOf, startWebhook } from './webhook.js';
 import { parseWorkerFlags, type WorkerFlags } from './worker-flags.js';
 
@@ -35,7 +36,7 @@ export async function runWorker(flags: WorkerFlags, options: HostOptions, logs: 
       accepting: async () => host.signal.throwIfAborted(),
     });
     const webhook = receiver && startWebhook(receiver, redis, log);
-    const shift = { ...policy, store, redis, host, settings, log, metrics, webhook };
+    const shift = { ...policy, store, redis, host, settings, log, metrics, webhook, inTurn: createTurns() };
     const worker = new Worker<Order>('runs', (job, token = '') => processJob(job, token, shift), {
       connection: redis,
       prefix,
@@ -43,7 +44,7 @@ export async function runWorker(flags: WorkerFlags, options: HostOptions, logs: 
       lockDuration: policy.stallMs,
       stalledInterval: Math.ceil(policy.stallMs / 2),
       // processJob fails the job first, since it can write the reason in the journal.
-      maxStalledCount: policy.maxStalls + 2,
+      maxStalledCount: 2 * policy.maxStalls + 1,
     })
       .on('error', (error) => log.warn({ reason: error.message }, 'queue error'))
       .on('failed', (job, error) => log.error({ run: job?.data.job.run, reason: error.message }, 'attempt failed'))

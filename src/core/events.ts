@@ -60,8 +60,8 @@ export type RunEvent =
   | { type: 'revision'; key: string; parent: Snapshot; snapshot: Snapshot; paths: string[]; origins: Origin[] }
   /** `key` is that of the reply that was scored. */
   | ({ type: 'gate'; key: string } & GateDecision)
-  /** A person's turn. Files that they edit in `dir` before answering are kept. */
-  | { type: 'consult.asked'; key: string; question: string; dir: string }
+  /** A person's turn. Files that they edit in `dir` before answering are kept. A worker has no such folder. */
+  | { type: 'consult.asked'; key: string; question: string; dir?: string }
   | { type: 'candidate'; key: string; snapshot: Hash; kept: boolean; reason: string }
   | { type: 'test.withdrawn'; key: string; id: string; title: string; reason: string }
   | { type: 'notice'; key: string; message: string };

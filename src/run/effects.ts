@@ -21,7 +21,13 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
     ask: createAsk(modelFor, recorder, settings),
     install: createInstall(checker.install, recorder, settings.install, host.consent),
     draw: createDraw(recorder, settings, host.env),
-    consult: createConsult(recorder, workspace, join(host.home, 'paused', recorder.summary().run), host.feedback),
+    consult: createConsult(
+      recorder,
+      workspace,
+      // The answer may reach another worker, so none may keep a folder of its own.
+      host.deliverLater ? undefined : join(host.home, 'paused', recorder.summary().run),
+      host.feedback,
+    ),
     threshold: (role, estimator, subtask) =>
       world.thresholds(modelFor(role).profile.spec, estimator, subtask).threshold,
     check: (key, request, signal) =>

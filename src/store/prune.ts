@@ -59,6 +59,8 @@ function removeRun(database: Database, run: string, before: number): Promise<boo
     if (gone.numDeletedRows === 0n) return false;
     await db.deleteFrom('leases').where('run', '=', run).execute();
     await db.deleteFrom('streams').where('run', '=', run).execute();
+    // A key may bring the id back, and a request to stop the old run must not stop the new one.
+    await db.deleteFrom('records').where('key', '=', JSON.stringify(run)).execute();
     return true;
   });
 }

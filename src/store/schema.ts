@@ -29,6 +29,7 @@ export interface Database {
 
 /** A store's format is the number of these that it has had. Add to the end; never edit one that was released. */
 const migrations: ((db: Queries) => Promise<void>)[] = [createTables, createRecords];
+export const storeFormat = migrations.length;
 
 /** Kysely's own migrator takes no lock on SQLite, so two first commands would both create the tables. */
 export async function migrate(database: Database): Promise<void> {
@@ -41,10 +42,10 @@ export async function migrate(database: Database): Promise<void> {
       .execute();
     const latest = await db.selectFrom('migrations').select('version').orderBy('version', 'desc').executeTakeFirst();
     const format = latest?.version ?? 0;
-    if (format > migrations.length) {
+    if (format > storeFormat) {
       throw new SurefootError(
         'setup',
-        `The store ${database.name} has format ${format}, from a newer Surefoot; this one reads up to format ${migrations.length}.`,
+        `The store ${database.name} has format ${format}, from a newer Surefoot; this one reads up to format ${storeFormat}.`,
         { hint: 'Upgrade Surefoot, or set SUREFOOT_HOME to another folder.' },
       );
     }

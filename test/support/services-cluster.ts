@@ -48,13 +48,16 @@ export async function startCluster({ calls: callsPerRun = 3, fsync = false } = {
   const chain = join(dir, 'light.yaml');
   writeFileSync(chain, JSON.stringify(chainOf(callsPerRun)));
   const calls: Call[] = [];
-  const script = { before: async (_call: Call): Promise<unknown> => undefined };
+  const script = {
+    before: async (_call: Call): Promise<unknown> => undefined,
+    reply: (_prompt: string): string => "main.js\n```js\nconsole.log('hello');\n```\n",
+  };
   async function respond({ messages, seed }: ChatBody): Promise<string> {
     const task = /for task (\S+)/.exec(JSON.stringify(messages))?.[1] ?? '';
     const call = { id: calls.length, at: Date.now(), task, seed };
     calls.push(call);
     await script.before(call);
-    return `Call ${call.id}.\n\nmain.js\n\`\`\`js\nconsole.log('hello');\n\`\`\`\n`;
+    return `Call ${call.id}.\n\n${script.reply(JSON.stringify(messages))}`;
   }
   const [redis, postgres, model] = await Promise.all([
     startRedis(),

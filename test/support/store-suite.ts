@@ -161,6 +161,7 @@ export function storeSuite(newPlace: () => Promise<Place>): void {
     const [old, shared, held, recorded] = await Promise.all(names.map((name) => blobs.put(name)));
     await journal.append(notice(await putJson(blobs, { file: held })));
     await store.records.put('experience', 'e', { file: recorded });
+    await store.records.put('stop', 'ended', 2);
     const ended = await store.journal('ended');
     for (const event of [started, notice(`${old} ${shared}`)]) await ended.append(event);
     await ended.release();
@@ -173,7 +174,7 @@ export function storeSuite(newPlace: () => Promise<Place>): void {
     expect(await other.prune(before, { dryRun: true })).toEqual({ runs: 1, blobs: 1 });
     expect(await other.prune(before)).toEqual({ runs: 1, blobs: 1 });
     expect((await store.runs()).map(({ run }) => run)).toEqual(['later', 'run1']);
-    expect(await store.events('ended')).toEqual([]);
+    expect([await store.events('ended'), await store.records.get('stop', 'ended')]).toEqual([[], null]);
     await expect(blobs.get(old!)).rejects.toThrow('has no blob');
     for (const name of names.slice(1)) expect(hashBytes(await blobs.get(hashBytes(name)))).toBe(hashBytes(name));
   });

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
+import { queueOptions } from '../../cluster/options.js';
 import type { ChangeOptions } from '../../run/change.js';
 import type { Subcommand } from '../command.js';
 import { addRunFlags, type RunFlags } from '../flags.js';
 
-type ChangeFlags = RunFlags & Pick<ChangeOptions, 'repo' | 'apply' | 'branch' | 'editTests'> & { file?: string };
+type ChangeFlags = RunFlags &
+  Pick<ChangeOptions, 'repo' | 'apply' | 'branch' | 'editTests'> & { file?: string; key?: string };
 
 function addChangeFlags(command: Command): void {
   command
@@ -12,6 +14,7 @@ function addChangeFlags(command: Command): void {
     .option('--branch <name>', "the new branch's name")
     .option('--no-branch', 'write a patch and nothing else')
     .option('-o, --out <dir>', 'the folder for the patch and notes; it must be new or empty')
+    .option('--key <text>', 'with a queue: submitting twice with one key makes one run')
     .option('--test-cmd <command>', "the project's tests, instead of those that are found")
     .option('--edit-tests', "allow changes to the project's tests")
     .option('--chain <name|path>', 'another chain, such as change-single or a YAML file');
@@ -27,11 +30,12 @@ export const change: Subcommand<ChangeFlags> = {
       .option('-f, --file <path>', 'read the request from a file; - is standard input');
     addChangeFlags(command);
   },
-  async run(cli, [argument], { file, repo, apply, branch, editTests, ...flags }) {
+  async run(cli, [argument], { file, key, repo, apply, branch, editTests, ...flags }) {
+    const own = { repo, apply, branch, editTests, ...queueOptions(cli.env, { key }) };
     const { readRequirement } = await import('../requirement.js');
     const request = await readRequirement(cli, argument, file);
     const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../run/change.js')]);
-    return attend(cli, flags, (options) => library.change(request, { ...options, repo, apply, branch, editTests }));
+    return attend(cli, flags, (options) => library.change(request, { ...options, ...own }));
   },
 };
 
@@ -44,10 +48,11 @@ export const incident: Subcommand<ChangeFlags> = {
       .option('-f, --file <path>', 'read it from a file; - is standard input');
     addChangeFlags(command);
   },
-  async run(cli, [argument], { file, repo, apply, branch, editTests, ...flags }) {
+  async run(cli, [argument], { file, key, repo, apply, branch, editTests, ...flags }) {
+    const own = { repo, apply, branch, editTests, ...queueOptions(cli.env, { key }) };
     const { readLog } = await import('../log.js');
     const log = await readLog(cli, argument, file);
     const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../run/incident.js')]);
-    return attend(cli, flags, (options) => library.incident(log, { ...options, repo, apply, branch, editTests }));
+    return attend(cli, flags, (options) => library.incident(log, { ...options, ...own }));
   },
 };

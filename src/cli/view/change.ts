@@ -11,6 +11,9 @@ export function changeLines(change: Change, cwd: string, style: Style): string[]
   const command = (line: string): string => style.cyan(safe(line));
   const own = branch?.uncommitted.length ?? 0;
   const patching = patch ? [command(`${git} apply ${shellPath(patch.path, '/dev/null')}`)] : [];
+  // The journal of a worker's run ends before its submitter delivers it.
+  const unwritten =
+    files.length > 0 ? 'A worker made it. Resume the run to see where it went.' : 'Nothing was changed.';
   const delivery = branch
     ? [
         `It is on the new branch ${safe(branch.name)}. Your own files are as they were.`,
@@ -24,7 +27,7 @@ export function changeLines(change: Change, cwd: string, style: Style): string[]
       ]
     : applied
       ? [`It was written into ${safe(repo)}.`]
-      : [patch ? 'Your own files are as they were. To apply the patch:' : 'Nothing was changed.', ...patching];
+      : [patch ? 'Your own files are as they were. To apply the patch:' : unwritten, ...patching];
   return [
     ...files.map(({ path, status }) => `${style.dim(status.padEnd(8))} ${oneLine(path)}`),
     ...remarks.map((remark) => `${mark('doubt', style)} ${oneLine(remark)}`),
