@@ -1,5 +1,5 @@
 // How long the studio takes to open a list of 5,000 runs and a run of 10,000 events, in Chromium.
-// Usage: npm run build && node bench/studio-open.js
+// Usage: npm run build && node bench/studio-open.js [runs] [events] [repeats]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,7 +12,8 @@ import { putJson } from '../dist/store/json.js';
 import { openStore } from '../dist/store/open.js';
 import { quantile } from '../dist/uncertainty/statistics.js';
 
-const [runs, events, repeats, limitMs] = [5000, 10_000, 7, 1000];
+const [runs = 5000, events = 10_000, repeats = 7] = process.argv.slice(2).map(Number);
+const limitMs = 1000;
 const target = { language: 'python', entry: 'main.py', kind: 'command' };
 const checks = Array.from({ length: 7 }, (_, n) => ({
   id: `static:${n}`,

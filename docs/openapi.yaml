@@ -243,7 +243,7 @@ paths:
           description: The list.
           content:
             application/json:
-              schema: { type: array, items: { type: object, required: [id, createdAt, taskSets, tasks, complete] } }
+              schema: { type: array, items: { type: object, required: [id, createdAt, taskSets, tasks, complete, files] } }
         4XX: *problem
 
   /evaluations/{id}:
@@ -253,9 +253,11 @@ paths:
       parameters: [{ name: id, in: path, required: true, schema: { type: string } }]
       responses:
         "200":
-          description: "`charts` holds the report's charts and tables as HTML, with all text escaped."
+          description: >-
+            `charts` holds the report's charts and tables as HTML, with all text escaped. `files` names the blobs of
+            report.json, report.html and results.csv.
           content:
-            application/json: { schema: { type: object, required: [id, arms, comparisons, unfinished, charts] } }
+            application/json: { schema: { type: object, required: [id, arms, comparisons, unfinished, charts, files] } }
         4XX: *problem
 
 components:

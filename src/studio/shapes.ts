@@ -2,6 +2,7 @@ import type { Recorded } from '../core/events.js';
 import type { Hash } from '../core/hash.js';
 import type { Progress } from '../core/model.js';
 import type { RunSummary } from '../core/result.js';
+import type { Published } from '../eval/publish.js';
 import type { EvalReport } from '../eval/results.js';
 import type { Profile } from '../uncertainty/profile.js';
 
@@ -50,9 +51,7 @@ export interface Choices {
 
 export type Calibration = Profile & { shipped: boolean };
 
-export type EvaluationEntry = Pick<EvalReport, 'id' | 'createdAt' | 'taskSets' | 'tasks' | 'complete'>;
-
-export interface Evaluation extends Omit<EvalReport, 'results'> {
+export interface Evaluation extends Omit<EvalReport, 'results'>, Pick<Published, 'files'> {
   /** The report's own charts and tables, as HTML in which all text is escaped. */
   charts: string;
 }

@@ -45,7 +45,7 @@ function blobsOf(event: ShownEvent): Hash[] {
 function withoutFolders(detail: RunDetail): RunDetail {
   const folders = detail.events.flatMap((event) => [
     'out' in event ? event.out : '',
-    'dir' in event ? event.dir : '',
+    'dir' in event ? (event.dir ?? '') : '',
     'task' in event ? (event.task.repo?.dir ?? '') : '',
   ]);
   const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);

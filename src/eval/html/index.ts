@@ -10,17 +10,23 @@ import { communication } from './talk.js';
 export { barChart, intervalChart } from './charts.js';
 export { flowChart } from './flow-chart.js';
 
-/** The whole report as one file. It has no script, and its policy forbids every request. */
-export function renderHtml(report: EvalReport): string {
-  const { id, arms, tasks, taskSets, createdAt } = report;
-  const body = [
+/** The charts and tables that compare the arms. The studio shows them too. */
+export function figures(report: EvalReport): Content {
+  const { arms } = report;
+  return [
     hiddenChecks(arms),
     comparisons(report.comparisons),
     honesty(arms),
     spending(arms),
     gate(arms),
     quality(arms, report.markComparisons),
+    communication(arms),
   ];
+}
+
+/** The whole report as one file. It has no script, and its policy forbids every request. */
+export function renderHtml(report: EvalReport): string {
+  const { id, arms, tasks, taskSets, createdAt } = report;
   return html`<!doctype html>
 <html lang="en">
 <head>
@@ -35,7 +41,7 @@ export function renderHtml(report: EvalReport): string {
 <h1>Evaluation ${id}</h1>
 <p class="note">${whole(tasks)} ${tasks === 1 ? 'task' : 'tasks'} from ${taskSets.join(', ')} · ${createdAt.slice(0, 10)}</p>
 ${!report.complete && html`<p class="warning">Incomplete: some runs have not finished. The figures cover only those that have.</p>`}
-${[armsTable(arms), body, communication(arms), eachTask(report)]}
+${[armsTable(arms), figures(report), eachTask(report)]}
 </main></body>
 </html>
 `.markup;

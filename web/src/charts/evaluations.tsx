@@ -1,11 +1,13 @@
-import { ChartColumn } from 'lucide-react';
+import { ChartColumn, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { colour } from '../../../src/eval/html/svg.js';
+import type { Published } from '../../../src/eval/publish.js';
 import type { ArmReport } from '../../../src/eval/results.js';
-import type { Evaluation, EvaluationEntry } from '../../../src/studio/shapes.js';
-import { useAnswer } from '../api.js';
+import type { Evaluation } from '../../../src/studio/shapes.js';
+import { download, useAnswer } from '../api.js';
 import { ago, compact, cost, modelName, percent, plural } from '../format.js';
+import { useAction } from '../ui/action.js';
 import { Stat } from '../ui/marks.js';
 import { Alert, Empty, Pending } from '../ui/states.js';
 
@@ -13,7 +15,7 @@ const incomplete = { message: 'Some runs have not finished.', hint: 'The figures
 
 export function EvaluationsPage({ id }: { id?: string }): ReactNode {
   const [, navigate] = useLocation();
-  const { data, error } = useAnswer<EvaluationEntry[]>('/evaluations');
+  const { data, error } = useAnswer<Published[]>('/evaluations');
   if (!data) return <Pending error={error} />;
   const shown = id ?? data[0]?.id;
   return (
@@ -68,6 +70,28 @@ function Report({ id }: { id: string }): ReactNode {
         // biome-ignore lint/security/noDangerouslySetInnerHtml: the report's own template has escaped all text, and the page's policy runs no other script.
         dangerouslySetInnerHTML={{ __html: data.charts }}
       />
+      <Downloads evaluation={data} />
+    </>
+  );
+}
+
+function Downloads({ evaluation: { id, files } }: { evaluation: Evaluation }): ReactNode {
+  const { busy, error, act } = useAction();
+  return (
+    <>
+      <footer className="pager">
+        {Object.entries(files).map(([name, hash]) => (
+          <button
+            key={name}
+            type="button"
+            disabled={busy}
+            onClick={() => act(() => download(`/blobs/${hash}`, `${id}-${name}`))}
+          >
+            <Download /> {name}
+          </button>
+        ))}
+      </footer>
+      <Alert error={error} />
     </>
   );
 }

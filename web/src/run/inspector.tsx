@@ -62,7 +62,7 @@ export function Inspector(props: { moment: Moment; version: number; tab?: Tab; s
             <Files run={summary.run} revisions={story.revisions} report={report} seq={seq} choose={choose} />
           )}
           {tab === 'checks' && <Checks rounds={rounds} report={report} seq={seq} choose={choose} />}
-          {tab === 'verdict' && <Verdict report={report} out={summary.out} />}
+          {tab === 'verdict' && <Verdict report={report} run={summary.run} out={summary.out} />}
         </Boundary>
       </div>
     </section>

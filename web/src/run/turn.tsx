@@ -32,9 +32,11 @@ export function Turn({ run, asked, stop }: { run: string; asked: EventOf<'consul
         placeholder="What should be different?"
         onKeyDown={submitOnCtrlEnter}
       />
-      <small>
-        Edits that you make in <code>{asked.dir}</code> are kept.
-      </small>
+      {asked.dir && (
+        <small>
+          Edits that you make in <code>{asked.dir}</code> are kept.
+        </small>
+      )}
       <Alert error={error} />
       <footer>
         <button type="button" disabled={busy} onClick={() => answer('')}>

@@ -7,7 +7,7 @@ import { Some } from '../ui/more.js';
 import { Empty } from '../ui/states.js';
 import { Check, sourceNames } from './checks.js';
 
-export function Verdict({ report, out }: { report?: Report; out: string }): ReactNode {
+export function Verdict({ report, run, out }: { report?: Report; run: string; out: string }): ReactNode {
   if (!report) {
     return (
       <Empty icon={Scale} title="No verdict yet">
@@ -78,7 +78,8 @@ export function Verdict({ report, out }: { report?: Report; out: string }): Reac
             ? [
                 change.branch && `Branch ${change.branch.name}`,
                 change.applied && change.repo,
-                change.patch?.path,
+                change.patch?.path ??
+                  (change.files.length > 0 && `A worker made it. To see where it went:\n$ surefoot resume ${run}`),
                 ...change.remarks,
               ]
             : [out, ...commands.map((command) => `$ ${command}`)]
