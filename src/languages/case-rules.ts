@@ -15,8 +15,10 @@ export const readsArguments =
   /\bargv\b|\b(argparse|optparse|parseArgs|commander|yargs|docopt)\b|(import|from) (click|typer|fire)\b/;
 export const demandsPortVariable = /environ\[["']PORT["']\]|(getenv|environ\.get)\(["']PORT["']\)(?!\s*or\b)/;
 
-/** This machine in a URL: what leads up to it, and its port. */
-export const address = /((?:^|\s)['"]?(?:http:\/\/)?)(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::(\d+))?(?=[/?'"\s]|$)/g;
+/** The names that examples give this machine, as a pattern. */
+export const loopback = String.raw`(?:localhost|127\.0\.0\.1|0\.0\.0\.0)`;
+/** Where a request goes: what leads up to the host, and its port. After a colon, it is a header's or a field's value. */
+const address = new RegExp(String.raw`((?<![:,])\s['"]?(?:http://)?)${loopback}(?::(\d+))?(?=[/?'"\s|;&>)]|$)`, 'g');
 const layoutMatters =
   /\b(?:indent\w*|pretty\w*|compact\w*|minif\w+|sort\w* (?:the |its )?keys|keys (?:\w+ )?sorted)\b/i;
 export const dataFile = /\.(?:db|sqlite3?|json|csv|txt|log|dat|pickle|pkl)$/;
@@ -30,16 +32,21 @@ export function isRequest({ command }: CaseStep): boolean {
   return /\bcurl /.test(command) && command.search(address) >= 0;
 }
 
-/** A request with `{port}` where the server's real port belongs. */
-export function portable(step: CaseStep): string {
-  return isRequest(step) ? step.command.replace(address, '$1localhost:{port}') : step.command;
+/** The port that a request is shown with. */
+export function shownPort({ command }: CaseStep): string | undefined {
+  return [...command.matchAll(address)][0]?.[2];
+}
+
+/** A step's command with a request sent to `port`, which the delivered tests fill in when they run. */
+export function portable(step: CaseStep, port: number | '{port}' = '{port}'): string {
+  return isRequest(step) ? step.command.replace(address, `$1localhost:${port}`) : step.command;
 }
 
 /** The shell line that starts the server for these cases, or null if none of them sends a request. */
 export function serverLine(start: string, cases: Case[], { files }: CaseSetting): string | null {
   const request = cases.flatMap(({ steps }) => steps).find(isRequest);
   if (!request) return null;
-  const port = [...request.command.matchAll(address)][0]?.[2] ?? '8000';
+  const port = shownPort(request) ?? '8000';
   const has = (pattern: RegExp): boolean => [...files.values()].some((text) => pattern.test(text));
   const line = has(demandsPortVariable) ? `PORT=${port} ${start}` : start;
   return has(readsArguments) ? `${line} || ${line} ${has(/--port\b/) ? '--port ' : ''}${port}` : line;

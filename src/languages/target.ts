@@ -47,7 +47,7 @@ function kindIn(language: string, read: ProgramKind | 'web-app'): ProgramKind {
 
 /** Reads what is to be built from the requirement's own words. `language` is the user's explicit choice. */
 export function readTarget(requirement: string, language?: string): { target: Target; languageStated: boolean } {
-  const text = cleanText(requirement);
+  const text = cleanText(requirement).replaceAll('\u00a0', ' ');
   const kind = readKind(text);
   const stated = language === undefined ? languageIn(text, kind) : chosenLanguage(language);
   const name = stated ?? 'python';

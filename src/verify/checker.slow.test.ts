@@ -1,4 +1,4 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { useChecker } from '../../test/support/checking.js';
 import type { CheckerSetup } from './checker.js';
 import { createChecker } from './checker.js';
@@ -119,8 +119,9 @@ describe('what cannot run', () => {
 
   it('is a set-up error when there is no interpreter', async () => {
     vi.stubEnv('PATH', '/nonexistent');
-    const checker = createChecker({ cacheDir: '/nonexistent' } as CheckerSetup);
-    await expect(checker.prepare('python').finally(() => vi.unstubAllEnvs())).rejects.toMatchObject({ kind: 'setup' });
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const checker = createChecker({ task: {}, cacheDir: '/nonexistent' } as CheckerSetup);
+    await expect(checker.prepare('python')).rejects.toMatchObject({ kind: 'setup' });
     await checker.close();
   });
 });
@@ -182,6 +183,11 @@ HTTPServer(("127.0.0.1", 8123), Handler).serve_forever()
     expect((await check(server('{"a": 1, "b": 2}'), { requirement: `An HTTP server.${example}` })).verdict).toBe(
       'passed',
     );
+  });
+
+  it('is asked on its real port when a pipe follows the address', async () => {
+    const requirement = 'An HTTP server.\n\n    $ curl localhost:5000|cat\n    7';
+    expect((await check(server('7'), { requirement })).verdict).toBe('passed');
   });
 
   it('must use the port that the requirement fixes', async () => {

@@ -24,8 +24,10 @@ const errorLine = /^(?:\S+: )?(?:error|usage|warning|fatal|invalid|cannot)\b/i;
  * The requirement's own examples. A false one would fail a correct program, so whatever may depend on
  * something that is not shown is left out.
  */
-export function findExamples(requirement: string, target: Target): Case[] {
+export function findExamples(written: string, target: Target): Case[] {
   if (target.kind === 'page') return [];
+  // Text from a web page has no-break spaces even as indentation and after a prompt. Elsewhere, one may be meant.
+  const requirement = /^ *\$?\u00a0/m.test(written) ? written.replaceAll('\u00a0', ' ') : written;
   const blocks = splitBlocks(requirement);
   const paragraphs = blocks.flatMap((block) => (block.kind === 'text' ? [proseOf(block, target)] : []));
   const traits = traitsOf(paragraphs.join('\n\n'), target.entry);

@@ -3,7 +3,8 @@ import { outputMatches } from './output.js';
 
 const exact = { json: false, prompts: false };
 
-it('ignores trailing space only', () => {
+it('ignores trailing space and colour only', () => {
+  expect(outputMatches('OK\n', '\x1b[1;32mOK \x1b[0m\n', '', exact)).toBe(true);
   expect(outputMatches('a\nb\n', 'a \r\nb\n\n', '', exact)).toBe(true);
   expect(outputMatches('a\n', ' a\n', '', exact)).toBe(false);
   expect(outputMatches('7\n', 'Number: 7\n', '', exact)).toBe(false);

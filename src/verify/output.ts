@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
+import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
 
 export interface Leniency {
   /** Equal JSON values are equal, however they are laid out. */
@@ -12,7 +12,9 @@ export function linesOf(text: string): string[] {
   return lines.slice(0, lines.findLastIndex(Boolean) + 1);
 }
 
-export function outputMatches(expected: string, got: string, stdin: string, { json, prompts }: Leniency): boolean {
+export function outputMatches(shown: string, printed: string, stdin: string, { json, prompts }: Leniency): boolean {
+  // An example is copied from a terminal, where colour codes cannot be seen.
+  const [expected, got] = [stripVTControlCharacters(shown), stripVTControlCharacters(printed)];
   return (
     isDeepStrictEqual(linesOf(expected), linesOf(got)) ||
     (json && sameJson(expected, got)) ||

@@ -1,5 +1,5 @@
 import type { Case, CaseStep } from '../core/evidence.js';
-import { acceptsEqualJson } from '../languages/case-rules.js';
+import { acceptsEqualJson, portable, shownPort } from '../languages/case-rules.js';
 import type { Box, Exit } from '../sandbox/sandbox.js';
 import { type Bench, inBox, notRun, type Outcome } from './bench.js';
 import { renderCommand } from './cases.js';
@@ -12,15 +12,15 @@ import { isFed } from './typing.js';
 
 type Fault = Pick<Outcome, 'detail' | 'errorType' | 'locations'>;
 
-const address = /((?:^|\s)['"]?(?:http:\/\/)?)(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?=[/?'"\s]|$)/g;
-
 /** Runs a case's steps in one fresh box, up to the first that goes wrong. */
 export function runCase(testCase: Case, bench: Bench): Promise<Outcome> {
   return inBox(bench, async (box) => {
     for (const [path, text] of Object.entries(testCase.files)) await box.write(path, text);
-    if (!testCase.steps.some(sendsRequest)) return runSteps(testCase.steps, box, bench);
+    const request = testCase.steps.find(sendsRequest);
+    if (!request) return runSteps(testCase.steps, box, bench);
 
-    const shown = /:(\d{4,5})\b/.exec(testCase.steps.find(sendsRequest)?.command.match(address)?.[0] ?? '')?.[1];
+    // A port such as 80 needs rights that no box has.
+    const shown = shownPort(request)?.match(/^\d{4,5}$/)?.[0];
     const server = await startServer(box, bench.toolchain, bench.project, shown ? { port: Number(shown) } : {});
     if ('failure' in server) {
       const crash = crashOf(server.failure, box, bench);
@@ -50,7 +50,7 @@ async function runSteps(steps: CaseStep[], box: Box, bench: Bench, port?: number
   const printed: string[] = [];
   const output = (): string => clip(printed.join('\n'), 40);
   for (const [index, step] of steps.entries()) {
-    const command = port && sendsRequest(step) ? aimAt(port, step.command) : step.command;
+    const command = port && sendsRequest(step) ? aimAt(port, step) : step.command;
     // Some examples rely on `echo -e` and `<<<`, which plain sh lacks.
     const exit = await box.run({ argv: ['bash', '-c', command], stdin: step.stdin, timeMs: bench.stepMs });
     const tool = missingTool(exit);
@@ -74,8 +74,8 @@ function fixesPort(requirement: string, port: string): boolean {
 }
 
 /** Curl's progress meter is turned off, since it holds timings. */
-function aimAt(port: number, command: string): string {
-  return command.replace(address, `$1localhost:${port}`).replace(/\bcurl /g, 'curl -sS ');
+function aimAt(port: number, step: CaseStep): string {
+  return portable(step, port).replace(/\bcurl /g, 'curl -sS ');
 }
 
 function faultOf(step: CaseStep, exit: Exit, box: Box, bench: Bench): Fault | undefined {

@@ -1,5 +1,6 @@
 import { parse } from 'shell-quote';
 import type { Target } from '../core/task.js';
+import { loopback } from '../languages/case-rules.js';
 import { languageFor } from '../languages/index.js';
 
 /** One simple command of a shell line. */
@@ -16,7 +17,7 @@ export interface Call {
 
 const maxCommandLength = 10_000;
 const launchers = /^(?:python[\d.]*|py|node|npx|tsx|ts-node|deno|bun|ruby|perl|php|lua|bash|sh|java|go|Rscript)$/;
-const loopbackUrl = /^(?:https?:\/\/)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?(?:[/?]|$)/;
+const loopbackUrl = new RegExp(String.raw`^(?:https?://)?${loopback}(?::\d+)?(?:[/?]|$)`);
 
 /** The simple commands in a shell line; none if it is too long or does not parse. Variables stay as written. */
 export function callsOf(command: string): Call[] {

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import which from 'which';
@@ -43,6 +43,32 @@ require('node:readline').createInterface({ input: process.stdin }).on('line', (n
   expect(await follow(report, run.out)).toMatch(/Ran 1 test|pass 1\n/);
   writeFileSync(join(run.out, entry), code.replace('* 2', '* 22'));
   expect((await type(report.commands.test, run.out)).all).toMatch(/failures=1|fail 1\n/);
+});
+
+test.each([
+  [
+    'python main.py',
+    `from pathlib import Path
+
+with open(Path.home() / "count", "a") as file:
+    file.write("x")
+    print(f"\\033[32m{file.tell()}\\033[0m")
+`,
+  ],
+  [
+    'node main.js',
+    `const fs = require('node:fs');
+const path = require('node:os').homedir() + '/count';
+fs.appendFileSync(path, 'x');
+console.log('\\x1b[32m' + fs.statSync(path).size + '\\x1b[0m');
+`,
+  ],
+])("colour is no difference, and the delivered tests of `%s` leave the user's home alone", async (line, code) => {
+  const run = team(writes({ [line.split(' ')[1]!]: code }));
+  const report = reportOf(await run.build(`Print a green number.${example(line, '1')}`), 'passed');
+  const { all } = await type(`HOME='${run.cwd}' ${report.commands.test}`, run.out);
+  expect(all).toMatch(/Ran 1 test.*\s+OK|pass 1\n/);
+  expect(existsSync(join(run.cwd, 'count'))).toBe(false);
 });
 
 const go = 'package main\n\nimport "os"\n\nfunc main() {\n\tos.Stdout.WriteString("hello\\n")\n}\n';

@@ -1,14 +1,16 @@
 // The JavaScript text of the delivered tests. A file gets only the helpers that its cases need.
 
-export const scratchCopy = String.raw`// Trailing spaces and trailing empty lines do not count.
-const tidy = (text) => text.split('\n').map((line) => line.trimEnd()).join('\n').trimEnd();
+export const scratchCopy = String.raw`// Colours, trailing spaces and trailing empty lines do not count.
+const tidy = (text) => stripVTControlCharacters(text).split('\n').map((line) => line.trimEnd()).join('\n').trimEnd();
 
 function scratchCopy(t, files = {}) {
-  const cwd = fs.mkdtempSync(join(tmpdir(), 'case-'));
-  const copy = { cwd };
+  // The program gets a home of its own, so that it cannot touch what it stored in yours.
+  const home = fs.mkdtempSync(join(tmpdir(), 'case-'));
+  const cwd = join(home, 'project');
+  const copy = { cwd, env: { ...environment, HOME: home } };
   t.after(async () => {
     await copy.stop?.();
-    fs.rmSync(cwd, { recursive: true, force: true });
+    fs.rmSync(home, { recursive: true, force: true });
   });
   fs.cpSync(project, cwd, { recursive: true, filter: (path) => path === project || !leftOut(basename(path)) });
   fs.symlinkSync(join(project, 'node_modules'), join(cwd, 'node_modules'));
@@ -22,7 +24,7 @@ function scratchCopy(t, files = {}) {
 
 export const sameJson = String.raw`function sameJson(expected, got) {
   // Past 15 digits, different numbers parse to the same double.
-  const value = (text) => [JSON.parse(text), text.match(/\d{16,}/g)?.sort()];
+  const value = (text) => [JSON.parse(tidy(text)), text.match(/\d{16,}/g)?.sort()];
   try {
     assert.deepEqual(value(got), value(expected));
     return true;
@@ -78,7 +80,7 @@ function orNothing(act) {
 }
 
 async function serve(copy) {
-  const server = spawn(serverCommand, { cwd: copy.cwd, env, shell, detached: true });
+  const server = spawn(serverCommand, { cwd: copy.cwd, env: copy.env, shell, detached: true });
   const closed = new Promise((resolve) => server.on('close', resolve));
   let log = '';
   for (const stream of [server.stdout, server.stderr]) stream.on('data', (chunk) => (log += chunk));

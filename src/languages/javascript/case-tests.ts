@@ -25,13 +25,20 @@ import assert from 'node:assert/strict';
 import { ${server ? 'spawn, ' : ''}spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
 
 const project = fileURLToPath(new URL('..', import.meta.url));
 const shell = fs.existsSync('/bin/bash') ? '/bin/bash' : true;
-const env = { ...process.env, NO_COLOR: '1', no_proxy: 'localhost' };
+const environment = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('XDG_'))),
+  PATH: dirname(process.execPath) + delimiter + process.env.PATH,
+  NO_COLOR: '1',
+  no_proxy: 'localhost',
+  npm_config_update_notifier: 'false',
+};
 ${server ? `const serverCommand = ${literal(server)};\n` : ''}
 // Other data files are taken to be what the program stored, and each test starts without them.
 const dataFiles = ${literal([...new Set(['package.json', 'tsconfig.json', ...data.except])])};
@@ -43,7 +50,7 @@ const leftOut = (name) => isStored(name) || ['.git', 'node_modules'].includes(na
     json ? ' && !sameJson(stdout, result.stdout)' : '',
     prompts ? ` && !amongPrompts(stdout, result.stdout, ${typed})` : '',
   ];
-  const check = String.raw`function check({ cwd, port }, command, { stdin = '', stdout, exit } = {}) {
+  const check = String.raw`function check({ cwd, env, port }, command, { stdin = '', stdout, exit } = {}) {
   const line = port ? command.replaceAll('localhost:{port}', 'localhost:' + port) : command;
   const result = spawnSync(line, { cwd, env, shell, input: stdin, encoding: 'utf8', timeout: 60_000 });
   if (result.status !== 0) assert.doesNotMatch(result.stderr, /^Node\.js v\d/m);

@@ -1,13 +1,14 @@
 // The Python text of the delivered tests. A file gets only the helpers that its cases need.
 
 export const tidy = String.raw`def tidy(text):
-    """Trailing spaces and trailing empty lines do not count."""
+    """Colours, trailing spaces and trailing empty lines do not count."""
+    text = re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", text)
     return "\n".join(line.rstrip() for line in text.split("\n")).rstrip("\n")
 `;
 
 export const sameJson = `def same_json(expected, got):
     def canonical(text):
-        value = json.loads(text, parse_float=lambda digits: int(n) if (n := float(digits)).is_integer() else n)
+        value = json.loads(tidy(text), parse_float=lambda digits: int(n) if (n := float(digits)).is_integer() else n)
         return json.dumps(value, sort_keys=True)
 
     try:
@@ -90,7 +91,10 @@ export const casesClass = String.raw`class Cases(unittest.TestCase):
             launcher = Path(scratch.name, name)
             launcher.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
             launcher.chmod(0o755)
-        self.env = {**os.environ, "PATH": scratch.name + os.pathsep + os.environ["PATH"], "PYTHONUTF8": "1"}
+        # The program gets a home of its own, so that it cannot touch what it stored in yours.
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+        self.env.update(HOME=scratch.name, PYTHONUSERBASE=site.getuserbase())
+        self.env.update(PATH=scratch.name + os.pathsep + os.environ["PATH"], PYTHONUTF8="1")
         self.env.update(PYTHONHASHSEED="0", PYGAME_HIDE_SUPPORT_PROMPT="1", no_proxy="localhost")
 
     def write(self, path, text):

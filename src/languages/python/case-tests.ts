@@ -22,7 +22,7 @@ function preamble(cases: Case[], entry: string, setting: CaseSetting): string {
   const prompts = setting.kind === 'interactive';
   const data = storedData(setting);
   const modules = [
-    ...['os', 're', 'shlex', 'shutil', 'subprocess', 'sys', 'tempfile', 'unittest'],
+    ...['os', 're', 'shlex', 'shutil', 'site', 'subprocess', 'sys', 'tempfile', 'unittest'],
     ...(json ? ['json'] : []),
     ...(server ? ['contextlib', 'signal', 'time'] : []),
   ];

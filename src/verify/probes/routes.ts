@@ -1,8 +1,10 @@
+import { loopback } from '../../languages/case-rules.js';
 import type { Project } from '../../languages/language.js';
 import { sources } from './probe.js';
 
 const maxRoutes = 20;
 
+const inUrl = new RegExp(String.raw`${loopback}(?::[\w$]+)?(/[^\s\x60"']{0,200})`);
 const inCode = [
   /\.get\(\s*["'`](\/[^"'`\s]{0,200})["'`]/g,
   // A route that lists its methods counts only if GET is among them.
@@ -20,7 +22,7 @@ export function findRoutes(project: Project, requirement: string): string[] {
       (line) =>
         /\bcurl\b/.test(line) && !/\s(-X\s*(?!GET)\w|-[dFT]\b|--(data|json|form|request (?!GET)))|\\\s*$/.test(line),
     )
-    .flatMap((line) => /(?:localhost|127\.0\.0\.1)(?::[\w$]+)?(\/[^\s`"']{0,200})/.exec(line)?.[1] ?? []);
+    .flatMap((line) => inUrl.exec(line)?.[1] ?? []);
   const coded = sources(project).flatMap(([, text]) =>
     inCode.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => match[1] ?? '')),
   );
