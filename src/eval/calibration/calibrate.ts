@@ -43,7 +43,7 @@ export async function calibrate(store: Store, options: CalibrateOptions = {}): P
 }
 
 /** Null where the estimator could measure none of the replies. */
-function profileOf(
+export function profileOf(
   replies: LabelledReply[],
   estimator: EstimatorName,
   common: Pick<Profile, 'labels' | 'alpha' | 'createdAt'>,
