@@ -22,7 +22,8 @@ export function installDependencies() {
   if (!fresh && upToDate()) return;
   say('Installing dependencies...');
   const verb = fresh ? ['ci'] : ['install', '--no-save'];
-  if (!run(['npm', ...verb, '--include=dev', '--no-audit', '--loglevel=error'])) {
+  // The compiler's and SQLite's binaries are optional packages, one for each platform.
+  if (!run(['npm', ...verb, '--include=dev', '--include=optional', '--no-audit', '--loglevel=error'])) {
     fail('The dependencies did not install. Correct what npm reported above, then run the command again.');
   }
 }

@@ -1,75 +1,96 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { fileURLToPath } from 'node:url';
-import { expect, onTestFinished, test } from 'vitest';
+import { createInterface } from 'node:readline';
+import { expect, test } from 'vitest';
 import { seedFor } from '../src/core/hash.js';
-import { listRuns } from '../src/index.js';
-import { cases, doubler, doubling, wrongAbove } from './support/doubler.js';
-import { startOpenAiServer } from './support/openai-server.js';
+import { listRuns, showRun } from '../src/index.js';
+import {
+  buildDist,
+  descendantsOf,
+  expectGone,
+  outcomeOf,
+  repairingDoubler,
+  scratch,
+  servedModel,
+  startCommand,
+} from './support/command.js';
+import { doubling } from './support/doubler.js';
 
-const root = fileURLToPath(new URL('..', import.meta.url));
-const trials = Number(process.env.KILL_TRIALS ?? 4);
+const first = Number(process.env.KILL_FIRST ?? 0);
+const trials = Number(process.env.KILL_TRIALS ?? 3);
 
-function answer(prompt: string): string {
-  if (prompt.includes('write up to eight tests')) return cases;
-  if (prompt.includes('These tests fail')) return 'KEEP';
-  return prompt.includes('Failed check') ? doubler : wrongAbove(10);
+type Blow = 'kill -9' | 'Ctrl-C';
+
+/** A build that passes a mark when it starts, at each line of progress and at each request to the model. */
+async function startBuild(onMark: (mark: number) => void) {
+  const [cwd, tmp] = [scratch(), scratch()];
+  const marks: number[] = [];
+  const pass = (): void => onMark(marks.push(performance.now()) - 1);
+  const { server, flags } = await servedModel((body) => {
+    pass();
+    return repairingDoubler(body);
+  });
+  const start = (args: string[]) => startCommand([...args, '--json'], { cwd, env: { TMPDIR: tmp } });
+  const args = ['build', doubling, '--out', 'out', ...flags];
+  const { child, ended } = start(args);
+  pass();
+  createInterface(child.stderr).on('line', pass);
+  return { home: join(cwd, 'home'), tmp, server, marks, args, start, child, ended };
 }
 
-/** Builds to the end. `killAfter(n)` gives the delay after the nth request at which the process is killed. */
-async function finish(killAfter: (request: number) => number | null) {
-  const cwd = mkdtempSync(join(tmpdir(), 'surefoot-kill-'));
-  const home = join(cwd, 'home');
-  let child: ReturnType<typeof spawn>;
-  let kills = 0;
-  const server = await startOpenAiServer(({ messages }) => {
-    const [delay, victim] = [killAfter(server.requests.length), child];
-    if (delay !== null) setTimeout(() => victim.kill('SIGKILL'), delay);
-    return answer(messages.map(({ content }) => content).join('\n'));
+async function killAndResume(blow: Blow, mark: number, delayMs: number) {
+  let timer: NodeJS.Timeout | undefined;
+  let orphans: { pid: number }[] = [];
+  const kill = (): void => {
+    // Stopped first, so that listing its children does not move the moment.
+    if (!build.child.kill('SIGSTOP')) return;
+    orphans = descendantsOf(build.child.pid);
+    // A terminal signals the whole job.
+    if (blow === 'Ctrl-C') process.kill(-build.child.pid!, 'SIGINT');
+    build.child.kill(blow === 'Ctrl-C' ? 'SIGCONT' : 'SIGKILL');
+  };
+  const build = await startBuild((passed) => {
+    if (passed === mark) timer = setTimeout(kill, delayMs);
   });
-  onTestFinished(async () => {
-    await server.close();
-    rmSync(cwd, { recursive: true });
-  });
+  const { code, stderr } = await build.ended;
+  clearTimeout(timer);
+  // It ended before the kill, which shows nothing.
+  if (code === 0) return delayMs > 1 ? killAndResume(blow, mark, delayMs / 4) : killAndResume(blow, mark - 1, 0);
+  if (code !== null) expect([code, stderr]).toEqual([3, expect.stringMatching(/interrupted/i)]);
+  await expectGone(orphans);
+  if (blow === 'Ctrl-C') expect(readdirSync(build.tmp)).toEqual([]);
 
-  let args = ['build', doubling, '--out', 'out', '--model', 'openai:scripted', '--base-url', server.url];
-  for (;;) {
-    const env = { PATH: process.env.PATH, HOME: process.env.HOME, SUREFOOT_HOME: home, TMPDIR: cwd };
-    child = spawn(process.execPath, [join(root, 'bin/surefoot.js'), ...args, '--json'], {
-      cwd,
-      env,
-      stdio: ['ignore', 'pipe', 'ignore'],
-    });
-    const [stdout, [, signal]] = await Promise.all([text(child.stdout!), once(child, 'exit')]);
-    if (signal === null) {
-      const git = (...words: string[]) => execFileSync('git', words, { cwd: join(cwd, 'out'), encoding: 'utf8' });
-      const { report, usage } = JSON.parse(stdout);
-      const result = { report, usage, history: git('log', '--format=%T %s'), status: git('status', '--short') };
-      return { result, kills, requests: server.requests.length };
+  const { home } = build;
+  const [run] = await listRuns({ home });
+  const last = run && (await showRun(run.run, { home })).events.at(-1);
+  const { stdout } = await build.start(run ? ['resume', run.run] : build.args).ended;
+  const place = last ? `${last.type} ${'key' in last ? last.key : ''}` : 'the start of the process';
+  return { outcome: outcomeOf(stdout), requests: build.server.requests.length, place, orphans: orphans.length };
+}
+
+test.each<Blow>(['kill -9', 'Ctrl-C'])(
+  `after %s at ${trials} seeded points, a run leaves no process and resumes to the undisturbed result`,
+  {
+    timeout: 300_000 * (trials + 1),
+  },
+  async (blow) => {
+    buildDist();
+    const calm = await startBuild(() => {});
+    const expected = outcomeOf((await calm.ended).stdout);
+    expect(expected).toMatchObject({ report: { verdict: 'passed' }, usage: { calls: 4 }, status: '' });
+    const times = [...calm.marks, performance.now()];
+    const gaps = calm.marks.map((time, mark) => times[mark + 1]! - time);
+    // Lines that arrive together are one mark.
+    const stretches = [...gaps.entries()].filter(([, gap]) => gap > 1);
+
+    for (let point = first; point < first + trials; point++) {
+      const draw = (what: string): number => seedFor(point, blow + what) / 2 ** 31;
+      const [mark, gap] = stretches[Math.floor(draw('mark') * stretches.length)]!;
+      const { outcome, requests, place, orphans } = await killAndResume(blow, mark, draw('delay') * gap);
+      const label = `${blow} at point ${point}, with ${orphans} child processes, after ${place}`;
+      expect(outcome, label).toEqual(expected);
+      expect(requests, label).toBeLessThanOrEqual(calm.server.requests.length + 1);
+      if (process.env.KILL_TRIALS) console.log(label);
     }
-    kills++;
-    args = ['resume', (await listRuns({ home }))[0]!.run];
-  }
-}
-
-test(`killed with -9 at seeded moments in ${trials} runs, each resumes to the undisturbed result`, {
-  timeout: 120_000 * (trials + 1),
-}, async () => {
-  execFileSync(process.execPath, [join(root, 'scripts/build.js')]);
-  const calm = await finish(() => null);
-  expect(calm.result).toMatchObject({ report: { verdict: 'passed' }, usage: { calls: 4 }, status: '' });
-  let kills = 0;
-  for (let trial = 0; trial < trials; trial++) {
-    const draw = (what: string) => seedFor(trial, what) / 2 ** 31;
-    // Short delays land in a call; long ones in checks, commits and delivery.
-    const run = await finish((request) => (request === 1 + (trial % 4) ? draw('delay') ** 2 * 900 : null));
-    expect(run.result).toEqual(calm.result);
-    expect(run.requests).toBeLessThanOrEqual(calm.requests + run.kills);
-    kills += run.kills;
-  }
-  expect(kills).toBeGreaterThan(trials / 2);
-});
+  },
+);

@@ -5,7 +5,9 @@ import { loadChain } from '../src/chain/load.js';
 import type { Cli } from '../src/cli/command.js';
 import { readRequirement } from '../src/cli/requirement.js';
 import { readTasks } from '../src/eval/tasks.js';
+import { readTarget } from '../src/languages/index.js';
 import { loadSettings } from '../src/run/settings.js';
+import { findExamples } from '../src/verify/examples.js';
 import { scratch } from './support/command.js';
 
 interface Kind {
@@ -64,4 +66,36 @@ describe.each(kinds)('$file', ({ file, text, read, expected }) => {
       message: expect.stringMatching(new RegExp(`${file}.*Save it as UTF-8`, 's')),
     }),
   );
+});
+
+describe('no-break spaces, as in text from a web page', () => {
+  const pasted = (text: string): string => text.replaceAll(' ', '\u00a0');
+  const understood = (text: string) => {
+    const { target } = readTarget(text);
+    return [target.language, findExamples(text, target).flatMap(({ steps }) => steps)];
+  };
+
+  test.each(['```\n$ node main.js 2\n4\n```', '    $ node main.js 2\n    4'])(
+    "hide neither a requirement's language nor its example %j",
+    (example) =>
+      expect(understood(pasted(`Write it in JavaScript. It doubles.\n\n${example}\n`))).toEqual([
+        'javascript',
+        [{ command: 'node main.js 2', stdout: '4\n' }],
+      ]),
+  );
+
+  test('stay in an expected output, and in a prompt, where they stand alone', () => {
+    expect(understood('It doubles.\n\n    $ python main.py 500\n    1\u00a0000\n')[1]).toMatchObject([
+      { stdout: '1\u00a0000\n' },
+    ]);
+    const file = join(scratch(), 'chain.yaml');
+    writeFileSync(file, kinds[2]!.text.replace('au lait', pasted('au lait')));
+    expect(loadChain(file, '.').description).toBe(pasted(twoLines));
+  });
+
+  test.each(kinds.filter(({ file }) => file.endsWith('.yaml')))('are named in $file', async ({ file, text, read }) => {
+    const dir = scratch();
+    writeFileSync(join(dir, file), pasted(text));
+    await expect(read(dir, file)).rejects.toThrow('Line 1 has a no-break space');
+  });
 });

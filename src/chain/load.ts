@@ -5,6 +5,7 @@ import { parse } from 'yaml';
 import { z } from 'zod';
 import { messageOf, SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
+import { refuseNoBreakSpaces } from '../core/text.js';
 import { convertCompany } from './company/convert.js';
 import { readCompany } from './company/files.js';
 import { withIncludes } from './includes.js';
@@ -64,7 +65,10 @@ function fromCompany(dir: string): Record<string, unknown> {
 }
 
 function readMapping(file: string): Record<string, unknown> {
-  const value: unknown = parse(readText(file), { merge: true });
+  const text = readText(file);
+  // Only where the structure is, since a prompt may have them.
+  refuseNoBreakSpaces(text.replace(/^([ -]*(?:\w+:)?\u00a0?).*/gm, '$1'));
+  const value: unknown = parse(text, { merge: true });
   if (typeof value !== 'object' || value === null || Array.isArray(value)) throw new Error('It has no "phases:" key.');
   return withIncludes(value, dirname(file), shipped) as Record<string, unknown>;
 }

@@ -88,7 +88,7 @@ async function dispatch(args: string[], cli: Cli): Promise<Outcome | undefined> 
 
 function failure(thrown: unknown, cli: Cli): Outcome | undefined {
   if (thrown instanceof CommanderError && thrown.exitCode === 0) return undefined;
-  const error = thrown instanceof CommanderError ? usageError(thrown) : thrown;
+  const error = thrown instanceof CommanderError ? usageError(thrown) : (installError(thrown) ?? thrown);
   const expected = error instanceof SurefootError;
   const stop = expected
     ? { kind: error.kind, message: error.message, hint: error.hint }
@@ -111,7 +111,15 @@ function usageError({ code, message }: CommanderError): SurefootError {
   return new SurefootError('usage', code === 'commander.help' ? 'No command was given.' : problem, { hint });
 }
 
-/** JSON.stringify leaves the C1 controls as they are, and a terminal would obey them. */
+function installError(error: unknown): SurefootError | undefined {
+  if (!/^(ERR_)?MODULE_NOT_FOUND$/.test(Object(error).code)) return undefined;
+  return new SurefootError('setup', `The installation is incomplete: ${messageOf(error).split('\n')[0]}`, {
+    hint: "Install Surefoot again, without --omit=optional: that flag also leaves out SQLite's and the compiler's binaries.",
+  });
+}
+
+/** JSON.stringify leaves the C1 and direction controls as they are, and a terminal would obey them. */
 function toJson(value: object): string {
-  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`);
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, 2).replace(/[\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, escaped);
 }

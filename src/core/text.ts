@@ -9,6 +9,12 @@ export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
 }
 
+/** Text that was copied from a web page has no-break spaces, which YAML and the shell take for letters. */
+export function refuseNoBreakSpaces(text: string): void {
+  const line = text.split('\n').findIndex((one) => one.includes('\u00a0')) + 1;
+  if (line > 0) throw new Error(`Line ${line} has a no-break space. Replace it with a plain space.`);
+}
+
 export function readTextFile(path: string, mostBytes: number): string {
   const entry = statSync(path);
   // A device or a pipe has no size, and may have no end.

@@ -29,7 +29,7 @@ export function csvRows(text: string): Row[] {
     seen.set(name, count);
     const id = count === 1 ? name : `${name}#${count}`;
     // The published runs wrote Python, and the published metrics are rules about Python.
-    const value = { id, tier: record.category?.trim() || undefined, requirement: record.description?.trim() };
+    const value = { id, tier: record.category?.trim() || undefined, requirement: record.description?.trim() ?? '' };
     return { line: info.lines, value: { ...value, language: 'python' } };
   });
 }

@@ -17,7 +17,7 @@ export interface OpenOptions {
   onProgress?: (progress: Progress) => void;
 }
 
-const providers = ['local', 'openai', 'ollama', 'anthropic'] as const;
+export const providers = ['local', 'openai', 'ollama', 'anthropic'] as const;
 type Provider = (typeof providers)[number];
 
 /** Opens a model. Whatever a free request can find wrong with a server, a key or a name is a `usage` error here. */

@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { adjust } from '../chain/adjust.js';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Report, RunResult, Stop } from '../core/result.js';
@@ -68,6 +69,10 @@ async function settle(work: () => Promise<Report>, recorder: Recorder, signal: A
 function stopOf(error: unknown, signal: AbortSignal): Stop {
   if (signal.aborted) return { kind: 'interrupted', message: 'The run was interrupted.' };
   if (error instanceof SurefootError) return { kind: error.kind, message: error.message, hint: error.hint };
+  if (/^(ENOSPC|EDQUOT)$/.test(Object(error).code)) {
+    const hint = `Free some space in ${tmpdir()} and in Surefoot's home folder.`;
+    return { kind: 'setup', message: `The disk is full (${messageOf(error)}).`, hint };
+  }
   const place = error instanceof Error ? error.stack?.split('\n').find((line) => /^\s+at /.test(line)) : undefined;
   return {
     kind: 'crashed',

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { isMap, parseDocument } from 'yaml';
 import { messageOf, SurefootError } from '../core/error.js';
 import { type DetectedProvider, detectProviders } from '../models/detect.js';
@@ -64,10 +65,10 @@ async function save(file: string, choice: Choice, dropped: string[]): Promise<vo
     for (const name of dropped) document.delete(name);
     for (const [name, value] of Object.entries(choice)) if (value) document.set(name, value);
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });
-    await writeFile(file, String(document));
+    await writeFileAtomic(file, String(document));
   } catch (cause) {
     throw new SurefootError('setup', `${file} cannot be written: ${messageOf(cause)}.`, {
-      hint: 'Set SUREFOOT_HOME to a folder that you can write to.',
+      hint: 'Free some space, or set SUREFOOT_HOME to a folder that you can write to.',
       cause,
     });
   }

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { messageOf, SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
-import { readTextFile } from '../core/text.js';
+import { readTextFile, refuseNoBreakSpaces } from '../core/text.js';
 import { parseName } from '../models/local/name.js';
 import { type Layer, type ModelLayer, parseLayer, type SettingsInput, settingNames } from './settings-schema.js';
 
@@ -50,8 +50,10 @@ export async function fromFile(path: string): Promise<Layer> {
   if (!existsSync(path)) return {};
   let input: unknown;
   try {
+    const text = readTextFile(path, largestFile);
+    refuseNoBreakSpaces(text);
     // Every value is read as text, as from a flag, so that a bare `maxTime: 30` is not taken for milliseconds.
-    input = parse(readTextFile(path, largestFile), { schema: 'failsafe', logLevel: 'error' }) || {};
+    input = parse(text, { schema: 'failsafe', logLevel: 'error' }) || {};
   } catch (cause) {
     // Only the first line: the rest quotes the file, which may be a link to something private.
     const problem = messageOf(cause).split('\n')[0]?.replace(/[:.]$/, '');

@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { buildDist, root, scratch, servedModel, startCommand } from './support/command.js';
+import { doubler, doubling } from './support/doubler.js';
+import { file } from './support/team.js';
+
+const typedDoubler = file('main.ts', 'const n: number = Number(process.argv[2]);\nconsole.log(n * 2);');
+const libraryUser = `import { listRuns, type Verdict } from 'surefoot';
+const verdicts: (Verdict | null)[] = (await listRuns({ home: 'home' })).map((run) => run.verdict);
+console.log(verdicts.join());
+`;
+
+// It needs the registry, which nothing else in the suite does.
+test.runIf(process.env.CI)('packed and installed elsewhere, without the engine, it builds and serves', async () => {
+  const cwd = scratch();
+  buildDist();
+  const packed = await execa('npm', ['pack', '--json', '--silent', '--pack-destination', cwd], { cwd: root });
+  // npm skips an optional package that it cannot get. --omit=optional would leave out SQLite's binary as well.
+  const overrides = { 'node-llama-cpp': '0.0.0' };
+  writeFileSync(join(cwd, 'package.json'), JSON.stringify({ private: true, type: 'module', overrides }));
+  await execa('npm', ['install', '--prefer-offline', '--no-audit', `./${JSON.parse(packed.stdout)[0].filename}`], {
+    cwd,
+  });
+  expect(['libsql', 'node-llama-cpp', 'vite'].filter((name) => existsSync(join(cwd, 'node_modules', name)))).toEqual([
+    'libsql',
+  ]);
+
+  const { flags, server } = await servedModel(() => (server.requests.length === 1 ? doubler : typedDoubler));
+  const start = (...args: string[]) => startCommand(args, { cwd, launcher: [join(cwd, 'node_modules/.bin/surefoot')] });
+  for (const [out, requirement] of Object.entries({
+    python: doubling,
+    typescript: 'A TypeScript command, main.ts, prints twice its argument.\n\n    $ npx tsx main.ts 2\n    4\n',
+  })) {
+    const { stdout, stderr } = await start('build', requirement, '--chain', 'single', '--out', out, ...flags).ended;
+    expect(stdout, stderr).toMatch(/^PASSED.*✓ No definite errors/s);
+  }
+  expect(readFileSync(join(cwd, 'python/main.py'), 'utf8')).toContain('* 2');
+
+  const studio = start('studio', '--json');
+  const { origin, token, url } = JSON.parse((await once(studio.child.stdout, 'data'))[0]);
+  expect(await (await fetch(url)).text()).toMatch(/<div id="root">.*<script type="module">.{100000}/s);
+  const listed = await fetch(`${origin}/api/runs`, { headers: { Authorization: `Bearer ${token}` } });
+  expect(await listed.json()).toMatchObject({ runs: [{ verdict: 'passed' }, { verdict: 'passed' }] });
+  studio.child.kill('SIGINT');
+  expect((await studio.ended).code).toBe(0);
+
+  writeFileSync(join(cwd, 'use.ts'), libraryUser);
+  const local = execa({ cwd, preferLocal: true });
+  await local('tsc', ['--strict', '--module', 'nodenext', '--target', 'es2023', '--types', 'node', 'use.ts']);
+  expect((await local('node', ['use.js'])).stdout).toBe('passed,passed');
+
+  // A module that only some command loads must not need a development package either.
+  const loadAll = `import { readdirSync } from 'node:fs';
+    const dist = './node_modules/surefoot/dist/';
+    for (const path of readdirSync(dist, { recursive: true })) if (/^(?!web).*\\.js$/.test(path)) await import(dist + path);`;
+  await local('node', ['--input-type=module', '-e', loadAll]);
+
+  writeFileSync(join(cwd, 'model.gguf'), 'GGUF');
+  expect(await start('build', doubling, '--model', 'local:model.gguf').ended).toMatchObject({
+    code: 3,
+    stderr: expect.stringMatching(/node-llama-cpp, is not usable.*--model ollama:/s),
+  });
+  rmSync(join(cwd, 'node_modules/@libsql'), { recursive: true });
+  expect(await start('runs').ended).toMatchObject({ code: 3, stderr: expect.stringContaining('--omit=optional') });
+});
