@@ -23,16 +23,6 @@ describe('on SQLite', () => {
   });
 });
 
-test('a store of format 1 is migrated and keeps what it held', async () => {
-  const home = newHome();
-  const first = await openStore({ home });
-  const hash = await first.blobs.put('kept').finally(first.close);
-  await sql(home, 'drop table records; delete from migrations where version > 1');
-  const store = await openStore({ home });
-  expect([(await store.blobs.get(hash)).length, await store.records.list('kind')]).toEqual([4, []]);
-  await store.close();
-});
-
 test('refuses a damaged file and an unusable home by name', async () => {
   const home = newHome();
   writeFileSync(join(home, 'surefoot.db'), 'not a database'.repeat(99));

@@ -28,7 +28,7 @@ export interface Database {
 }
 
 /** A store's format is the number of these that it has had. Add to the end; never edit one that was released. */
-const migrations: ((db: Queries) => Promise<void>)[] = [createTables, createRecords];
+const migrations: ((db: Queries) => Promise<void>)[] = [createTables];
 export const storeFormat = migrations.length;
 
 /** Kysely's own migrator takes no lock on SQLite, so two first commands would both create the tables. */
@@ -99,17 +99,13 @@ async function createTables({ schema }: Queries): Promise<void> {
       .addColumn('hash', 'text', (column) => column.notNull().primaryKey())
       .addColumn('stored_at', 'bigint', (column) => column.notNull())
       .addColumn('content', 'bytea', (column) => column.notNull()),
+    schema
+      .createTable('records')
+      .addColumn('kind', 'text', (column) => column.notNull())
+      .addColumn('key', 'text', (column) => column.notNull())
+      .addColumn('updated_at', 'bigint', (column) => column.notNull())
+      .addColumn('value', 'text', (column) => column.notNull())
+      .addPrimaryKeyConstraint('records_key', ['kind', 'key']),
   ];
   for (const statement of statements) await statement.execute();
-}
-
-async function createRecords({ schema }: Queries): Promise<void> {
-  await schema
-    .createTable('records')
-    .addColumn('kind', 'text', (column) => column.notNull())
-    .addColumn('key', 'text', (column) => column.notNull())
-    .addColumn('updated_at', 'bigint', (column) => column.notNull())
-    .addColumn('value', 'text', (column) => column.notNull())
-    .addPrimaryKeyConstraint('records_key', ['kind', 'key'])
-    .execute();
 }
