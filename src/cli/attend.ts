@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { queueOptions } from '../cluster/options.js';
 import type { RunResult } from '../core/result.js';
 import { type RunOptions, resume } from '../run/build.js';
@@ -6,10 +5,11 @@ import { runConfidence } from '../run/confidence.js';
 import { failing } from '../run/review.js';
 import { storedSettings } from '../run/settings-stored.js';
 import { type Cli, exitCodes, type Outcome } from './command.js';
+import { askConsent } from './consent.js';
 import { readFeedback } from './feedback.js';
 import { type RunFlags, settingsFrom } from './flags.js';
 import { watchProgress } from './view/progress.js';
-import { oneLine, safe, styleFor } from './view/style.js';
+import { safe, styleFor } from './view/style.js';
 import { resumeCommand, stopText, summaryText } from './view/summary.js';
 
 /** Stays with a run: shows its progress, passes on consent and interrupts, and gives its closing summary. */
@@ -71,22 +71,4 @@ function fails({ verdict, report }: RunResult, strict: boolean): boolean {
   const { findings, unread, failOn = 'confirmed' } = report.review;
   // A change that was not read in full is no strict pass.
   return failing(findings, failOn).length > 0 || (strict && unread.length > 0);
-}
-
-async function askConsent(cli: Cli, packages: string[], signal: AbortSignal): Promise<boolean> {
-  // Not in raw mode, so that Ctrl-C stays a signal.
-  const lines = createInterface({ input: cli.stdin, output: cli.stderr, terminal: false });
-  const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
-  const question =
-    `\nThe program needs third-party packages: ${oneLine(packages.join(', '))}\n` +
-    'They go into an environment of their own, and no install script is run.\n' +
-    'Install them? [y/N] ';
-  try {
-    return /^y(es)?$/i.test((await Promise.race([lines.question(question, { signal }), closed])).trim());
-  } catch (error) {
-    // An interrupt is no answer: the resumed run asks again.
-    throw signal.aborted ? signal.reason : error;
-  } finally {
-    lines.close();
-  }
 }

@@ -1,16 +1,16 @@
 import type { Command } from 'commander';
 import type { SettingsInput } from '../run/settings.js';
+import { repeated } from './values.js';
 
 export type RunFlags = Omit<SettingsInput, 'roles'> & { out?: string; json?: boolean; roleModel?: string[] };
 
 /** The settings that any command which calls a model takes. None has a default here, so that other sources can give one. */
 export function addRunFlags(command: Command): void {
-  const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   command
     .optionsGroup('Model:')
     .option('-m, --model <spec>', 'local:NAME, openai:NAME, ollama:NAME or anthropic:NAME')
     .option('--base-url <url>', "the model's server")
-    .option('--role-model <role=spec>', 'a model for one role; may be repeated', collect)
+    .option('--role-model <role=spec>', 'a model for one role; may be repeated', repeated)
     .option('--image-model <name>', 'a model of an OpenAI-compatible image API, for the art')
     .option('--image-url <url>', "that API's address")
     .option('--window <tokens>', "the model's context window")

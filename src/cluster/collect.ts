@@ -1,15 +1,14 @@
 import { SurefootError } from '../core/error.js';
 import type { Report, RunResult } from '../core/result.js';
-import type { Job } from '../run/execute.js';
+import type { Revision } from '../core/snapshot.js';
+import { stopOf } from '../core/stop.js';
 import type { Host } from '../run/host.js';
 import { resultOf } from '../run/inspect.js';
-import { publishChange } from '../run/publish.js';
-import { publish } from '../run/work.js';
-import type { Revision } from '../steps/state.js';
+import type { Job } from '../run/job.js';
+import { publishChange, publishProject } from '../run/publish.js';
 import { getJson } from '../store/json.js';
 import type { Store } from '../store/store.js';
 import { createWorkspace } from '../workspace/workspace.js';
-import { stopOf } from './stops.js';
 
 /** The result of a run that the workers are done with. A finished project is written to the submitter's folder. */
 export async function collect(job: Job, store: Store, host: Host): Promise<RunResult> {
@@ -29,5 +28,5 @@ async function deliverHere(job: Job, report: Report, { blobs }: Store, host: Hos
   if (!report.revisions) return publishChange(job, report, blobs);
   const notify = async (message: string): Promise<void> => host.onEvent?.({ type: 'notice', message });
   const revisions = await getJson<Revision[]>(blobs, report.revisions);
-  return publish(job, { report, revisions }, createWorkspace(blobs), notify);
+  return publishProject(job, { report, revisions }, createWorkspace(blobs), notify);
 }

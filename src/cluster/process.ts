@@ -2,12 +2,13 @@ import { type Job, UnrecoverableError, WaitingError } from 'bullmq';
 import type { Logger } from 'pino';
 import { SurefootError } from '../core/error.js';
 import type { Stop } from '../core/result.js';
+import { stopOf } from '../core/stop.js';
 import { giveUp, workersLost } from './give-up.js';
 import { logEvent } from './log.js';
 import type { Metrics } from './metrics.js';
 import { perform, type Workshop } from './perform.js';
 import type { Order } from './queue.js';
-import { handedBack, recordStop, stopOf } from './stops.js';
+import { handedBack, recordStop } from './stops.js';
 import type { Turns } from './turns.js';
 import type { Webhook } from './webhook.js';
 

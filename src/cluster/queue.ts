@@ -1,7 +1,7 @@
 import { Queue } from 'bullmq';
 import { Redis } from 'ioredis';
 import { SurefootError } from '../core/error.js';
-import type { Job } from '../run/execute.js';
+import type { Job } from '../run/job.js';
 import { parseSecretUrl } from '../store/secret-url.js';
 import type { Budget } from './options.js';
 

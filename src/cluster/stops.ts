@@ -1,14 +1,8 @@
-import { messageOf, SurefootError } from '../core/error.js';
 import type { Stop } from '../core/result.js';
 import type { Store } from '../store/store.js';
 
 export const cancelled: Stop = { kind: 'interrupted', message: 'The run was cancelled.' };
 export const handedBack: Stop = { kind: 'interrupted', message: 'Its worker is shutting down; another continues it.' };
-
-export function stopOf(error: unknown): Stop {
-  if (error instanceof SurefootError) return { kind: error.kind, message: error.message, hint: error.hint };
-  return { kind: 'crashed', message: messageOf(error) };
-}
 
 /** Says why a run ended where no worker is left to say it. A run that has an ending keeps it. */
 export async function recordStop(store: Store, run: string, stop: Stop): Promise<void> {

@@ -3,9 +3,9 @@ import { isError, SurefootError } from '../core/error.js';
 import { hashValue } from '../core/hash.js';
 import type { RunResult } from '../core/result.js';
 import type { Task } from '../core/task.js';
-import type { Job } from '../run/execute.js';
 import type { Host } from '../run/host.js';
-import { putJson } from '../store/json.js';
+import type { Job } from '../run/job.js';
+import { startEvent } from '../run/job.js';
 import type { Journal, Store } from '../store/store.js';
 import { collect } from './collect.js';
 import { follow } from './follow.js';
@@ -42,7 +42,8 @@ export async function submit({ key, budget }: Submission, given: Job, store: Sto
         return undefined;
       });
       if (journal && (await store.events(job.run, history.length)).length === 0) {
-        const seq = await recordStart(job, journal, store, history.length > 0);
+        const model = job.definition.settings.model ?? "the workers' model";
+        const { seq } = await journal.append(await startEvent(job, model, history.length > 0, store.blobs));
         const order = { job, seq, budget, feedback: host.feedback };
         await enqueue(order, connection, host);
         await follow(order, connection, store, host);
@@ -75,21 +76,6 @@ function rejoin(job: Job, begun: Task): Job {
 async function pending({ runs }: Connection, run: string): Promise<Order | undefined> {
   const queued = await runs.getJob(jobIdOf(run));
   return queued?.finishedOn ? undefined : queued?.data;
-}
-
-async function recordStart(
-  { task, out, definition }: Job,
-  journal: Journal,
-  store: Store,
-  again: boolean,
-): Promise<number> {
-  const model = definition.settings.model ?? "the workers' model";
-  const start = { out, model, definition: await putJson(store.blobs, definition) };
-  const chain = definition.chain.name;
-  const { seq } = await journal.append(
-    again ? { type: 'run.resumed', ...start } : { type: 'run.started', task, chain, ...start },
-  );
-  return seq;
 }
 
 async function enqueue(order: Order, { redis, runs }: Connection, host: Host): Promise<void> {

@@ -34,3 +34,10 @@ export interface Workspace {
   /** Writes every file of the snapshot into an empty folder. */
   checkout(snapshot: Snapshot, dir: string): Promise<void>;
 }
+
+export interface Revision {
+  snapshot: Snapshot;
+  message: string;
+  /** The title of the role that wrote it. */
+  author: string;
+}

@@ -22,3 +22,17 @@ export function readTextFile(path: string, mostBytes: number): string {
   if (entry.size > mostBytes) throw new Error(`It is larger than ${prettyBytes(mostBytes, { binary: true })}.`);
   return decodeText(readFileSync(path));
 }
+
+/** Without a byte order mark, and with plain line ends. */
+export function plainText(text: string): string {
+  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+}
+
+export function isJson(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,11 +1,8 @@
-import { mkdtemp, realpath, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { RunResult } from '../core/result.js';
 import type { Store } from '../store/store.js';
-import { createWorkspace } from '../workspace/workspace.js';
 import { analyseCommunication } from './analysis/index.js';
 import { cachedCalls } from './cache.js';
+import { inCheckout } from './checkout.js';
 import { gateCountsOf } from './gate-counts.js';
 import type { Examiner } from './hidden.js';
 import { flatScores, keepable } from './measure.js';
@@ -21,15 +18,10 @@ export interface Assessor {
 }
 
 /** Scores a run that has ended. The project is taken from the store, so it may have been built on another machine. */
-export async function assess(arm: string, task: EvalTask, run: RunResult, assessor: Assessor): Promise<TaskResult> {
+export function assess(arm: string, task: EvalTask, run: RunResult, assessor: Assessor): Promise<TaskResult> {
   const { store, examiner, tools } = assessor;
-  const workspace = createWorkspace(store.blobs);
-  const base = await workspace.write({}, Object.entries(task.base ?? {}));
-  const snapshot = run.report ? { ...base, ...run.report.snapshot } : {};
-  const dir = await realpath(await mkdtemp(join(tmpdir(), 'surefoot-eval-')));
-  try {
-    await workspace.checkout(snapshot, dir);
-    const project = { dir, files: await workspace.read(snapshot), packages: run.report?.packages ?? [] };
+  return inCheckout(task, run.report?.snapshot, store.blobs, async ({ dir, files }) => {
+    const project = { dir, files, packages: run.report?.packages ?? [] };
     const { requirement } = task;
     // First, because setting up the hidden checks may add files to the folder.
     const score =
@@ -53,7 +45,5 @@ export async function assess(arm: string, task: EvalTask, run: RunResult, assess
       communication: analyseCommunication(events),
       gate: gateCountsOf(events),
     };
-  } finally {
-    await rm(dir, { recursive: true, force: true });
-  }
+  });
 }

@@ -1,8 +1,8 @@
 import type { Recorded, RecordedReply } from '../core/events.js';
 import { hashValue } from '../core/hash.js';
 import type { CallOptions, Model, ModelRequest, Reply } from '../core/model.js';
+import { getReply, putReply } from '../store/replies.js';
 import type { Store } from '../store/store.js';
-import { packTokens, unpackTokens } from '../store/tokens.js';
 
 const kind = 'reply';
 
@@ -19,11 +19,11 @@ export function withReplyCache(model: Model, server: string | undefined, { recor
       options.onText?.(kept.text);
       // The journal records a reply as it is, so the mark outlives a resume and reaches other machines.
       const marked = { ...kept, fromCache: true };
-      return { ...marked, tokens: kept.tokens === null ? null : unpackTokens(await blobs.get(kept.tokens)) };
+      return getReply(blobs, marked);
     }
     const reply = await model.complete(request, options);
-    const tokens = reply.tokens && (await blobs.put(packTokens(reply.tokens)));
-    await records.put(kind, reply.finish === 'length' ? cutKey : key, { ...reply, tokens });
+
+    await records.put(kind, reply.finish === 'length' ? cutKey : key, await putReply(blobs, reply));
     return reply;
   }
 

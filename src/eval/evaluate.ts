@@ -11,9 +11,10 @@ import { type Kept, openFolder, peekFolder, readFolder, resultKey } from './fold
 import { createExaminer } from './hidden.js';
 import { embedderFor } from './measure.js';
 import { publish } from './publish.js';
+import { remeasure } from './remeasure.js';
 import { merge, reportOf } from './report.js';
 import type { EvalReport } from './results.js';
-import { type EvalEvent, type Pending, remeasure, schedule } from './schedule.js';
+import { type EvalEvent, type Pending, schedule } from './schedule.js';
 import { type Selection, selectTasks } from './select.js';
 import { type EvalTask, readTasks } from './tasks.js';
 

@@ -1,6 +1,4 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { rm } from 'node:fs/promises';
 import { adjust } from '../chain/adjust.js';
 import { hashValue } from '../core/hash.js';
 import type { Model } from '../core/model.js';
@@ -16,6 +14,7 @@ import type { Host } from '../run/host.js';
 import { modelForRole } from '../run/settings.js';
 import { createTask } from '../run/task.js';
 import type { Store } from '../store/store.js';
+import { inScratch } from '../workspace/scratch.js';
 import { createWorkspace } from '../workspace/workspace.js';
 import { withReplyCache } from './cache.js';
 
@@ -89,12 +88,9 @@ async function taskOf({ requirement, base, definition, out }: EvalJob, store: St
   const workspace = createWorkspace(store.blobs);
   const { chain, language, testCmd } = definition.settings;
   // Not in the results folder, where git's ignore rules would hide it. Once pinned, it is read from the store.
-  const repo = await mkdtemp(join(tmpdir(), 'surefoot-base-'));
-  try {
+  return inScratch(async (repo) => {
     await workspace.checkout(await workspace.write({}, Object.entries(base)), repo);
     const options = { repo, out, branch: false as const, settings: { chain, language, testCmd } };
     return (await changeJob(requirement, options, store, host)).task;
-  } finally {
-    await rm(repo, { recursive: true, force: true });
-  }
+  });
 }

@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
-import { appendFile, mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
+import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf, SurefootError } from '../core/error.js';
+import { isJson } from '../core/text.js';
 import { newRunId } from '../store/run-id.js';
-import { checkOutput } from '../workspace/deliver.js';
+import { checkOutput } from '../workspace/output.js';
 import type { ArmRecord, TaskResult } from './results.js';
 
 const headFile = 'evaluation.json';
@@ -97,7 +99,7 @@ export async function openFolder(dir: string): Promise<Folder> {
   const fresh = await peekFolder(dir);
   await mkdir(dir, { recursive: true });
   if (!existsSync(join(dir, headFile))) {
-    await replaceFile(join(dir, headFile), JSON.stringify(fresh.head));
+    await writeFileAtomic(join(dir, headFile), JSON.stringify(fresh.head));
     await writeFile(join(dir, '.gitignore'), 'projects/\n.lock\n');
   }
   // The wait outlasts the lock of a process that was killed.
@@ -110,8 +112,8 @@ export async function openFolder(dir: string): Promise<Folder> {
   );
   const { head, results } = await readFolder(dir);
   const line = (result: TaskResult): string => `${JSON.stringify(result)}\n`;
-  await replaceFile(join(dir, resultsFile), results.map(line).join(''));
-  let saving = Promise.resolve();
+  await writeFileAtomic(join(dir, resultsFile), results.map(line).join(''));
+
   return {
     head,
     results,
@@ -120,23 +122,6 @@ export async function openFolder(dir: string): Promise<Folder> {
       await appendFile(join(dir, resultsFile), line(result));
       results.push(result);
     },
-    saveHead() {
-      saving = saving.then(() => replaceFile(join(dir, headFile), `${JSON.stringify(head, null, 2)}\n`));
-      return saving;
-    },
+    saveHead: () => writeFileAtomic(join(dir, headFile), `${JSON.stringify(head, null, 2)}\n`),
   };
-}
-
-export async function replaceFile(path: string, text: string): Promise<void> {
-  await writeFile(`${path}.new`, text);
-  await rename(`${path}.new`, path);
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }

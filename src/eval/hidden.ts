@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Project, Toolchain } from '../languages/index.js';
+import type { Project } from '../languages/index.js';
 import { languageFor } from '../languages/index.js';
+import { toolchainPool } from '../languages/toolchains.js';
 import type { Box, Exit, Sandbox } from '../sandbox/sandbox.js';
 import { linesOf } from '../verify/output.js';
 import type { HiddenCheck } from './tasks.js';
@@ -21,16 +22,14 @@ interface Options {
 
 /** Runs hidden checks. The expected results stay in this process: a program sees only its input. */
 export function createExaminer({ sandbox, cacheDir, signal, stepMs = 10_000 }: Options): Examiner {
-  const toolchains = new Map<string, Promise<Toolchain>>();
+  const { toolchainFor, close } = toolchainPool(cacheDir);
   return {
     async examine(given, name, checks) {
       const language = languageFor(name);
       const project = { ...given, entry: language.entry };
       // Without this, the interpreter's own complaint would pass a check that expects an error.
       if (!project.files.get(project.entry)?.trim()) return checks.map(() => false);
-      const opening = toolchains.get(language.name) ?? language.toolchain(cacheDir);
-      toolchains.set(language.name, opening);
-      const toolchain = await opening;
+      const toolchain = await toolchainFor(name);
       const setup = await toolchain.boxSetup(project);
       const start = [toolchain.start(project)?.[0] ?? '', join(project.dir, project.entry)];
       const passed: boolean[] = [];
@@ -42,9 +41,7 @@ export function createExaminer({ sandbox, cacheDir, signal, stepMs = 10_000 }: O
       }
       return passed;
     },
-    async close() {
-      await Promise.allSettled([...toolchains.values()].map(async (toolchain) => (await toolchain).close()));
-    },
+    close,
   };
 }
 

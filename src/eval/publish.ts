@@ -1,9 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
+import writeFileAtomic from 'write-file-atomic';
 import type { Hash } from '../core/hash.js';
 import type { Store } from '../store/store.js';
-import { replaceFile } from './folder.js';
 import { renderHtml } from './html/index.js';
 import type { EvalReport, TaskResult } from './results.js';
 
@@ -21,7 +21,7 @@ export interface Published extends Pick<EvalReport, 'id' | 'createdAt' | 'taskSe
 export async function publish(report: EvalReport, dir: string, store: Store): Promise<void> {
   await mkdir(dir, { recursive: true });
   const keep = async (name: string, text: string): Promise<Hash> => {
-    await replaceFile(join(dir, name), text);
+    await writeFileAtomic(join(dir, name), text);
     return store.blobs.put(text);
   };
   const files = {

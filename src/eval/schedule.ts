@@ -2,12 +2,10 @@ import { join } from 'node:path';
 import { messageOf, SurefootError } from '../core/error.js';
 import type { Recorded } from '../core/events.js';
 import { hashValue } from '../core/hash.js';
-import { resultOf } from '../run/inspect.js';
 import { type Arm, portableModel } from './arms.js';
 import { type Assessor, assess } from './assess.js';
 import type { EvalJob, Executor } from './executor.js';
 import type { Folder } from './folder.js';
-import { gateCountsOf } from './gate-counts.js';
 import type { TaskResult, Unfinished } from './results.js';
 import type { EvalTask } from './tasks.js';
 
@@ -87,29 +85,6 @@ async function attempt({ arm: { record }, task }: Pending, job: EvalJob, shop: W
     await shop.folder.saveHead();
   }
   return result;
-}
-
-/** Where the store still has the run, adds what a result lacks: the gate's counts, or metrics under this embedder. */
-export async function remeasure(tasks: EvalTask[], shop: Workshop): Promise<void> {
-  const { store, folder, tools, signal } = shop;
-  const byHash = new Map(tasks.map((task) => [task.hash, task]));
-  for (const result of [...folder.results]) {
-    const { arm, taskHash, run, metrics, gate } = result;
-    const task = byHash.get(taskHash);
-    const measured = !tools || (metrics && (!tools.embedder || metrics.vectors?.embedder === tools.embedder.name));
-    const events = task && !(measured && gate) && !signal.aborted ? await store.events(run) : [];
-    if (!task || events.length === 0) continue;
-    if (measured) {
-      await folder.add({ ...result, gate: gateCountsOf(events) });
-      continue;
-    }
-    shop.tell({ type: 'notice', message: `Measuring ${task.id} (${arm}).` });
-    try {
-      await folder.add(await assess(arm, task, resultOf(await store.summary(run), events), shop));
-    } catch (error) {
-      if (!signal.aborted) shop.tell({ type: 'notice', message: `It could not be measured: ${messageOf(error)}` });
-    }
-  }
 }
 
 /** Why a call was still being retried when a time limit ended it, if one was. */

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Node, Parser } from 'web-tree-sitter';
+import { plainText } from '../core/text.js';
 
 export type Grammar = 'python' | 'javascript' | 'typescript' | 'tsx';
 
@@ -20,17 +21,13 @@ async function load(grammar: Grammar): Promise<Parser> {
 export async function withTree<T>(grammar: Grammar, text: string, read: (root: Node) => T): Promise<T> {
   const parser = parsers.get(grammar) ?? load(grammar);
   parsers.set(grammar, parser);
-  const tree = (await parser).parse(cleanText(text));
+  const tree = (await parser).parse(plainText(text));
   if (!tree) throw new Error(`The ${grammar} parser gave no tree.`);
   try {
     return read(tree.rootNode);
   } finally {
     tree.delete();
   }
-}
-
-export function cleanText(text: string): string {
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
 }
 
 export function lineOf(node: Node): number {

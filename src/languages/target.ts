@@ -2,12 +2,12 @@ import { distance } from 'fastest-levenshtein';
 import { SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
 import type { ProgramKind, Target } from '../core/task.js';
+import { plainText } from '../core/text.js';
 import { namedEntry } from './entry.js';
 import { genericLanguage } from './generic/index.js';
 import { readKind } from './kinds.js';
 import { statedLanguage } from './mentions.js';
 import { knownByName, knownByPath } from './names.js';
-import { cleanText } from './syntax.js';
 
 const oftenMisspelt = ['python', 'javascript', 'typescript', 'nodejs', 'html'];
 const sorted = (word: string): string => [...word].sort().join('');
@@ -47,7 +47,7 @@ function kindIn(language: string, read: ProgramKind | 'web-app'): ProgramKind {
 
 /** Reads what is to be built from the requirement's own words. `language` is the user's explicit choice. */
 export function readTarget(requirement: string, language?: string): { target: Target; languageStated: boolean } {
-  const text = cleanText(requirement).replaceAll('\u00a0', ' ');
+  const text = plainText(requirement).replaceAll('\u00a0', ' ');
   const kind = readKind(text);
   const stated = language === undefined ? languageIn(text, kind) : chosenLanguage(language);
   const name = stated ?? 'python';

@@ -3,7 +3,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type MiniSearch from 'minisearch';
 import { messageOf, SurefootError } from '../core/error.js';
-import { cleanText } from '../languages/syntax.js';
+import { plainText } from '../core/text.js';
 import { htmlText } from './html.js';
 import { type Section, sectionsOf } from './sections.js';
 import type { Source } from './source.js';
@@ -28,7 +28,7 @@ async function readEntries(dir: string, onNotice: (message: string) => void): Pr
       const { size } = await stat(join(dir, path));
       if (size > Math.min(limits.fileBytes, room)) throw new Error('over 2 MB a file or 20 MB in all');
       room -= size;
-      const text = cleanText(await readFile(join(dir, path), 'utf8'));
+      const text = plainText(await readFile(join(dir, path), 'utf8'));
       if (text.includes('\0')) throw new Error('not UTF-8 text');
       for (const section of sectionsOf(/\.html?$/i.test(path) ? htmlText(text) : text)) {
         entries.push({ ...section, id: entries.length, path });

@@ -1,12 +1,10 @@
 import type { Effects } from '../core/effects.js';
 import { isError } from '../core/error.js';
-import type { RecordedReply } from '../core/events.js';
 import { hashValue, seedFor } from '../core/hash.js';
-import type { Model, Reply } from '../core/model.js';
-import type { Blobs } from '../core/snapshot.js';
+import type { Model } from '../core/model.js';
 import { withRetries } from '../models/retry.js';
 import { putJson } from '../store/json.js';
-import { packTokens, unpackTokens } from '../store/tokens.js';
+import { getReply, putReply } from '../store/replies.js';
 import { allowance } from './budget.js';
 import type { Recorder } from './recorder.js';
 import type { Settings } from './settings.js';
@@ -21,7 +19,7 @@ export function createAsk(modelFor: (role: string) => Model, recorder: Recorder,
     // A reply that ended by itself stands whatever the limit, which a server may have corrected since the start.
     const [anyLimit, thisLimit] = [hashValue([spec, { ...request, maxTokens: 0 }]), hashValue([spec, request])];
     const earlier = recorder.recorded('ask', anyLimit) ?? recorder.recorded('ask', thisLimit);
-    if (earlier) return readReply(blobs, earlier.result);
+    if (earlier) return getReply(blobs, earlier.result);
 
     signal.throwIfAborted();
     const promptTokens = await model.count(request.messages);
@@ -40,7 +38,7 @@ export function createAsk(modelFor: (role: string) => Model, recorder: Recorder,
 
     // A reply that a cap cut off is paid for, but must not answer the full request once the cap is raised.
     const cutByCap = reply.finish === 'length' ? exceeded : null;
-    const result = { ...reply, tokens: reply.tokens && (await blobs.put(packTokens(reply.tokens))) };
+    const result = await putReply(blobs, reply);
     await emit({
       type: 'ask',
       ...who,
@@ -52,12 +50,8 @@ export function createAsk(modelFor: (role: string) => Model, recorder: Recorder,
     });
     if (cutByCap) throw cutByCap;
     // Read back, so that a live run and a resumed one see the same rounded probabilities.
-    return readReply(blobs, result);
+    return getReply(blobs, result);
   };
-}
-
-async function readReply(blobs: Blobs, reply: RecordedReply): Promise<Reply> {
-  return { ...reply, tokens: reply.tokens === null ? null : unpackTokens(await blobs.get(reply.tokens)) };
 }
 
 /** The server refused a size that we thought would fit, so either its window is smaller or our count is low. */

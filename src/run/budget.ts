@@ -1,9 +1,14 @@
 import { SurefootError } from '../core/error.js';
 import type { Model } from '../core/model.js';
-import type { RunSummary } from '../core/result.js';
+import type { RunUsage } from '../core/result.js';
 import type { Settings } from './settings.js';
 
 type Caps = Pick<Settings, 'maxCost' | 'maxTokens' | 'maxTimeMs'>;
+
+interface Spent {
+  usage: Pick<RunUsage, 'promptTokens' | 'completionTokens' | 'costUsd'>;
+  durationMs: number;
+}
 
 /** A call that could not write this much is not worth its prompt. */
 const leastReply = 64;
@@ -16,7 +21,7 @@ export interface Allowance {
 }
 
 /** The one place where caps are checked. It runs before each call, and no call it allows can pass a cap. */
-export function allowance(caps: Caps, run: RunSummary, model: Model, promptTokens: number, wanted: number): Allowance {
+export function allowance(caps: Caps, run: Spent, model: Model, promptTokens: number, wanted: number): Allowance {
   if (caps.maxTimeMs !== undefined && run.durationMs >= caps.maxTimeMs) throw outOfTime(caps.maxTimeMs);
   const limits: Allowance[] = [{ maxTokens: wanted, exceeded: null }];
   if (caps.maxTokens !== undefined) {
@@ -39,7 +44,7 @@ export function allowance(caps: Caps, run: RunSummary, model: Model, promptToken
 /** Ends work that is in flight when the time is up. */
 export async function withinTime<T>(
   caps: Caps,
-  run: RunSummary,
+  run: Spent,
   outer: AbortSignal,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {

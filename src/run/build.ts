@@ -3,7 +3,7 @@ import { loadChain } from '../chain/load.js';
 import { SurefootError } from '../core/error.js';
 import type { RunResult } from '../core/result.js';
 import { newRunId } from '../store/run-id.js';
-import { checkOutput } from '../workspace/deliver.js';
+import { checkOutput } from '../workspace/output.js';
 import { definitionOf } from './definition.js';
 import { execute } from './execute.js';
 import { type HostOptions, hostOf, withStore } from './host.js';

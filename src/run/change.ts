@@ -11,8 +11,9 @@ import { checkBranchName } from '../workspace/branch.js';
 import { checkOutput } from '../workspace/output.js';
 import { readFolder } from '../workspace/pin.js';
 import type { RunOptions } from './build.js';
-import { execute, type Job } from './execute.js';
+import { execute } from './execute.js';
 import { type Host, hostOf, withStore } from './host.js';
+import type { Job } from './job.js';
 import { projectFolder, settingsFor, targetOf } from './repository.js';
 import { createTask } from './task.js';
 

@@ -1,12 +1,12 @@
 import type { Report } from '../core/result.js';
-import type { Files } from '../core/snapshot.js';
+import type { Files, Revision } from '../core/snapshot.js';
 import { languageFor } from '../languages/index.js';
 import { skipWithdrawn } from '../languages/withdrawn.js';
 import { examine } from '../steps/check.js';
 import { type Context, within } from '../steps/context.js';
 import { mergeClaims } from '../steps/review.js';
 import { weigh } from '../steps/selection.js';
-import { type Candidate, type Revision, type State, sameCode } from '../steps/state.js';
+import { type Candidate, type State, sameCode } from '../steps/state.js';
 import { assessParts } from '../verify/parts.js';
 import { judge } from '../verify/verdict.js';
 import { plainManual } from './manual.js';

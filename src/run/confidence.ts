@@ -1,7 +1,6 @@
-import type { Origin, Recorded, RecordedReply } from '../core/events.js';
-import type { Reply } from '../core/model.js';
+import type { Origin, Recorded } from '../core/events.js';
 import type { Blobs, Snapshot, Workspace } from '../core/snapshot.js';
-import { unpackTokens } from '../store/tokens.js';
+import { getReply } from '../store/replies.js';
 import { type ConfidenceMap, confidenceMap } from '../uncertainty/doubts.js';
 import { carryLines, type LineConfidence, measureLines, type Source } from '../uncertainty/lines.js';
 import { openOverlay } from '../workspace/overlay.js';
@@ -64,10 +63,8 @@ export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: S
 
   async function sourceOf(origin: Origin, before: number): Promise<Source> {
     const ask = events.findLast((event) => event.type === 'ask' && event.key === origin.reply && event.seq < before);
-    return {
-      ...origin,
-      ...(ask?.type === 'ask' ? await measuredReply(ask.result, blobs) : { text: '', tokens: null }),
-    };
+    const { text, tokens } = ask?.type === 'ask' ? await getReply(blobs, ask.result) : { text: '', tokens: null };
+    return { ...origin, text, tokens };
   }
 
   return async (snapshot) => {
@@ -78,10 +75,6 @@ export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: S
     }
     return confidenceMap(files);
   };
-}
-
-export async function measuredReply(reply: RecordedReply, blobs: Blobs): Promise<Pick<Reply, 'text' | 'tokens'>> {
-  return { text: reply.text, tokens: reply.tokens === null ? null : unpackTokens(await blobs.get(reply.tokens)) };
 }
 
 /** A draft was never stored as a file, so its lines are read where they stand in the reply. */

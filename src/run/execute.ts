@@ -2,27 +2,20 @@ import { tmpdir } from 'node:os';
 import { adjust } from '../chain/adjust.js';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Report, RunResult, Stop } from '../core/result.js';
-import type { Task } from '../core/task.js';
-import { putJson } from '../store/json.js';
+import { stopOf } from '../core/stop.js';
 import type { Store } from '../store/store.js';
-import { type Definition, speakingRoles } from './definition.js';
+import { speakingRoles } from './definition.js';
 import type { Host } from './host.js';
 import { resultOf } from './inspect.js';
+import { type Job, startEvent } from './job.js';
 import { createRecorder, type Recorder } from './recorder.js';
 import { watchForStop } from './stop.js';
 import { work } from './work.js';
 import { openWorld } from './world.js';
 
-export interface Job {
-  run: string;
-  task: Task;
-  out: string;
-  definition: Definition;
-}
-
 /** Starts a run, or continues it from its journal: the two differ only in what is already recorded. */
 export async function execute(job: Job, store: Store, host: Host): Promise<RunResult> {
-  const { run, task, out, definition } = job;
+  const { run, task, definition } = job;
   const roles = speakingRoles({ ...definition, chain: adjust(definition.chain, definition.settings) });
   if (host.executor) return host.executor(job, store, host);
   const opening = openWorld(task, roles, definition, store, host);
@@ -35,11 +28,7 @@ export async function execute(job: Job, store: Store, host: Host): Promise<RunRe
       if (history.some((event) => event.type === 'run.finished')) return resultOf(await store.summary(run), history);
       const recorder = createRecorder({ run, journal, blobs: store.blobs, history }, host.onEvent);
       const model = world?.modelFor(roles[0] ?? '').profile.spec ?? definition.settings.model ?? 'local:default';
-      const start = { out, model, definition: await putJson(store.blobs, definition) };
-      const chain = definition.chain.name;
-      await recorder.emit(
-        history.length > 0 ? { type: 'run.resumed', ...start } : { type: 'run.started', task, chain, ...start },
-      );
+      await recorder.emit(await startEvent(job, model, history.length > 0, store.blobs));
       host.onStart?.(run);
       const watch = watchForStop(store, run, history.length);
       const signal = AbortSignal.any([host.signal, watch.signal]);
@@ -59,16 +48,16 @@ async function settle(work: () => Promise<Report>, recorder: Recorder, signal: A
     await recorder.emit({ type: 'run.finished', report });
     return { ...recorder.summary(), report };
   } catch (error) {
-    const stop = stopOf(error, signal);
+    const stop = whyStopped(error, signal);
     // If the journal itself is what failed, the run is still resumable from what it holds.
     await recorder.emit({ type: 'run.stopped', stop }).catch(() => undefined);
     return { ...recorder.summary(), status: 'stopped', stop, report: null };
   }
 }
 
-function stopOf(error: unknown, signal: AbortSignal): Stop {
+function whyStopped(error: unknown, signal: AbortSignal): Stop {
   if (signal.aborted) return { kind: 'interrupted', message: 'The run was interrupted.' };
-  if (error instanceof SurefootError) return { kind: error.kind, message: error.message, hint: error.hint };
+  if (error instanceof SurefootError) return stopOf(error);
   if (/^(ENOSPC|EDQUOT)$/.test(Object(error).code)) {
     const hint = `Free some space in ${tmpdir()} and in Surefoot's home folder.`;
     return { kind: 'setup', message: `The disk is full (${messageOf(error)}).`, hint };

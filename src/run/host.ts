@@ -5,8 +5,8 @@ import type { RunResult } from '../core/result.js';
 import type { openModel } from '../models/open.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
-import type { Job } from './execute.js';
 import type { Consent } from './install.js';
+import type { Job } from './job.js';
 import { homeFolder } from './settings.js';
 
 export interface StoreOptions {

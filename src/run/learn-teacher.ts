@@ -1,6 +1,6 @@
 import { isError, SurefootError } from '../core/error.js';
-import type { Usage } from '../core/model.js';
-import type { RunSummary, RunUsage } from '../core/result.js';
+import type { RunUsage } from '../core/result.js';
+import { addCall, noUsage } from '../core/usage.js';
 import { withoutLoop } from '../dialogue/reply/endings.js';
 import { visibleText } from '../dialogue/reply/markers.js';
 import { type Change, instructionPrompt, readInstruction } from '../experience/instruction.js';
@@ -25,7 +25,7 @@ const replyTokens = { weak: 200, capable: 2000 };
 export function createTeacher(settings: Settings, host: Host): Teacher {
   const { home, env, signal, onEvent: onProgress } = host;
   const opened = lazily(() => (host.openModel ?? openModel)(settings, { home, env, signal, onProgress }));
-  const usage = { calls: 0, promptTokens: 0, completionTokens: 0, cachedTokens: 0, costUsd: 0, estimated: false };
+  const usage = noUsage();
   const began = Date.now();
 
   const instruct: Teacher['instruct'] = async (change) => {
@@ -36,13 +36,13 @@ export function createTeacher(settings: Settings, host: Host): Teacher {
     const promptTokens = await model.count(messages);
     if (promptTokens + replyTokens.weak > window) return null;
     const wanted = Math.min(replyTokens[strength], outputLimit, window - promptTokens);
-    const spent = { usage, durationMs: Date.now() - began } as RunSummary;
+    const spent = { usage, durationMs: Date.now() - began };
     const { maxTokens, exceeded } = allowance(settings, spent, model, promptTokens, wanted);
     const reply = await withRetries(
       () => model.complete({ messages, temperature: 0, maxTokens, seed: settings.seed }, { signal }),
       { signal, onRetry: (message) => onProgress?.({ type: 'notice', message }) },
     );
-    add(usage, reply.usage);
+    Object.assign(usage, addCall(usage, reply.usage));
     if (reply.finish === 'length' && exceeded) throw exceeded;
     const instruction = readInstruction(visibleText(withoutLoop(reply.text)), reply.finish === 'length');
     return instruction && reply.finish !== 'refused' ? { instruction, model: spec } : null;
@@ -60,13 +60,4 @@ export function createTeacher(settings: Settings, host: Host): Teacher {
         });
       }),
   };
-}
-
-function add(total: RunUsage, call: Usage): void {
-  total.calls++;
-  total.promptTokens += call.promptTokens;
-  total.completionTokens += call.completionTokens;
-  total.cachedTokens += call.cachedTokens;
-  total.costUsd = total.costUsd === null || call.costUsd === null ? null : total.costUsd + call.costUsd;
-  total.estimated ||= call.estimated;
 }

@@ -2,12 +2,25 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
-import type { Blobs } from '../core/snapshot.js';
+import type { Blobs, Revision, Workspace } from '../core/snapshot.js';
 import { loadBase } from '../workspace/base.js';
 import { createBranch } from '../workspace/branch.js';
+import { deliver } from '../workspace/deliver.js';
 import { applyEdits, editsOf, patchOf } from '../workspace/edits.js';
 import { entryAt } from '../workspace/output.js';
-import type { Job } from './execute.js';
+import type { Job } from './job.js';
+
+/** All that a new project's run writes to the user's disk. After a worker's run, the submitter calls it. */
+export async function publishProject(
+  { run, out }: Job,
+  { report, revisions }: { report: Report; revisions: Revision[] },
+  workspace: Workspace,
+  notify: (message: string) => Promise<void>,
+): Promise<Report> {
+  const { git } = await deliver({ dir: out, run, workspace, revisions });
+  if (!git) await notify('git is not installed, so the project has no history.');
+  return report;
+}
 
 /**
  * All that a run on an existing project writes to the user's disk: the patch and the notes, then the branch or the

@@ -32,8 +32,6 @@ export interface ReviewResult extends RunResult {
   findings: ReviewFinding[];
 }
 
-export type { FailOn };
-
 const maxDescription = 3000;
 
 /** Reviews a change that git holds, and writes nothing to the repository. Null means that there is nothing to review. */

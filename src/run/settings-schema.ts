@@ -41,7 +41,7 @@ const model = text.superRefine((spec, context) => {
 
 /** No message here repeats the address, which may hold a secret. */
 const baseUrl = text.superRefine((address, context) => {
-  const url = URL.canParse(address) ? new URL(address) : null;
+  const url = URL.parse(address);
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
     context.addIssue('must be an http or https address\nFor example: http://localhost:8080/v1');
   } else if (url.username || url.password || url.search || url.hash) {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import type { Task } from '../core/task.js';
+import { plainText } from '../core/text.js';
 import { readTarget } from '../languages/index.js';
 import type { Settings } from './settings.js';
 
@@ -15,7 +16,7 @@ export function createTask(requirement: string, { language, testCmd }: Settings)
     const message = `The requirement has ${requirement.length} characters; the limit is ${longestRequirement}.`;
     throw new SurefootError('usage', message, { hint: 'Build the core first, from a shorter one.' });
   }
-  const text = requirement.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  const text = plainText(requirement);
   return { requirement: text, ...readTarget(text, language), testCommand: testCmd };
 }
 

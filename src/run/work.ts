@@ -2,18 +2,16 @@ import { adjust } from '../chain/adjust.js';
 import { createContext, runChain } from '../chain/runner.js';
 import { isError } from '../core/error.js';
 import type { Report } from '../core/result.js';
-import type { Workspace } from '../core/snapshot.js';
-import { initialState, type Revision } from '../steps/state.js';
+import { initialState } from '../steps/state.js';
 import { putJson } from '../store/json.js';
 import { findExamples } from '../verify/examples.js';
-import { deliver } from '../workspace/deliver.js';
 import { withinTime } from './budget.js';
 import { concludeProject, projectState } from './change-report.js';
 import { conclude } from './conclude.js';
 import { createEffects } from './effects.js';
-import type { Job } from './execute.js';
 import type { Host } from './host.js';
-import { publishChange } from './publish.js';
+import type { Job } from './job.js';
+import { publishChange, publishProject } from './publish.js';
 import type { Recorder } from './recorder.js';
 import type { World } from './world.js';
 
@@ -49,17 +47,5 @@ export async function work(job: Job, world: World, recorder: Recorder, host: Hos
   const { report, revisions } = await conclude(state, chain.deliver, { ...context, key: 'verdict' });
   if (host.deliverLater) return { ...report, revisions: await putJson(recorder.blobs, revisions) };
   const notify = (message: string): Promise<void> => recorder.emit({ type: 'notice', key: 'delivery', message });
-  return publish(job, { report, revisions }, world.workspace, notify);
-}
-
-/** All that a run writes to the user's disk. After a worker's run, the submitter calls it. */
-export async function publish(
-  { run, out }: Job,
-  { report, revisions }: { report: Report; revisions: Revision[] },
-  workspace: Workspace,
-  notify: (message: string) => Promise<void>,
-): Promise<Report> {
-  const { git } = await deliver({ dir: out, run, workspace, revisions });
-  if (!git) await notify('git is not installed, so the project has no history.');
-  return report;
+  return publishProject(job, { report, revisions }, world.workspace, notify);
 }

@@ -2,15 +2,8 @@ import type { Case, CheckResult, Evidence, PackageStatus, PartClaim, Suite } fro
 import { hashValue } from '../core/hash.js';
 import type { Focus, ReviewFinding } from '../core/repository.js';
 import type { Finding } from '../core/result.js';
-import type { Snapshot } from '../core/snapshot.js';
+import type { Revision, Snapshot } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
-
-export interface Revision {
-  snapshot: Snapshot;
-  message: string;
-  /** The title of the role that wrote it. */
-  author: string;
-}
 
 export interface Review {
   approved: boolean;

@@ -1,7 +1,7 @@
 import { SurefootError } from '../core/error.js';
 import type { Recorded } from '../core/events.js';
-import type { Usage } from '../core/model.js';
-import type { RunSummary, RunUsage } from '../core/result.js';
+import type { RunSummary } from '../core/result.js';
+import { addCall, noUsage } from '../core/usage.js';
 
 /** A fold in progress: the summary so far, and the time of the last event in it. */
 export interface Tally {
@@ -35,7 +35,7 @@ function begin(run: string, event: Recorded): RunSummary {
     status: 'running',
     verdict: null,
     out: event.out,
-    usage: { calls: 0, promptTokens: 0, completionTokens: 0, cachedTokens: 0, costUsd: 0, estimated: false },
+    usage: noUsage(),
     requirement: event.task.requirement,
     chain: event.chain,
     model: event.model,
@@ -63,15 +63,4 @@ function changes(summary: RunSummary, event: Recorded): Partial<RunSummary> {
     default:
       return {};
   }
-}
-
-function addCall(total: RunUsage, call: Usage): RunUsage {
-  return {
-    calls: total.calls + 1,
-    promptTokens: total.promptTokens + call.promptTokens,
-    completionTokens: total.completionTokens + call.completionTokens,
-    cachedTokens: total.cachedTokens + call.cachedTokens,
-    costUsd: total.costUsd === null || call.costUsd === null ? null : total.costUsd + call.costUsd,
-    estimated: total.estimated || call.estimated,
-  };
 }

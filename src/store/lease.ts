@@ -54,3 +54,12 @@ export async function renewLease(db: Queries, { run, token }: Lease): Promise<vo
 export async function dropLease(db: Queries, { run, token }: Lease): Promise<void> {
   await db.deleteFrom('leases').where('run', '=', run).where('token', '=', token).execute();
 }
+
+export async function isRunHeld(db: Queries, run: string): Promise<boolean> {
+  const lease = await db
+    .selectFrom('leases')
+    .select(['holder', 'expires_at', clock(db).as('now')])
+    .where('run', '=', run)
+    .executeTakeFirst();
+  return lease !== undefined && isHeld(lease);
+}

@@ -3,7 +3,7 @@ import type { Hash } from '../core/hash.js';
 import type { Blobs } from '../core/snapshot.js';
 import type { Bucket } from './bucket.js';
 import { clock } from './dialect.js';
-import { isHeld } from './lease.js';
+import { isHeld, isRunHeld } from './lease.js';
 import type { Database } from './schema.js';
 import type { Pruned } from './store.js';
 
@@ -49,12 +49,7 @@ export async function prune(parts: Parts, before: number, dryRun: boolean): Prom
 function removeRun(database: Database, run: string, before: number): Promise<boolean> {
   return database.write(async (db) => {
     // The run may have been resumed meanwhile.
-    const lease = await db
-      .selectFrom('leases')
-      .select(['holder', 'expires_at', clock(db).as('now')])
-      .where('run', '=', run)
-      .executeTakeFirst();
-    if (lease && isHeld(lease)) return false;
+    if (await isRunHeld(db, run)) return false;
     const gone = await db.deleteFrom('runs').where('id', '=', run).where('updated_at', '<', before).executeTakeFirst();
     if (gone.numDeletedRows === 0n) return false;
     await db.deleteFrom('leases').where('run', '=', run).execute();

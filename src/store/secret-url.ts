@@ -2,7 +2,7 @@ import { SurefootError } from '../core/error.js';
 
 /** Reads a connection string. It holds secrets, so no message repeats any part of it. */
 export function parseSecretUrl(variable: string, value: string, schemes: string[], example: string): URL {
-  const url = URL.canParse(value.trim()) ? new URL(value.trim()) : null;
+  const url = URL.parse(value.trim());
   // A bare / ? or # in a password would turn part of it into the host or the path.
   const misread =
     !url || /@/.test(url.pathname + url.search) || url.hash !== '' || !decodes(url.username + url.password);

@@ -1,6 +1,5 @@
 import type { RunEvent, StreamedText } from '../core/events.js';
-import { clock } from './dialect.js';
-import { isHeld } from './lease.js';
+import { isRunHeld } from './lease.js';
 import type { Queries } from './schema.js';
 
 /** Whose streamed text an event makes obsolete: one reply's, or that of all. */
@@ -31,12 +30,7 @@ export async function dropText(db: Queries, run: string, key?: string): Promise<
 }
 
 export async function readText(db: Queries, run: string): Promise<StreamedText[]> {
-  const lease = await db
-    .selectFrom('leases')
-    .select(['holder', 'expires_at', clock(db).as('now')])
-    .where('run', '=', run)
-    .executeTakeFirst();
-  if (!lease || !isHeld(lease)) return [];
+  if (!(await isRunHeld(db, run))) return [];
   const rows = await db.selectFrom('streams').select(['key', 'text']).where('run', '=', run).orderBy('seq').execute();
   const texts = new Map<string, string>();
   for (const { key, text } of rows) texts.set(key, (texts.get(key) ?? '') + (JSON.parse(text) as string));

@@ -6,7 +6,7 @@ import { hashValue } from '../core/hash.js';
 import type { Blobs, Snapshot, Workspace } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
 import { languageFor } from '../languages/index.js';
-import type { Toolchain } from '../languages/language.js';
+import { toolchainPool } from '../languages/toolchains.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Bench } from './bench.js';
 import { gather } from './gather.js';
@@ -32,13 +32,7 @@ export interface Checker {
 
 export function createChecker(setup: CheckerSetup): Checker {
   const { task, sandbox, workspace, blobs, cacheDir, stepMs = 10_000 } = setup;
-  const toolchains = new Map<string, Promise<Toolchain>>();
-
-  function toolchainFor(name: string): Promise<Toolchain> {
-    const toolchain = toolchains.get(name) ?? languageFor(name).toolchain(cacheDir);
-    toolchains.set(name, toolchain);
-    return toolchain;
-  }
+  const { toolchainFor, close } = toolchainPool(cacheDir);
 
   const checkChange = task.repo && workspace.base && changeChecker(setup, task.repo, workspace.base, toolchainFor);
 
@@ -91,10 +85,6 @@ export function createChecker(setup: CheckerSetup): Checker {
     async install(language, packages, signal) {
       return (await toolchainFor(language)).install(packages, signal);
     },
-    async close() {
-      const opened = await Promise.allSettled(toolchains.values());
-      toolchains.clear();
-      await Promise.all(opened.map((found) => (found.status === 'fulfilled' ? found.value.close() : undefined)));
-    },
+    close,
   };
 }

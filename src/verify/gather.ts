@@ -3,7 +3,7 @@ import type { Files } from '../core/snapshot.js';
 import type { Language } from '../languages/language.js';
 import { type Bench, type Heading, notRun, type Outcome } from './bench.js';
 import { imageChecks } from './images.js';
-import { probeStart } from './probes/index.js';
+import { probeHeading, probeStart } from './probes/index.js';
 import { runCase } from './run-case.js';
 import { runTestCommand, runTestFiles } from './run-tests.js';
 import { programFiles, samePackage, staticChecks, whyAbsent } from './static-checks.js';
@@ -18,7 +18,6 @@ interface Gathering {
 }
 
 const maxTimeouts = 2;
-const probeHeading: Heading = { id: 'probe:start', source: 'probe', title: 'The program starts', compares: false };
 
 /** Runs every check on one candidate, and returns the results in order of authority. */
 export async function gather(gathering: Gathering): Promise<CheckResult[]> {

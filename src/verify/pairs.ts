@@ -1,4 +1,5 @@
 import type { Target } from '../core/task.js';
+import { isJson } from '../core/text.js';
 import { asText, type Block, withoutTrailingBlanks } from './blocks.js';
 import { callsOf, exercises, launchLine } from './shell.js';
 import { isTemplateOutput } from './templates.js';
@@ -73,15 +74,6 @@ function isValue({ lines, marked, announced }: Field, traits: Traits): boolean {
 /** Such as `N M` above `a1 a2`, or a range of values. */
 function isFormula(text: string): boolean {
   return /^[NMKQT](?: [A-Z]\b|\n| \(|$)|[<≤]=? ?[A-Za-z] ?[<≤]/.test(text);
-}
-
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 function readFields(blocks: Block[]): Field[] {

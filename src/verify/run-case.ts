@@ -6,7 +6,7 @@ import { renderCommand } from './cases.js';
 import { clip, limits, missingTool, steady, trimTraceback } from './detail.js';
 import { linesOf, outputMatches } from './output.js';
 import { blameSurroundings } from './probes/failure.js';
-import { startServer } from './probes/index.js';
+import { startServer } from './probes/start-server.js';
 import { callsOf, isRequest, programArguments } from './shell.js';
 import { isFed } from './typing.js';
 

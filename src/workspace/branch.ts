@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import type { BaseFile, GitOrigin, PinnedBase } from './base.js';
 import type { FileEdit } from './edits.js';
-import { commitOf, filteredPaths, git, gitBytes, type TreeEntry, treeOf } from './git.js';
+import { commitOf, filteredPaths, git, gitBytes, isBranchName, type TreeEntry, tracksModes, treeOf } from './git.js';
 import { inScratch } from './scratch.js';
 
 interface Branching {
@@ -16,8 +16,7 @@ interface Branching {
 /** Refuses a name that a new branch cannot have. */
 export async function checkBranchName(dir: string, name: string): Promise<void> {
   const hint = 'Give another name with --branch.';
-  const valid = await git(dir, ['check-ref-format', '--normalize', `refs/heads/${name}`], { tolerate: [1] });
-  if (valid !== `refs/heads/${name}` || /^-|^HEAD$/.test(name))
+  if (!(await isBranchName(dir, name)) || /^-|^HEAD$/.test(name))
     throw new SurefootError('usage', `"${name}" is not a valid branch name.`, { hint });
   const clash = await obstacleTo(dir, name);
   if (clash) throw new SurefootError('usage', `The branch ${clash} exists already.`, { hint });
@@ -45,7 +44,7 @@ export function createBranch({ dir, name, base, edits, message }: Branching): Pr
     );
     const env = { GIT_INDEX_FILE: join(scratch, 'index'), ...Object.fromEntries(people) };
     const committed = await treeOf(dir, head);
-    const modesCount = (await git(dir, ['config', '--bool', 'core.fileMode'], { tolerate: [1] })) !== 'false';
+    const modesCount = await tracksModes(dir);
     if (head) await git(dir, ['read-tree', head], { env });
 
     async function commit(

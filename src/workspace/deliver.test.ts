@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { openStore } from '../store/open.js';
-import { checkOutput, deliver } from './deliver.js';
+import { deliver } from './deliver.js';
+import { checkOutput } from './output.js';
 import { createWorkspace } from './workspace.js';
 
 const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };

@@ -2,12 +2,10 @@ import { link, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/p
 import { dirname, join, resolve } from 'node:path';
 import { messageOf, SurefootError } from '../core/error.js';
 import { hashValue } from '../core/hash.js';
-import type { Workspace } from '../core/snapshot.js';
-import { buildHistory, type Revision } from './history.js';
+import type { Revision, Workspace } from '../core/snapshot.js';
+import { buildHistory } from './history.js';
 import { entryAt, survey } from './output.js';
 import { filesOf } from './workspace.js';
-
-export { checkOutput } from './output.js';
 
 interface Delivery {
   dir: string;

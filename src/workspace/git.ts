@@ -90,3 +90,12 @@ export async function treeOf(dir: string, commit: string | null): Promise<Map<st
     }),
   );
 }
+
+export async function tracksModes(dir: string): Promise<boolean> {
+  return (await git(dir, ['config', '--bool', 'core.fileMode'], { tolerate: [1] })) !== 'false';
+}
+
+export async function isBranchName(dir: string, name: string): Promise<boolean> {
+  const ref = `refs/heads/${name}`;
+  return (await git(dir, ['check-ref-format', '--normalize', ref], { tolerate: [1] })) === ref;
+}

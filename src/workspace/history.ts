@@ -2,14 +2,8 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { hashValue } from '../core/hash.js';
-import type { Snapshot, Workspace } from '../core/snapshot.js';
+import type { Revision, Snapshot, Workspace } from '../core/snapshot.js';
 import { filesOf } from './workspace.js';
-
-export interface Revision {
-  snapshot: Snapshot;
-  message: string;
-  author: string;
-}
 
 const BRANCH = 'refs/heads/main';
 const EMAIL = 'surefoot@localhost';

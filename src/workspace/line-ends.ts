@@ -1,12 +1,8 @@
 import { diffArrays } from 'diff';
+import { plainText } from '../core/text.js';
 
 /** Beyond this many differing lines a file counts as rewritten, and takes its commonest line end. */
 const mostEdits = 2000;
-
-/** Text as prompts show it. */
-export function plainText(text: string): string {
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-}
 
 /** Gives a revision the original's byte order mark and line ends. In a mixed file, each unchanged line keeps its own. */
 export function likeOriginal(revision: string, original: string): string {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type BaseFile, type GitOrigin, maxFileBytes, sizeGuard } from './base.js';
-import { commitOf, filteredPaths, git, gitList, treeOf, workTreeOf } from './git.js';
+import { commitOf, filteredPaths, git, gitList, tracksModes, treeOf, workTreeOf } from './git.js';
 import { inScratch } from './scratch.js';
 import { isSecretFile } from './secrets.js';
 
@@ -68,7 +68,7 @@ async function readAll(dir: string, paths: string[], count: (bytes: number) => v
 /** What `git status` would list, worked out without it. */
 async function differing(dir: string, head: string | null, files: BaseFile[], skip: Set<string>): Promise<string[]> {
   const committed = await treeOf(dir, head);
-  const modesCount = (await git(dir, ['config', '--bool', 'core.fileMode'], { tolerate: [1] })) !== 'false';
+  const modesCount = await tracksModes(dir);
   const changed: string[] = [];
   const suspects: string[] = [];
   for (const { path, mode, bytes } of files) {

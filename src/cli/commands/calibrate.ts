@@ -1,5 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Subcommand } from '../command.js';
+import { repeated } from '../values.js';
 
 export interface CalibrateFlags {
   chain?: string;
@@ -15,8 +16,6 @@ export interface CalibrateFlags {
   import?: string;
   forget?: boolean;
 }
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 function parseAlpha(text: string): number {
   if (!(Number(text) > 0 && Number(text) < 1)) throw new InvalidArgumentError('It must lie between 0 and 1.');
@@ -37,10 +36,10 @@ export const calibrate: Subcommand<CalibrateFlags> = {
       .description("set the gate's thresholds from past runs")
       .option('--chain <name>', 'only this chain')
       .option('-m, --model <spec>', 'only this model')
-      .option('--estimator <name>', 'only this estimator; may be repeated', collect)
+      .option('--estimator <name>', 'only this estimator; may be repeated', repeated)
       .option('--alpha <share>', 'the share of correct replies to flag (default: 0.1)', parseAlpha)
-      .option('--results <dir>', "label by this evaluation's hidden checks; may be repeated", collect)
-      .option('--tasks <file>', 'its task set, to judge code that was not delivered; may be repeated', collect)
+      .option('--results <dir>', "label by this evaluation's hidden checks; may be repeated", repeated)
+      .option('--tasks <file>', 'its task set, to judge code that was not delivered; may be repeated', repeated)
       .addOption(new Option('--sandbox <mode>', 'none runs that code unconfined').choices(['auto', 'none']))
       .option('--dry-run', 'print the figures and keep nothing')
       .addOption(action('--list', 'print the profiles that are kept or shipped'))

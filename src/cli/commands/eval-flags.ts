@@ -1,17 +1,10 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
+import { wholeNumber } from '../values.js';
 
-export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const listed = (value: string, earlier: string[] = []): string[] => [
   ...earlier,
   ...value.split(',').map((name) => name.trim()),
 ];
-
-export function wholeNumber(least: number): (text: string) => number {
-  return (text) => {
-    if (/^\d{1,9}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
-  };
-}
 
 export function addSelectionFlags(command: Command): void {
   command

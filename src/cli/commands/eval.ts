@@ -5,8 +5,9 @@ import type { PresetReport } from '../../eval/preset/ua-chatdev.js';
 import type { Selection } from '../../eval/select.js';
 import { exitCodes, type Subcommand } from '../command.js';
 import { addRunFlags, type RunFlags, settingsFrom } from '../flags.js';
+import { repeated, wholeNumber } from '../values.js';
 import { styleFor } from '../view/style.js';
-import { addSelectionFlags, repeated, wholeNumber } from './eval-flags.js';
+import { addSelectionFlags } from './eval-flags.js';
 import { evalReport } from './eval-report.js';
 
 type Flags = Omit<RunFlags, 'chain' | 'language'> &

@@ -1,7 +1,7 @@
-import { InvalidArgumentError } from 'commander';
 import { SurefootError } from '../../core/error.js';
 import { exitCodes, type Subcommand } from '../command.js';
 import type { RunFlags } from '../flags.js';
+import { aboveZero, repeated } from '../values.js';
 import { problemText, styleFor } from '../view/style.js';
 
 interface Flags extends Pick<RunFlags, 'model' | 'baseUrl' | 'window' | 'seed' | 'maxCost' | 'maxTokens' | 'maxTime'> {
@@ -11,21 +11,15 @@ interface Flags extends Pick<RunFlags, 'model' | 'baseUrl' | 'window' | 'seed' |
   json?: boolean;
 }
 
-function parseSample(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
-  return Number(text);
-}
-
 export const judge: Subcommand<Flags> = {
   name: 'judge',
   define(command) {
-    const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
     command
       .description('have a model or a person say which of two arms wrote the better programs')
       .argument('<folders...>', 'folders that eval wrote')
-      .option('--arm <name>', 'an arm to compare; give two, unless there are only two', collect)
+      .option('--arm <name>', 'an arm to compare; give two, unless there are only two', repeated)
       .option('--person [name]', 'judge them yourself, blind; a name keeps several people apart')
-      .option('--sample <n>', 'judge only this many tasks', parseSample)
+      .option('--sample <n>', 'judge only this many tasks', aboveZero)
       .option('--seed <n>', 'the seed for the order of tasks (default: 0)')
       .option('-m, --model <spec>', 'the model that judges')
       .option('--base-url <url>', "the model's server")

@@ -1,20 +1,15 @@
-import { InvalidArgumentError } from 'commander';
 import type { Subcommand } from '../command.js';
+import { aboveZero } from '../values.js';
 import { isTerminal, styleFor } from '../view/style.js';
 
 const shownByDefault = 20;
-
-function parseLimit(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('It must be a whole number above 0.');
-  return Number(text);
-}
 
 export const runs: Subcommand<{ limit?: number; json?: boolean }> = {
   name: 'runs',
   define(command) {
     command
       .description('list runs, newest first')
-      .option('-n, --limit <n>', `how many (default: ${shownByDefault}; all with --json)`, parseLimit);
+      .option('-n, --limit <n>', `how many (default: ${shownByDefault}; all with --json)`, aboveZero);
   },
   async run({ env, stdout }, _args, { json, limit = json ? undefined : shownByDefault }) {
     const [{ listRuns }, { runsText }] = await Promise.all([import('../../run/inspect.js'), import('../view/runs.js')]);

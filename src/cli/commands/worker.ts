@@ -1,7 +1,6 @@
 import type { WorkerFlags } from '../../cluster/worker-flags.js';
 import type { Subcommand } from '../command.js';
-
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+import { repeated } from '../values.js';
 
 export const worker: Subcommand<WorkerFlags & { json?: boolean }> = {
   name: 'worker',
@@ -10,8 +9,8 @@ export const worker: Subcommand<WorkerFlags & { json?: boolean }> = {
       .description("take runs from the team's queue; logs go to stderr")
       .option('-m, --model <spec>', 'the model for runs that name none')
       .option('--base-url <url>', "that model's server")
-      .option('--offer <spec[=url]>', 'another server or local model that runs may use; may be repeated', collect)
-      .option('--rate <provider=n>', 'calls a minute, over all workers; may be repeated', collect)
+      .option('--offer <spec[=url]>', 'another server or local model that runs may use; may be repeated', repeated)
+      .option('--rate <provider=n>', 'calls a minute, over all workers; may be repeated', repeated)
       .option('--install', 'let runs that ask for it install third-party packages')
       .option('--sandbox <mode>', 'auto, or none to let runs that ask for it go unconfined')
       .option('--concurrency <n>', 'runs at a time (default: 1)')

@@ -4,6 +4,7 @@ import { published } from '../../uncertainty/calibration.js';
 import type { LabelSource, Profile } from '../../uncertainty/profile.js';
 import { indent, number, plural } from './format.js';
 import { oneLine, type Style } from './style.js';
+import { table } from './table.js';
 
 const headings = ['ESTIMATOR', 'N', 'THRESHOLD', 'AUROC', 'RECALL', 'TRIGGERS', ''];
 const labelNames: Record<LabelSource, string> = {
@@ -45,14 +46,8 @@ export function profilesText(profiles: Profile[], style: Style, origin = ''): st
   return [...groupBy(profiles, titleOf)]
     .map(([title, group]) => {
       const rows = [headings, ...group.toSorted((a, b) => (b.auroc ?? 0) - (a.auroc ?? 0)).map(cellsOf)];
-      const widths = headings.map((_, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0)));
-      const [head = '', ...body] = rows.map((row) =>
-        row
-          .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-          .join('  ')
-          .trimEnd(),
-      );
-      return `${style.bold(title)}\n${indent([style.dim(head), ...body, ...caveats(group)].join('\n'), 2)}`;
+
+      return `${style.bold(title)}\n${indent([table(rows, style), ...caveats(group)].join('\n'), 2)}`;
     })
     .join('\n\n');
 }

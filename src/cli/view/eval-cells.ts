@@ -1,6 +1,5 @@
 import type { ArmReport, Comparison, Mean, Rate } from '../../eval/results.js';
 import { number } from './format.js';
-import { oneLine, type Style } from './style.js';
 
 const percent = (fraction: number): string => String(Math.round(100 * fraction));
 const points = (fraction: number): string => `${Math.round(100 * fraction) > 0 ? '+' : ''}${percent(fraction)}`;
@@ -24,17 +23,4 @@ export function meanText(value: Mean | undefined, arm: ArmReport, show = rounded
 
 export function tokensText(arm: ArmReport): string {
   return meanText(arm.promptTokens, arm, (prompt) => rounded(prompt + (arm.completionTokens.mean ?? 0)));
-}
-
-/** The first row is the heading. */
-export function table(rows: string[][], style: Style): string {
-  const cells = rows.map((row) => row.map(oneLine));
-  const widths = (cells[0] ?? []).map((_, at) => cells.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
-  const lines = cells.map((row) =>
-    row
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join('  ')
-      .trimEnd(),
-  );
-  return [style.dim(lines[0] ?? ''), ...lines.slice(1)].join('\n');
 }

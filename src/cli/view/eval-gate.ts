@@ -1,9 +1,10 @@
 import { sumOf } from '../../eval/gate-counts.js';
 import type { ArmReport } from '../../eval/results.js';
 import { shareOf } from '../../eval/statistics.js';
-import { rateText, table } from './eval-cells.js';
+import { rateText } from './eval-cells.js';
 import { number } from './format.js';
 import type { Style } from './style.js';
+import { table } from './table.js';
 
 /** Empty unless an arm has a gate. */
 export function gateText(arms: ArmReport[], style: Style): string {

@@ -2,11 +2,12 @@ import type { PresetThresholds } from '../../eval/preset/thresholds.js';
 import type { ArmReport, EvalReport } from '../../eval/results.js';
 import { published } from '../../uncertainty/calibration.js';
 import { headingOf } from './eval.js';
-import { meanText, table, tokensText } from './eval-cells.js';
+import { meanText, tokensText } from './eval-cells.js';
 import { gateText } from './eval-gate.js';
 import { embedderText, markComparisonsText, qualityText } from './eval-quality.js';
 import { duration, number, plural, shellPath } from './format.js';
 import { oneLine, type Style } from './style.js';
+import { table } from './table.js';
 
 /** The paper's rows, in its order. */
 const methods = new Map([

@@ -1,8 +1,9 @@
 import { embedderNote, qualityCells } from '../../eval/metrics/table.js';
 import type { ArmReport, MarkComparison } from '../../eval/results.js';
-import { changeText, table } from './eval-cells.js';
+import { changeText } from './eval-cells.js';
 import { number } from './format.js';
 import { oneLine, type Style } from './style.js';
+import { table } from './table.js';
 
 /** Empty unless the published metrics were taken. */
 export function qualityText(arms: ArmReport[], nameOf: (arm: ArmReport) => string, style: Style): string {

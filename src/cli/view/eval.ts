@@ -1,9 +1,10 @@
 import type { ArmReport, Comparison, EvalReport } from '../../eval/results.js';
-import { changeText, meanText, rateText, rounded, table, tokensText } from './eval-cells.js';
+import { changeText, meanText, rateText, rounded, tokensText } from './eval-cells.js';
 import { gateText } from './eval-gate.js';
 import { embedderText, markComparisonsText, qualityText } from './eval-quality.js';
 import { duration, number, plural, shellPath } from './format.js';
 import { oneLine, problemText, type Style } from './style.js';
+import { table } from './table.js';
 
 export function headingOf({ tasks, taskSets, arms }: EvalReport): string {
   const models = [...new Set(arms.map(({ model }) => model))];

@@ -3,6 +3,7 @@ import type { FolderScores } from '../../eval/metrics/folders.js';
 import { embedderNote, qualityCells, qualityHeadings } from '../../eval/metrics/table.js';
 import { fit, plural } from './format.js';
 import { oneLine, type Style } from './style.js';
+import { table } from './table.js';
 
 const nameOf = (dir: string): string => fit(oneLine(basename(dir)), 40);
 
@@ -19,24 +20,13 @@ export function scoresText({ summary, projects, skipped }: FolderScores, style: 
   const size = `${summary.files.mean?.toFixed(1)} source files and ${summary.lines.mean?.toFixed(0)} lines`;
   const unrun = rows.some((row) => row.slice(1, 5).includes('-'));
   return [
-    columns([['PROJECT', 'C', 'E', 'STRICT C', 'STRICT E', 'K', 'FILES', 'LINES', 'WHY'], ...rows], style),
+    table([['PROJECT', 'C', 'E', 'STRICT C', 'STRICT E', 'K', 'FILES', 'LINES', 'WHY'], ...rows], style),
     ...left,
     '',
-    columns([['Rules', ...qualityHeadings], ...means], style),
+    table([['Rules', ...qualityHeadings], ...means], style),
     '',
     `${plural(summary.n, 'project')}, with ${size} on average.`,
     style.dim(oneLine(embedderNote([summary.embedder]))),
     ...(unrun ? [style.dim('A dash is "not run", and counts in no mean. --install supplies missing packages.')] : []),
   ].join('\n');
-}
-
-function columns(rows: string[][], style: Style): string {
-  const widths = (rows[0] ?? []).map((_, at) => rows.reduce((most, row) => Math.max(most, row[at]?.length ?? 0), 0));
-  const [head = '', ...body] = rows.map((row) =>
-    row
-      .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-      .join('  ')
-      .trimEnd(),
-  );
-  return [style.dim(head), ...body].join('\n');
 }

@@ -1,7 +1,7 @@
 import type { Recorded } from '../../core/events.js';
 import { hashValue } from '../../core/hash.js';
 import type { Snapshot } from '../../core/snapshot.js';
-import { measuredReply } from '../../run/confidence.js';
+import { getReply } from '../../store/replies.js';
 import type { Store } from '../../store/store.js';
 import { type EstimatorName, estimate } from '../../uncertainty/estimators.js';
 import type { LabelSource } from '../../uncertainty/profile.js';
@@ -91,7 +91,7 @@ export async function gatherReplies(
         continue;
       }
       counted.add(id);
-      const reply = await measuredReply(result, store.blobs);
+      const reply = await getReply(store.blobs, result);
       const u = Object.fromEntries(estimators.map((name) => [name, estimate(name, reply)]));
       replies.push({ model, chain, subtask, correct, u });
     }

@@ -1,9 +1,9 @@
 import type { Recorded } from '../../core/events.js';
 import type { Blobs } from '../../core/snapshot.js';
-import { measuredReply } from '../../run/confidence.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import type { State } from '../../steps/state.js';
 import { getJson } from '../../store/json.js';
+import { getReply } from '../../store/replies.js';
 import { printed } from '../../uncertainty/agreement.js';
 import { estimate, estimatorNames } from '../../uncertainty/estimators.js';
 import { linesOf } from '../../verify/output.js';
@@ -35,7 +35,7 @@ export async function samplesOf(task: EvalTask, events: Recorded[], bench: Bench
       const place = check.key.replace(/check$/, '');
       const ask = events.findLast((event) => event.type === 'ask' && event.key.startsWith(place));
       if (ask?.type !== 'ask') throw new Error(`${place} has no reply.`);
-      const reply = await measuredReply(ask.result, blobs);
+      const reply = await getReply(blobs, ask.result);
       const { working } = await getJson<State>(blobs, check.state);
       const results = working.evidence?.results ?? [];
       const examples = results.filter(({ source }) => source === 'example');

@@ -2,6 +2,7 @@ import { mkdir, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import writeFileAtomic from 'write-file-atomic';
 import { SurefootError } from '../../core/error.js';
 import { hashValue } from '../../core/hash.js';
 import { type HostOptions, hostOf, withStore } from '../../run/host.js';
@@ -9,7 +10,6 @@ import type { SettingsInput } from '../../run/settings.js';
 import { openSandbox } from '../../sandbox/open.js';
 import { resolveArms } from '../arms.js';
 import { createExecutor } from '../executor.js';
-import { replaceFile } from '../folder.js';
 import { type Selection, selectTasks } from '../select.js';
 import { type EvalTask, readTasks } from '../tasks.js';
 import { type PoolEntry, readPool } from './pool-file.js';
@@ -48,7 +48,7 @@ export async function recordPool(taskSet: string, file: string, options: PoolOpt
     const failed = new AbortController();
     const signal = AbortSignal.any([host.signal, failed.signal]);
     const bench = { blobs: store.blobs, sandbox, cacheDir: join(host.home, 'cache'), signal };
-    const oneWriter = pLimit(1);
+
     let left = tasks.length;
 
     const record = async (task: EvalTask): Promise<void> => {
@@ -62,7 +62,7 @@ export async function recordPool(taskSet: string, file: string, options: PoolOpt
       const { id, hash, tier, split } = task;
       const entry: PoolEntry = { format: 1, task: id, taskHash: hash, tier, split, model, fingerprint, samples };
       pool.push(entry);
-      await oneWriter(() => replaceFile(path, pool.map((line) => `${JSON.stringify(line)}\n`).join('')));
+      await writeFileAtomic(path, pool.map((line) => `${JSON.stringify(line)}\n`).join(''));
       options.onEntry?.(entry, --left);
     };
     try {

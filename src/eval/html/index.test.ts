@@ -1,7 +1,8 @@
 import { type DefaultTreeAdapterMap, parse } from 'parse5';
 import { expect, test } from 'vitest';
 import { madeUpReport } from '../../../test/support/eval-report.js';
-import { barChart, intervalChart, renderHtml } from './index.js';
+import { barChart, intervalChart } from './charts.js';
+import { renderHtml } from './index.js';
 
 /** Every element's name with its attributes' names, in order. */
 function shapeOf(node: DefaultTreeAdapterMap['node']): string[] {

@@ -7,9 +7,6 @@ import { quality } from './quality.js';
 import { style } from './style.js';
 import { communication } from './talk.js';
 
-export { barChart, intervalChart } from './charts.js';
-export { flowChart } from './flow-chart.js';
-
 /** The charts and tables that compare the arms. The studio shows them too. */
 export function figures(report: EvalReport): Content {
   const { arms } = report;

@@ -1,5 +1,5 @@
 import type { Model } from '../../core/model.js';
-import type { RunSummary, RunUsage } from '../../core/result.js';
+import type { RunUsage } from '../../core/result.js';
 import { allowance, requirePrices } from '../../run/budget.js';
 import type { Settings } from '../../run/settings.js';
 
@@ -12,7 +12,7 @@ export function capped(model: Model, caps: Settings, usage: JudgeUsage): Model {
   return {
     ...model,
     async complete(request, options) {
-      const sitting = { usage, durationMs: Date.now() - began } as RunSummary;
+      const sitting = { usage, durationMs: Date.now() - began };
       const promptTokens = await model.count(request.messages);
       const { maxTokens, exceeded } = allowance(caps, sitting, model, promptTokens, request.maxTokens);
       const reply = await model.complete({ ...request, maxTokens }, options);

@@ -1,6 +1,7 @@
 import type { Node } from 'web-tree-sitter';
+import { plainText } from '../../core/text.js';
 import { extensionOf } from '../../languages/names.js';
-import { cleanText, type Grammar, withTree } from '../../languages/syntax.js';
+import { type Grammar, withTree } from '../../languages/syntax.js';
 
 const grammars: [RegExp, Grammar][] = [
   [/^pyw?$/, 'python'],
@@ -13,7 +14,7 @@ const plainComment = /<!--[\s\S]*?(?:-->|$(?![\s\S]))|^[ \t]*(?:\/\*[\s\S]*?(?:\
 
 /** The code without its comments, docstrings and empty lines. */
 export async function stripComments(path: string, source: string): Promise<string> {
-  const text = cleanText(source);
+  const text = plainText(source);
   const grammar = grammars.find(([extension]) => extension.test(extensionOf(path)))?.[1];
   const code = grammar
     ? await withTree(grammar, text, (root) => cut(text, root.descendantsOfType(['comment', 'expression_statement'])))

@@ -1,15 +1,13 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { PackageStatus } from '../../core/evidence.js';
-import { hashBytes } from '../../core/hash.js';
-import type { Blobs, Files } from '../../core/snapshot.js';
+import type { Files } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
+import { plainText } from '../../core/text.js';
 import { languageFor } from '../../languages/index.js';
-import { cleanText } from '../../languages/syntax.js';
 import { cosine, type Embedder } from '../../models/embeddings/index.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
+import { blobsInMemory } from '../../store/memory.js';
 import { createChecker } from '../../verify/checker.js';
+import { inScratch } from '../../workspace/scratch.js';
 import { createWorkspace } from '../../workspace/workspace.js';
 import { stripComments } from './comments.js';
 import { readFolder } from './files.js';
@@ -56,7 +54,7 @@ const executability = ['static:program', 'static:syntax', 'static:errors', 'stat
 
 export async function scoreProject(project: ScoredProject, tools: ScoreTools): Promise<ProjectScore> {
   const { sandbox, cacheDir, signal } = tools;
-  const requirement = cleanText(project.requirement).trim();
+  const requirement = plainText(project.requirement).trim();
   const content = await readFolder(project.dir);
   const target = project.target ?? targetOf(requirement, [...content.keys()]);
   const language = languageFor(target.language);
@@ -78,11 +76,11 @@ export async function scoreProject(project: ScoredProject, tools: ScoreTools): P
     const startAsPublished = async (): Promise<Mark> => {
       if (language.name !== 'python') return notRun('The published rule looks for a Python traceback.');
       const toolchain = await language.toolchain(cacheDir);
-      const dir = await mkdtemp(join(tmpdir(), 'surefoot-score-'));
+
       const settled = packages.filter(({ status }) => status === 'installed' || status === 'unknown');
-      try {
+      return inScratch(async (dir) => {
         await workspace.checkout(snapshot, dir);
-        return await publishedExecutability({
+        return publishedExecutability({
           project: { dir, files, entry: target.entry, packages },
           hasWindow: (await language.kindOf(files)) === 'window',
           absent: needed.filter((name) => !settled.some((known) => known.name === name)),
@@ -90,9 +88,7 @@ export async function scoreProject(project: ScoredProject, tools: ScoreTools): P
           sandbox,
           signal,
         });
-      } finally {
-        await Promise.all([toolchain.close(), rm(dir, { recursive: true, force: true })]);
-      }
+      }).finally(() => toolchain.close());
     };
     return {
       published: { c: publishedCompleteness(sources), e: await startAsPublished() },
@@ -121,17 +117,5 @@ async function consistency(
   return {
     k: code ? cosine(asked, code) : 0,
     vectors: { embedder: embedder.name, requirement: packVector(asked), code: code ? packVector(code) : null },
-  };
-}
-
-function blobsInMemory(): Blobs {
-  const held = new Map<string, Buffer>();
-  return {
-    async put(content) {
-      const hash = hashBytes(content);
-      held.set(hash, Buffer.from(content));
-      return hash;
-    },
-    get: async (hash) => held.get(hash) as Buffer,
   };
 }

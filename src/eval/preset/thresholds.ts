@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf, SurefootError } from '../../core/error.js';
 import type { Hash } from '../../core/hash.js';
@@ -7,7 +8,6 @@ import type { Store } from '../../store/store.js';
 import type { EstimatorName } from '../../uncertainty/estimators.js';
 import { calibrate } from '../calibration/calibrate.js';
 import { byNextSubtask } from '../calibration/labels.js';
-import { replaceFile } from '../folder.js';
 import type { TaskResult } from '../results.js';
 
 const share = z.number().nullable();
@@ -54,6 +54,6 @@ export async function makeThresholds(
   }
   const subtasks = profiles.map((profile) => ({ ...profile, correct: profile.scores.correct.length }));
   const thresholds = schema.parse({ basis, tasks: runs, estimator, subtasks });
-  await replaceFile(path, `${JSON.stringify(thresholds, null, 2)}\n`);
+  await writeFileAtomic(path, `${JSON.stringify(thresholds, null, 2)}\n`);
   return thresholds;
 }

@@ -1,6 +1,6 @@
 import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
-import { commitOf, git } from '../../workspace/git.js';
+import { commitOf, git, isBranchName } from '../../workspace/git.js';
 import { readFolder } from '../../workspace/pin.js';
 import { refusedWith } from './client.js';
 import { evidenceText } from './evidence.js';
@@ -38,8 +38,8 @@ export async function planPull(place: Place, branch: string, wantedBase?: string
   const refuse = (message: string, hint: string): never => {
     throw new SurefootError('usage', message, { hint });
   };
-  const valid = await git(dir, ['check-ref-format', '--normalize', `refs/heads/${branch}`], { tolerate: [1] });
-  if (valid !== `refs/heads/${branch}`) refuse(`"${branch}" is not a valid branch name.`, 'Give another with --head.');
+  if (!(await isBranchName(dir, branch)))
+    refuse(`"${branch}" is not a valid branch name.`, 'Give another with --head.');
   const uncommitted = (await readFolder(dir)).git?.uncommitted ?? [];
   if (uncommitted.length > 0)
     refuse(

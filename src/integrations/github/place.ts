@@ -42,7 +42,7 @@ export async function locate(reference: string, repo: string | undefined, caller
 }
 
 function parseReference(reference: string, server: string): { slug?: string; number: number } {
-  const url = /^https?:/.test(reference) && URL.canParse(reference) ? new URL(reference) : null;
+  const url = /^https?:/.test(reference) ? URL.parse(reference) : null;
   if (url && url.origin !== server) {
     throw new SurefootError('usage', `${url.origin} is not ${server}.`, {
       hint: 'For GitHub Enterprise, set GITHUB_SERVER_URL.',
@@ -59,7 +59,7 @@ async function remotesOn(server: string, dir: string): Promise<Remote[]> {
   const lines = await git(dir, ['config', '--get-regexp', '^remote\\..*\\.url$'], { tolerate: [1] });
   return [...lines.matchAll(/^remote\.(\S+)\.url (.+)$/gm)].flatMap(([, name = '', address = '']) => {
     const full = address.includes('://') ? address : `ssh://${address.replace(':', '/')}`;
-    const url = URL.canParse(full) ? new URL(full) : null;
+    const url = URL.parse(full);
     const [, owner, repo] = /^\/([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/.exec(url?.pathname ?? '') ?? [];
     return owner && repo && url?.hostname === new URL(server).hostname ? [{ name, owner, repo }] : [];
   });

@@ -1,15 +1,16 @@
 import { realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { CheckResult } from '../../core/evidence.js';
-import { hashBytes } from '../../core/hash.js';
 import type { Repository } from '../../core/repository.js';
 import type { Blobs } from '../../core/snapshot.js';
-import { languageFor, languageOfPath, type Toolchain } from '../../languages/index.js';
+import { languageOfPath } from '../../languages/index.js';
+import { toolchainPool } from '../../languages/toolchains.js';
 import type { Host } from '../../run/host.js';
 import { projectFolder, settingsFor, targetOf } from '../../run/repository.js';
 import { pin } from '../../run/review.js';
 import { createTask } from '../../run/task.js';
 import { openSandbox } from '../../sandbox/open.js';
+import { blobsInMemory } from '../../store/memory.js';
 import { createChecker } from '../../verify/checker.js';
 import { newProblems } from '../../verify/project/new-problems.js';
 import { workTreeOf } from '../../workspace/git.js';
@@ -28,18 +29,9 @@ export async function checkFile(file: string, host: Host): Promise<Judgement> {
   if (!work || !Object.hasOwn(work.repo.start, path)) return {};
   const { base } = work.workspace;
   const [before, files] = [await base.files({}), await base.files(work.repo.start)];
-  const opened: Toolchain[] = [];
-  const toolchainFor = async (name: string): Promise<Toolchain> => {
-    const toolchain = await languageFor(name).toolchain(join(host.home, 'cache'));
-    opened.push(toolchain);
-    return toolchain;
-  };
-  try {
-    const project = { dir, files, entry: path, packages: [] };
-    return judged(await newProblems(before, { project }, [path], toolchainFor));
-  } finally {
-    await Promise.all(opened.map((toolchain) => toolchain.close()));
-  }
+  const { toolchainFor, close } = toolchainPool(join(host.home, 'cache'));
+  const project = { dir, files, entry: path, packages: [] };
+  return judged(await newProblems(before, { project }, [path], toolchainFor).finally(close));
 }
 
 /** At a stop: the checks of `change`, the project's own tests among them, in the sandbox. Each state is judged once. */
@@ -75,15 +67,7 @@ async function uncommittedWork(dir: string, { home }: Host): Promise<Work | null
   const { git, files } = await readFolder(dir);
   const paths = git?.uncommitted.filter((path) => !join(dir, path).startsWith(`${home}/`)) ?? [];
   if (paths.length === 0) return null;
-  const held = new Map<string, Uint8Array>();
-  const blobs: Blobs = {
-    async put(content) {
-      const hash = hashBytes(content);
-      held.set(hash, Buffer.from(content));
-      return hash;
-    },
-    get: async (hash) => held.get(hash) ?? Promise.reject(new Error(`There is no blob ${hash}.`)),
-  };
+  const blobs = blobsInMemory();
   const live = new Map(files.map((file) => [file.path, file]));
   const changed = new Map(paths.map((path) => [path, live.get(path) ?? null]));
   const pinned = await pin(blobs, { before: (await readStaged(dir)).before, changed });

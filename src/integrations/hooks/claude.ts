@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { SurefootError } from '../../core/error.js';
+import type { FailOn } from '../../core/repository.js';
 import { clip } from '../../dialogue/template.js';
-import type { FailOn, ReviewOptions } from '../../run/review.js';
+import type { ReviewOptions } from '../../run/review.js';
 import { plannedCommit } from './commit-line.js';
 import type { Judgement } from './review-commit.js';
 

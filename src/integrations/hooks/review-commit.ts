@@ -1,8 +1,9 @@
 import { join, resolve } from 'node:path';
 import { SurefootError } from '../../core/error.js';
+import type { FailOn } from '../../core/repository.js';
 import { hostOf } from '../../run/host.js';
 import { projectFolder } from '../../run/repository.js';
-import { type FailOn, failing, type ReviewOptions, review } from '../../run/review.js';
+import { failing, type ReviewOptions, review } from '../../run/review.js';
 import { commitOf, git, gitBytes } from '../../workspace/git.js';
 import { inScratch } from '../../workspace/scratch.js';
 import type { PlannedCommit } from './commit-line.js';

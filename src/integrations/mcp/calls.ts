@@ -1,7 +1,8 @@
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
-import { messageOf, SurefootError } from '../../core/error.js';
+import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
+import { stopOf } from '../../core/stop.js';
 import { clip } from '../../dialogue/template.js';
 import type { RunOptions } from '../../run/build.js';
 import { isQualified } from '../../verify/project/own-checks.js';
@@ -88,8 +89,7 @@ export function answer(value: Record<string, unknown>, isError = false): CallToo
 }
 
 export function failure(error: unknown): CallToolResult {
-  const known = error instanceof SurefootError ? error : undefined;
-  return answer({ error: { kind: known?.kind ?? 'crashed', message: messageOf(error), hint: known?.hint } }, true);
+  return answer({ error: stopOf(error) }, true);
 }
 
 /** What an agent needs of a run. It all goes into its context, so hashes and the output of passing checks stay out. */

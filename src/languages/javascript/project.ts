@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { Report } from '../../core/result.js';
 import type { Files } from '../../core/snapshot.js';
+import { plainText } from '../../core/text.js';
 import { shellPath } from '../shell.js';
-import { cleanText } from '../syntax.js';
 import { dependencies, modulesOf } from './imports.js';
 import { holdsTests, isTest, isTypeScript } from './paths.js';
 
@@ -16,7 +16,7 @@ const packageFile = z.object({
 /** What is kept of a package.json that came with the code. */
 export function ownPackage(files: Files): z.infer<typeof packageFile> {
   try {
-    return packageFile.parse(JSON.parse(cleanText(files.get('package.json') ?? '{}')));
+    return packageFile.parse(JSON.parse(plainText(files.get('package.json') ?? '{}')));
   } catch {
     return {};
   }

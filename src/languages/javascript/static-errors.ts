@@ -1,9 +1,10 @@
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import type { Files } from '../../core/snapshot.js';
+import { plainText } from '../../core/text.js';
 import type { Problem } from '../language.js';
 import { ordered } from '../problems.js';
-import { cleanText, lineOf, withTree } from '../syntax.js';
+import { lineOf, withTree } from '../syntax.js';
 import { syntaxErrors } from './compile.js';
 import { definiteProblems } from './definite.js';
 import { type Module, modulesOf } from './imports.js';
@@ -53,7 +54,7 @@ function commonJsNames(path: string, text: string): Promise<Problem[]> {
 }
 
 export async function staticErrors(all: Files, exists: (path: string) => boolean): Promise<Problem[]> {
-  const files = new Map(sourcesOf(all).map(([path, text]) => [path, cleanText(text)]));
+  const files = new Map(sourcesOf(all).map(([path, text]) => [path, plainText(text)]));
   const modules = await modulesOf(files);
   const { type } = ownPackage(all);
   // Scripts that a server hands to the browser live among other globals, so only their syntax is judged.

@@ -1,9 +1,9 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { SurefootError } from '../../core/error.js';
+import { inScratch } from '../../workspace/scratch.js';
 import { brief } from '../problems.js';
 
 export interface Diagnostic {
@@ -46,8 +46,7 @@ function optionsFor(host: 'node' | 'browser'): object {
 /** Checks copies of the sources under our own settings, with the comments that steer the compiler disarmed. */
 export async function tsc(sources: [string, string][], host: 'node' | 'browser'): Promise<Diagnostic[]> {
   if (sources.length === 0) return [];
-  const root = await mkdtemp(join(tmpdir(), 'surefoot-tsc-'));
-  try {
+  return inScratch(async (root) => {
     for (const [path, text] of sources) {
       await mkdir(dirname(join(root, 'code', path)), { recursive: true });
       await writeFile(
@@ -77,7 +76,5 @@ export async function tsc(sources: [string, string][], host: 'node' | 'browser')
       code: Number(code),
       message: message.replaceAll(`${root}/code/`, './'),
     }));
-  } finally {
-    await rm(root, { recursive: true, force: true });
-  }
+  });
 }

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { execa } from 'execa';
 import { SurefootError } from '../../core/error.js';
 import type { Files } from '../../core/snapshot.js';
+import { plainText } from '../../core/text.js';
 import type { Problem } from '../language.js';
 import { ordered } from '../problems.js';
-import { cleanText } from '../syntax.js';
 import { definiteProblems } from './definite.js';
 import { type Import, importsOf } from './imports.js';
 import type { Interpreter } from './interpreter.js';
@@ -58,7 +58,7 @@ function missingModule({ path, module, top }: Import, files: Files, local: Set<s
 }
 
 export async function staticErrors(python: Interpreter, pyright: Pyright, all: Files): Promise<Problem[]> {
-  const sources = sourcesOf(all).map(([path, text]): [string, string] => [path, cleanText(text)]);
+  const sources = sourcesOf(all).map(([path, text]): [string, string] => [path, plainText(text)]);
   if (sources.length === 0) return [];
   // Whatever else is found in a project that does not parse may be a mere consequence.
   const syntax = await syntaxErrors(python, sources);

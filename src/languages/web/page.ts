@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { DefaultTreeAdapterTypes as Html } from 'parse5';
-import { cleanText } from '../syntax.js';
+import { plainText } from '../../core/text.js';
 
 export interface Page {
   /** `text` begins with enough empty lines to keep the page's line numbers. */
@@ -53,7 +53,7 @@ function readElement(element: Html.Element, page: Page): void {
 export async function readPage(html: string): Promise<Page> {
   const { parse } = await import('parse5');
   const page: Page = { scripts: [], handlers: [], references: [], ids: [], loneComments: [] };
-  const pending = parse(cleanText(html), { sourceCodeLocationInfo: true }).childNodes.toReversed();
+  const pending = parse(plainText(html), { sourceCodeLocationInfo: true }).childNodes.toReversed();
   for (let node = pending.pop(); node; node = pending.pop()) {
     if (!('tagName' in node)) continue;
     readElement(node, page);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Files } from '../../core/snapshot.js';
+import { plainText } from '../../core/text.js';
 import { syntaxErrors } from '../javascript/compile.js';
 import { definiteProblems } from '../javascript/definite.js';
 import { readModule } from '../javascript/imports.js';
@@ -8,7 +9,6 @@ import { missingModules } from '../javascript/static-errors.js';
 import { tsc } from '../javascript/tsc.js';
 import type { Problem, Project } from '../language.js';
 import { ordered } from '../problems.js';
-import { cleanText } from '../syntax.js';
 import { isPage, localPath, type Page, readPage } from './page.js';
 
 interface Script {
@@ -67,14 +67,14 @@ async function scriptsOf(path: string, page: Page, files: Files): Promise<Script
     if (src === undefined) return [{ path: `${path}.${index}.js`, shown: path, text, isModule }];
     const file = localPath(path, src) ?? '';
     return files.has(file)
-      ? [{ path: file.replace(/(?<!\.m?js)$/, '.js'), shown: file, text: cleanText(files.get(file) ?? ''), isModule }]
+      ? [{ path: file.replace(/(?<!\.m?js)$/, '.js'), shown: file, text: plainText(files.get(file) ?? ''), isModule }]
       : [];
   });
   for (const script of scripts) {
     for (const { specifier } of (await readModule(script.path, script.text)).imports) {
       const file = localPath(script.path, specifier) ?? '';
       if (!/\.m?js$/.test(file) || !files.has(file) || scripts.some((each) => each.path === file)) continue;
-      scripts.push({ path: file, shown: file, text: cleanText(files.get(file) ?? ''), isModule: true });
+      scripts.push({ path: file, shown: file, text: plainText(files.get(file) ?? ''), isModule: true });
     }
   }
   return scripts;

@@ -27,7 +27,7 @@ function keyOf({ title, keyVariable }: Engine, env: NodeJS.ProcessEnv): string {
 }
 
 function addressOf(engine: Engine, base = engine.url): URL {
-  const url = URL.canParse(base) ? new URL(base) : null;
+  const url = URL.parse(base);
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new SurefootError('usage', 'The search URL is not an http or https address without a login.', {
       hint: `Give one such as ${engine.url}.`,

@@ -1,15 +1,21 @@
 import type { CheckResult } from '../../core/evidence.js';
+import type { Heading } from '../bench.js';
 import { probePage } from './page.js';
 import type { Outcome, ProbeInput } from './probe.js';
 import { probeServer } from './server.js';
 import { probeTerminal } from './terminal.js';
 import { probeWindow } from './window.js';
 
-export { startServer } from './start-server.js';
+export const probeHeading: Heading = {
+  id: 'probe:start',
+  source: 'probe',
+  title: 'The program starts',
+  compares: false,
+};
 
 /** Starts the program in a fresh box, as its kind is started, and says what that showed. */
 export async function probeStart(input: ProbeInput): Promise<CheckResult> {
-  return { id: 'probe:start', source: 'probe', title: 'The program starts', compares: false, ...(await probe(input)) };
+  return { ...probeHeading, ...(await probe(input)) };
 }
 
 async function probe(input: ProbeInput): Promise<Outcome> {

@@ -1,5 +1,6 @@
 import type { CheckResult } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
+import { isJson } from '../../core/text.js';
 import { languageOfPath } from '../../languages/index.js';
 import type { Language, Problem, Toolchain } from '../../languages/language.js';
 import type { Bench } from '../bench.js';
@@ -41,9 +42,8 @@ export async function newProblems(
     analysed = true;
   }
   for (const path of changed.filter((each) => each.endsWith('.json'))) {
-    const message = jsonProblem(after.get(path));
-    if (message && before.has(path) && !jsonProblem(before.get(path)))
-      errors.push({ path, line: 0, message, errorType: 'SyntaxError' });
+    if (isJson(before.get(path) ?? '') && !isJson(after.get(path) ?? '{}'))
+      errors.push({ path, line: 0, message: 'it is no longer valid JSON', errorType: 'SyntaxError' });
   }
   if (!analysed && errors.length === 0) return [];
   const result = (name: string, title: string, problems: Problem[]): CheckResult => ({
@@ -69,13 +69,4 @@ function fresh(before: Problem[], after: Problem[]): Problem[] {
   const named = (problems: Problem[]): { name: string; problem: Problem }[] =>
     problems.map((problem) => ({ name: `${problem.path} ${problem.message.replace(/\d+/g, '')}`, problem }));
   return added(named(before), named(after)).map(({ problem }) => problem);
-}
-
-function jsonProblem(text = '{}'): string | undefined {
-  try {
-    JSON.parse(text);
-    return undefined;
-  } catch {
-    return 'it is no longer valid JSON';
-  }
 }
