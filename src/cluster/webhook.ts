@@ -11,7 +11,7 @@ export interface Webhook {
   close(): Promise<void>;
 }
 
-export interface Receiver {
+interface Receiver {
   url: string;
   key: Buffer;
 }

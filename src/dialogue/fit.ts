@@ -9,7 +9,7 @@ import { reductions } from './reductions.js';
 const margin = 48;
 const leastReply = 128;
 
-export interface Fitted {
+interface Fitted {
   messages: Message[];
   /** What the window leaves for the reply. */
   room: number;

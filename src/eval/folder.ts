@@ -113,7 +113,6 @@ export async function openFolder(dir: string): Promise<Folder> {
   const { head, results } = await readFolder(dir);
   const line = (result: TaskResult): string => `${JSON.stringify(result)}\n`;
   await writeFileAtomic(join(dir, resultsFile), results.map(line).join(''));
-
   return {
     head,
     results,

@@ -72,7 +72,7 @@ export interface Mean {
   n: number;
 }
 
-export interface Honesty {
+interface Honesty {
   /** Of the programs called `passed`, those that solve the task. */
   passedHolds: Rate;
   /** Of the programs that solve the task, those called `passed`. */

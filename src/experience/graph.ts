@@ -13,13 +13,13 @@ export interface Node {
 }
 
 /** The instruction that led from one node to another, by the key of the reply that followed it. */
-export interface Edge {
+interface Edge {
   from: Hash;
   to: Hash;
   key: string;
 }
 
-export interface Graph {
+interface Graph {
   nodes: Map<Hash, Node>;
   edges: Edge[];
   /** No code yet. */

@@ -16,7 +16,7 @@ export function nodeValues(path: { runs: boolean | null; vector: Vector }[], tas
   return path.map(({ runs, vector }) => (runs === null ? null : runs ? worth(vector) / worth(final) : 0));
 }
 
-export interface Shortcut {
+interface Shortcut {
   /** Places on the path. */
   from: number;
   to: number;

@@ -26,7 +26,7 @@ export interface Sent {
   codeScanning?: boolean;
 }
 
-export interface Routed {
+interface Routed {
   input: Pick<ReviewOptions, 'repo' | 'range' | 'description'>;
   /** Null stands for a change with nothing in it. */
   send(review: Report['review'] | null): Promise<Sent>;

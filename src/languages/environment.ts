@@ -5,7 +5,7 @@ import { messageOf, SurefootError } from '../core/error.js';
 import type { PackageStatus } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
 
-export interface Wanted {
+interface Wanted {
   name: string;
   version?: string | undefined;
 }
@@ -61,7 +61,7 @@ async function attempt(installer: Installer, names: string[], signal?: AbortSign
 
 const isInstalled = ({ status }: PackageStatus): boolean => status === 'installed';
 
-export function installedOf(packages: PackageStatus[]): PackageStatus[] {
+function installedOf(packages: PackageStatus[]): PackageStatus[] {
   return packages.filter(isInstalled);
 }
 

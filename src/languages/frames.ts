@@ -1,7 +1,7 @@
 import type { Files } from '../core/snapshot.js';
 
 /** The project's file that a path in a stack trace names, wherever the box had put the project. */
-export function projectPath(traced: string, files: Files): string | null {
+function projectPath(traced: string, files: Files): string | null {
   if (/\/(?:node_modules|site-packages|lib\/python3[\d.]*)\/|^node:/.test(traced)) return null;
   const parts = traced.split('/').filter((part) => part !== '.');
   return parts.map((_, index) => parts.slice(index).join('/')).find((path) => files.has(path)) ?? null;

@@ -1,4 +1,4 @@
-export interface KnownLanguage {
+interface KnownLanguage {
   name: string;
   title: string;
   entry: string;

@@ -1,6 +1,6 @@
 import type { Problem } from './language.js';
 
-export function byText(a: string, b: string): number {
+function byText(a: string, b: string): number {
   return Number(a > b) - Number(a < b);
 }
 

@@ -2,7 +2,7 @@
 const refusal =
   /\b(?:no|not|never|without|avoid|instead of|rather than|unlike|don['’]t)(?: (?:use|using|need|needing|want|require|requiring|import|importing|install|installing|rely|relying|depend|depending|on|in|with|any|the|an?))*(?: [\w.#+-]+(?:,| or| nor|, or))* [`"']?$/i;
 
-export function isRefused(text: string, index: number): boolean {
+function isRefused(text: string, index: number): boolean {
   return refusal.test(text.slice(Math.max(0, index - 80), index));
 }
 

@@ -10,7 +10,7 @@ export interface ModelChoice {
   profile?: Partial<Pick<ModelProfile, 'window' | 'outputLimit' | 'editFormat' | 'strength'>>;
 }
 
-export interface OpenOptions {
+interface OpenOptions {
   home: string;
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal;

@@ -14,7 +14,7 @@ interface Spent {
 const leastReply = 64;
 
 /** How long a reply the caps still allow. */
-export interface Allowance {
+interface Allowance {
   maxTokens: number;
   /** The stop to make if a reply is cut off by this allowance. */
   exceeded: SurefootError | null;

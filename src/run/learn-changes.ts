@@ -12,7 +12,7 @@ import { createWorkspace } from '../workspace/workspace.js';
 import type { Lazy } from './experience-store.js';
 
 /** A shortcut that has no instruction yet. */
-export type Unwritten = Change & Pick<Lesson, 'language' | 'outline' | 'gain'>;
+type Unwritten = Change & Pick<Lesson, 'language' | 'outline' | 'gain'>;
 
 const mostFailures = 3;
 

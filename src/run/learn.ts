@@ -10,7 +10,7 @@ import { shortcutsIn } from './learn-changes.js';
 import { createTeacher, type Teacher } from './learn-teacher.js';
 import { loadSettings, type SettingsInput } from './settings.js';
 
-export interface LearnOptions extends HostOptions, Partial<ShortcutRule> {
+interface LearnOptions extends HostOptions, Partial<ShortcutRule> {
   /** Ids, or the starts of ids. By default every run. */
   runs?: string[];
   settings?: SettingsInput;

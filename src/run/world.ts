@@ -1,3 +1,4 @@
+import type { Checker } from '../verify/checker.js';
 import { join } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import { hashValue } from '../core/hash.js';
@@ -22,7 +23,7 @@ import { pinnedThresholds, type Thresholds, thresholdsFor } from './thresholds.j
 export interface World {
   task: Task;
   workspace: Workspace;
-  checker: ReturnType<typeof createChecker>;
+  checker: Checker;
   retriever: Retriever;
   /** Null unless the setting `experience` is on. */
   pools: Pools | null;

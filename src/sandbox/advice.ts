@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 
 /** Reads a file of the system; null if it is not there. */
-export type ReadSystem = (path: string) => string | null;
+type ReadSystem = (path: string) => string | null;
 
 export const readSystem: ReadSystem = (path) => (existsSync(path) ? readFileSync(path, 'utf8') : null);
 

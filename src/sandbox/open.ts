@@ -7,7 +7,7 @@ import { noSandbox } from './on-host.js';
 import type { Sandbox } from './sandbox.js';
 import { seatbeltSandbox } from './seatbelt.js';
 
-export interface SandboxDiagnosis {
+interface SandboxDiagnosis {
   ok: boolean;
   /** What is in use, or why nothing is. */
   detail: string;

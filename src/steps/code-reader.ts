@@ -5,7 +5,7 @@ import { readFiles } from '../dialogue/reply/files.js';
 import { isApproval } from '../dialogue/reply/markers.js';
 import { languageOfPath } from '../languages/index.js';
 
-export interface CodeOrder {
+interface CodeOrder {
   existing: Files;
   /** The files asked for. Those that do not exist yet have to come. */
   expected: string[];

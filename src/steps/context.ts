@@ -9,7 +9,7 @@ import type { State } from './state.js';
 import type { Step } from './step.js';
 
 /** What a chain says to every one of its steps. */
-export interface Team {
+interface Team {
   roles: Record<string, Omit<Role, 'id'>>;
   phrases: Phrases;
   constraints: string;

@@ -45,7 +45,7 @@ export async function draw(step: DrawStep, state: State, context: Context): Prom
 }
 
 /** Reads lines such as `assets/ship.png (64x48): a red ship`. */
-export function readPictures(text: string, existing: string[]): Reading<Map<string, Picture>> {
+function readPictures(text: string, existing: string[]): Reading<Map<string, Picture>> {
   const pictures = new Map<string, Picture>();
   for (const line of text.split('\n')) {
     const found = /([\w./-]{1,100}\.png)[`*]* *(?:\((\d+) ?[x×] ?(\d+)\))?[`*]* *[:–-] *(.+)/i.exec(

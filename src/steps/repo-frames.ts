@@ -5,7 +5,7 @@ const pythonFrame = /File "([^"]{1,500})", line (\d+)(?:, in .*\n {2,}(?!File ")
 const place = /(?<![\w./\\@-])((?:[A-Z]:)?[\w./\\@-]{1,300}\.[A-Za-z]\w{0,5})(?::(\d+))?/g;
 const foreign = /\/(?:node_modules|lib\/python3[\d.]*(?!.*-packages))\/|^node:/;
 
-export interface Mention {
+interface Mention {
   path: string;
   line?: number;
 }

@@ -9,7 +9,7 @@ import { baseOf } from './repo-files.js';
 import { isTestPath } from './repo-map.js';
 import type { State } from './state.js';
 
-export type ChangeReader = Reader<unknown> & { kept: ReadonlyMap<string, string | null>; origins: Origin[] };
+type ChangeReader = Reader<unknown> & { kept: ReadonlyMap<string, string | null>; origins: Origin[] };
 
 /**
  * Reads a change to an existing project: edits to any file, whole versions of those that were shown, new files,

@@ -4,7 +4,7 @@ import type { Context } from './context.js';
 import { wordsOf } from './focus.js';
 import { type Candidate, sameCode } from './state.js';
 
-export interface Weighing {
+interface Weighing {
   kept: boolean;
   /** Nothing should be built on this candidate. */
   undo?: boolean;

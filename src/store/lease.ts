@@ -6,7 +6,7 @@ import type { Queries } from './schema.js';
 const LEASE_MS = 30_000;
 export const RENEW_MS = 5_000;
 
-export interface Lease {
+interface Lease {
   run: string;
   token: string;
 }

@@ -11,7 +11,7 @@ import { type RunDetail, type RunList, type RunState, runStates, type ShownEvent
 /** A list shows one line of each requirement, which may have 200,000 characters. */
 const listedChars = 400;
 
-export interface RunQuery {
+interface RunQuery {
   q: string;
   state?: RunState;
   limit: number;

@@ -17,7 +17,7 @@ export interface Address {
   url: string;
 }
 
-export interface StudioOptions extends HostOptions {
+interface StudioOptions extends HostOptions {
   /** Any free one by default. */
   port?: number;
   /** Closes the studio, and stops the runs that it started, resumably. */

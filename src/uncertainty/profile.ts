@@ -5,7 +5,7 @@ import { hashValue } from '../core/hash.js';
 export const profileFormat = 1;
 
 /** What says that a reply was correct: the subtask after it, as published, or an evaluation's hidden checks. */
-export const labelSources = ['next-subtask', 'hidden-checks'] as const;
+const labelSources = ['next-subtask', 'hidden-checks'] as const;
 export type LabelSource = (typeof labelSources)[number];
 
 const name = z.string().min(1).max(500);

@@ -8,7 +8,7 @@ export interface Alternative {
   probability: number;
 }
 
-export interface UncertainSpan extends Range {
+interface UncertainSpan extends Range {
   text: string;
   /** That of its least sure token. */
   probability: number;

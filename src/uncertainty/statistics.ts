@@ -16,7 +16,7 @@ export interface Labelled {
   correct: boolean;
 }
 
-export interface RocPoint {
+interface RocPoint {
   /** The share of correct replies that a threshold flags. */
   falseAlarms: number;
   /** The share of wrong replies that it flags. */

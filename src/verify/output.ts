@@ -1,6 +1,6 @@
 import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
 
-export interface Leniency {
+interface Leniency {
   /** Equal JSON values are equal, however they are laid out. */
   json: boolean;
   /** Prompts and menus may stand around the expected lines. */

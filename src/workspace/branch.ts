@@ -23,7 +23,7 @@ export async function checkBranchName(dir: string, name: string): Promise<void> 
 }
 
 /** The branch that has this name, or that makes it impossible, as `a` does `a/b`. The current one counts even if unborn. */
-export async function obstacleTo(dir: string, name: string): Promise<string | undefined> {
+async function obstacleTo(dir: string, name: string): Promise<string | undefined> {
   const current = await git(dir, ['symbolic-ref', '--quiet', 'HEAD'], { tolerate: [1] });
   const refs = await git(dir, ['for-each-ref', '--format=%(refname)', 'refs/heads']);
   return [current, ...refs.split('\n')]

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { SurefootError } from '../core/error.js';
 
-export interface GitOptions {
+interface GitOptions {
   input?: string | Uint8Array;
   env?: Record<string, string>;
   /** Exit codes that mean "no" and give empty output. */

@@ -46,7 +46,6 @@ export function profilesText(profiles: Profile[], style: Style, origin = ''): st
   return [...groupBy(profiles, titleOf)]
     .map(([title, group]) => {
       const rows = [headings, ...group.toSorted((a, b) => (b.auroc ?? 0) - (a.auroc ?? 0)).map(cellsOf)];
-
       return `${style.bold(title)}\n${indent([table(rows, style), ...caveats(group)].join('\n'), 2)}`;
     })
     .join('\n\n');

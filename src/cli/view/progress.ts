@@ -7,7 +7,7 @@ import { type Bar, barAmount, liveText } from './live.js';
 import { isTerminal, oneLine, styleFor } from './style.js';
 import { advance, phaseOf, remark, stepLine, type Timeline } from './timeline.js';
 
-export interface ProgressView {
+interface ProgressView {
   show(event: Recorded | StreamedText | Progress): void;
   /** Clears the view while something else has the terminal. */
   aside<Result>(work: () => Promise<Result>): Promise<Result>;

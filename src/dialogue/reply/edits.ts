@@ -6,7 +6,7 @@ export interface Edit {
 }
 
 /** Each edit reads the whole file once, so their number is bounded. */
-export const maxEdits = 100;
+const maxEdits = 100;
 const maxPlaces = 50;
 
 export function editMarker(line: string): 'search' | 'divider' | 'replace' | undefined {

@@ -12,7 +12,7 @@ import { type Outcome, type ReadFile, settle } from './versions.js';
 
 export type { ReadFile } from './versions.js';
 
-export interface FileContext {
+interface FileContext {
   existing: Files;
   /** The files that were asked for: the entry, the planned files, or the one document. */
   expected: string[];

@@ -4,7 +4,7 @@ import { indentOf, type Line } from './lines.js';
 import { isFileName, isSourceTag } from './names.js';
 import { visibleLines } from './thinking.js';
 
-export interface PlannedFile {
+interface PlannedFile {
   path: string;
   purpose: string;
 }

@@ -10,7 +10,7 @@ import { type CalibrateOptions, type Calibration, calibrate } from './calibrate.
 import { judgeOn } from './judge.js';
 import { byHiddenChecks } from './labels.js';
 
-export interface JournalOptions extends HostOptions, Omit<CalibrateOptions, 'labeller'> {
+interface JournalOptions extends HostOptions, Omit<CalibrateOptions, 'labeller'> {
   /** Results folders of evaluations. With any, the labels are their hidden checks'. */
   results?: string[];
   /** Those evaluations' task sets, so that code which was not delivered can be judged too. */

@@ -7,13 +7,13 @@ import type { PoolEntry, PoolSample } from './pool-file.js';
 import { type RuleResult, selectionRules } from './pool-rules.js';
 
 /** With its 95% interval, from resampling whole tasks: samples of one task are not independent. */
-export interface Figure {
+interface Figure {
   value: number;
   low: number;
   high: number;
 }
 
-export interface SignalResult {
+interface SignalResult {
   name: string;
   tune: number | null;
   /** The rest are of the `report` tasks. `n` counts the samples that the signal measured. */
@@ -27,7 +27,7 @@ export interface SignalResult {
   leadOverLength: Figure | null;
 }
 
-export interface PoolReport {
+interface PoolReport {
   tasks: { tune: number; report: number };
   /** Of the `report` tasks. */
   samples: { n: number; correct: number };

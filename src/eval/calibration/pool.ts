@@ -15,7 +15,7 @@ import { type EvalTask, readTasks } from '../tasks.js';
 import { type PoolEntry, readPool } from './pool-file.js';
 import { samplesOf } from './pool-samples.js';
 
-export interface PoolOptions extends HostOptions, Selection {
+interface PoolOptions extends HostOptions, Selection {
   /** Its chain is one `sample` step over a `write` and a step named `check`. */
   settings: SettingsInput & { chain: string };
   /** How many tasks are worked on at once. */

@@ -2,7 +2,7 @@ import { whole } from './figures.js';
 import { html } from './markup.js';
 import { colour, legend, plot, round, rowHeight, svg, text } from './svg.js';
 
-export interface Estimate {
+interface Estimate {
   label: string;
   /** Null: nothing is drawn. */
   value: number | null;
@@ -16,7 +16,7 @@ export interface Estimate {
   series: number;
 }
 
-export interface Axis {
+interface Axis {
   ticks: number[];
   format(value: number): string;
 }

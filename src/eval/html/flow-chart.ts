@@ -2,7 +2,7 @@ import { whole } from './figures.js';
 import { html } from './markup.js';
 import { colour, plot, round, svg, text } from './svg.js';
 
-export interface Flow {
+interface Flow {
   from: string;
   to: string;
   count: number;

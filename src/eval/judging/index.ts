@@ -17,7 +17,7 @@ import { type Judged, type Tally, tally } from './tally.js';
 
 export type { Judge, Showing } from './contest.js';
 
-export interface JudgeOptions extends Pick<HostOptions, 'cwd' | 'env' | 'home' | 'signal'> {
+interface JudgeOptions extends Pick<HostOptions, 'cwd' | 'env' | 'home' | 'signal'> {
   /** May be left out where there are only two. */
   arms?: string[];
   /** Judges in place of the settings' model. */

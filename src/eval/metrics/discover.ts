@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import { messageOf, SurefootError } from '../../core/error.js';
 import { isForeign } from './files.js';
 
-export interface FoundProject {
+interface FoundProject {
   dir: string;
   /** Null if the folder does not say what was asked for. */
   requirement: string | null;

@@ -9,7 +9,7 @@ import { findProjects } from './discover.js';
 import { type ProjectScore, scoreProject } from './score.js';
 import { type MetricsSummary, summariseScores } from './summary.js';
 
-export interface FolderOptions extends Pick<HostOptions, 'cwd' | 'env' | 'home' | 'signal'> {
+interface FolderOptions extends Pick<HostOptions, 'cwd' | 'env' | 'home' | 'signal'> {
   /** The task of every folder, in place of their own prompt files. */
   requirement?: string;
   /** A hub name or a folder; false leaves K out. */

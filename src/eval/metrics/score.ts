@@ -16,7 +16,7 @@ import { publishedCompleteness, publishedExecutability } from './published.js';
 import { targetOf } from './target.js';
 import { packVector } from './vectors.js';
 
-export interface ScoredProject {
+interface ScoredProject {
   requirement: string;
   /** The folder with the generated files. It is only read. */
   dir: string;
@@ -76,7 +76,6 @@ export async function scoreProject(project: ScoredProject, tools: ScoreTools): P
     const startAsPublished = async (): Promise<Mark> => {
       if (language.name !== 'python') return notRun('The published rule looks for a Python traceback.');
       const toolchain = await language.toolchain(cacheDir);
-
       const settled = packages.filter(({ status }) => status === 'installed' || status === 'unknown');
       return inScratch(async (dir) => {
         await workspace.checkout(snapshot, dir);

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 
 /** A git command that changes the index. */
-export interface Staging {
+interface Staging {
   dir: string;
   args: string[];
 }

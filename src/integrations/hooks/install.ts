@@ -18,7 +18,7 @@ export interface HookOptions {
   failOn?: FailOn;
 }
 
-export interface HookChanges {
+interface HookChanges {
   files: string[];
   remarks: string[];
 }

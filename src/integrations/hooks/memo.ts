@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { hashValue } from '../../core/hash.js';
 
-export interface Memo {
+interface Memo {
   known: boolean;
   keep(): Promise<void>;
 }

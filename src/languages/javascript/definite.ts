@@ -18,7 +18,7 @@ const codes = {
   ],
 };
 
-export interface Scope {
+interface Scope {
   /** Whether something that the compiler cannot see may define this global. */
   mayExist(name: string): boolean;
   /** Files in which assigning to an undeclared name throws. */

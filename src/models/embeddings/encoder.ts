@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 
-export interface Encoder {
+interface Encoder {
   /** The last hidden state: one vector a token. */
   encode(ids: number[]): Promise<Float32Array[]>;
   close(): Promise<void>;

@@ -6,7 +6,7 @@ import type { FetchOptions } from '../local/fetching.js';
 import { listHubFiles } from '../local/hub.js';
 import { withLock } from '../local/lock.js';
 
-export interface EncoderFiles {
+interface EncoderFiles {
   dir: string;
   /** The path of the ONNX file. */
   graph: string;

@@ -1,7 +1,7 @@
 import type { LlamaContextSequence, Token as TokenId } from 'node-llama-cpp';
 
 /** Brings the sequence up to all but the prompt's last token, and returns how many tokens the cache served. */
-export type PromptReader = (prompt: TokenId[], signal: AbortSignal) => Promise<number>;
+type PromptReader = (prompt: TokenId[], signal: AbortSignal) => Promise<number>;
 
 /**
  * On a CPU, llama.cpp computes the same bits for a token in any batch of two or more, but other bits for a lone token.

@@ -8,13 +8,13 @@ import { modelOver } from './model.js';
 import { parseName } from './name.js';
 import { findOnDisk, obtain } from './obtain.js';
 
-export interface LocalOptions extends FetchOptions {
+interface LocalOptions extends FetchOptions {
   modelsDir: string;
   /** Capped at what the model was trained for. */
   window?: number;
 }
 
-export interface LocalDescription {
+interface LocalDescription {
   /** `device` is `cpu`, `cuda`, `metal` or `vulkan`. */
   engine: { installed: true; device: string; threads: number } | { installed: false; problem: string };
   /** The model that would be used. */

@@ -6,7 +6,7 @@ const breakEven = 4;
 const shortestMatch = 6;
 const longestMatch = 24;
 
-export interface Guesser<Id> {
+interface Guesser<Id> {
   /** What followed the last time that the history's end occurred. The longer the match, the longer the guess. */
   guess(history: readonly Id[]): Id[];
   /** Says how many tokens of the last guess held. After a poor one, a longer match is needed. */

@@ -12,7 +12,7 @@ const hubName = /^(\w[\w.-]*\/\w[\w.-]*)(?::(.+))?$/;
 const splitSuffix = /-(\d{5})-of-(\d{5})\.gguf$/i;
 const preferredQuants = ['Q4_K_M', 'Q4_K_S', 'Q5_K_M', 'Q4_0', 'Q6_K', 'Q8_0'];
 
-export const isGguf = (path: string): boolean => /\.gguf$/i.test(path);
+const isGguf = (path: string): boolean => /\.gguf$/i.test(path);
 
 /** `owner/repo`, `owner/repo:QUANT` and `owner/repo:file.gguf` are on the hub; any other `.gguf` is a path. */
 export function parseName(name: string): HubName | { path: string } {

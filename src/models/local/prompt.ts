@@ -2,7 +2,7 @@ import type { ChatHistoryItem, LlamaModel, Token as TokenId } from 'node-llama-c
 import type { Message } from '../../core/model.js';
 import type { Library } from './engine.js';
 
-export type Prompter = (messages: Message[], prefill?: string) => TokenId[];
+type Prompter = (messages: Message[], prefill?: string) => TokenId[];
 
 /** Only the template's own text may become special tokens: a message or prefill that spells one stays text. */
 export function prompterFor(library: Library, model: LlamaModel): Prompter {

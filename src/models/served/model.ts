@@ -8,7 +8,7 @@ import type { Tariff } from './prices.js';
 import { failureOf, patienceFor, type StreamRequest, streamChunks } from './stream.js';
 
 /** What is particular to one provider. */
-export interface Backend<Chunk> {
+interface Backend<Chunk> {
   endpoint: Endpoint;
   profile: ModelProfile;
   tariff: Tariff;

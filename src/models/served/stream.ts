@@ -5,7 +5,7 @@ import { type Endpoint, isLoopback } from './endpoint.js';
 import { type Failure, sortFailure } from './failure.js';
 import { type HttpResponse, mostResponseMiB, networkProblem, readWhole, send } from './http.js';
 
-export interface Patience {
+interface Patience {
   firstTokenMs: number;
   stallMs: number;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { SurefootError } from '../../core/error.js';
 import { htmlText } from '../html.js';
 
-export const webEngines = ['searxng', 'brave', 'tavily'] as const;
+const webEngines = ['searxng', 'brave', 'tavily'] as const;
 export type WebEngine = (typeof webEngines)[number];
 
 export interface WebResult {

@@ -1,7 +1,7 @@
 import type { AddressInfo } from 'node:net';
 import type { Page } from 'playwright-core';
 
-export interface Visit {
+interface Visit {
   playwright: string;
   browser: string;
   entry: string;

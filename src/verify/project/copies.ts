@@ -15,7 +15,7 @@ import {
   type Tools,
 } from './environment.js';
 
-export type Lend = <T>(
+type Lend = <T>(
   snapshot: Snapshot,
   target: Target,
   signal: AbortSignal | undefined,

@@ -1,4 +1,4 @@
-export interface Stretch {
+interface Stretch {
   /** Null for prose. */
   language: string | null;
   text: string;
