@@ -11,9 +11,10 @@ import type { Report } from '../core/result.js';
 import { hostOf } from '../run/host.js';
 import { putJson } from '../store/json.js';
 import { openStore } from '../store/open.js';
+import { storeBase } from '../workspace/base.js';
 import { createApi } from './api.js';
 import { createLauncher } from './launcher.js';
-import type { Problem, RunList } from './shapes.js';
+import type { Problem, RunList, Shared } from './shapes.js';
 
 const target = { language: 'web', entry: 'index.html', kind: 'page' } as const;
 const generated = '<script>document.title = "generated"</script>';
@@ -153,4 +154,29 @@ test('the OpenAPI document describes exactly the routes that exist', async () =>
     .routes.filter(({ method }) => method !== 'ALL')
     .map(({ method, path }) => `${method.toLowerCase()} ${path.replace(/:(\w+)/g, '{$1}')}`);
   expect(described.sort()).toEqual(routes.sort());
+});
+
+test('a page to share masks the credentials in the files of an existing project', async () => {
+  const { api, store } = await setUp();
+  const secret = `ghp_${'A1b2'.repeat(9)}`;
+  const [before, after] = ['one', 'two'].map((word) => `TOKEN = "${secret}"\nprint("${word}")\n`) as [string, string];
+  const base = await storeBase(store.blobs, null, [{ path: 'main.py', mode: '100644', bytes: Buffer.from(before) }]);
+  const repo = { dir: '/home/ada/shop', base, start: {}, deliver: 'patch', editTests: false, examples: true } as const;
+  const hash = await store.blobs.put(after);
+  const journal = await store.journal('shop');
+  await journal.append({
+    type: 'run.started',
+    task: { requirement: 'Print two.', target, languageStated: true, repo },
+    ...{ out: '/home/ada/out', chain: 'change', model: 'local:m' },
+    definition: await putJson(store.blobs, { chain: { phases: [] }, settings: {} }),
+  });
+  const snapshot = { 'main.py': { hash, executable: false } };
+  await journal.append({ type: 'revision', key: 'write', parent: {}, snapshot, paths: ['main.py'], origins: [] });
+
+  const page = await (await api('/runs/shop/page')).text();
+  const { answers, blobs }: Shared = JSON.parse(/<script id="shared"[^>]*>(.*?)<\/script>/.exec(page)![1]!);
+  const masked = (word: string) => expect.stringMatching(`^TOKEN = "<secret-\\w{6}>"\nprint\\("${word}"\\)\n$`);
+  expect(answers['/runs/shop/originals']).toEqual({ 'main.py': masked('one') });
+  expect(Buffer.from(blobs[hash]!, 'base64').toString()).toEqual(masked('two'));
+  expect(page).not.toContain(secret);
 });

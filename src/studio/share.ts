@@ -1,44 +1,46 @@
+import { isUtf8 } from 'node:buffer';
 import { basename, dirname } from 'node:path';
 import type { Hash } from '../core/hash.js';
 import type { Snapshot } from '../core/snapshot.js';
 import type { Store } from '../store/store.js';
+import { maskSecrets } from '../workspace/secrets.js';
 import { filesOf } from '../workspace/workspace.js';
 import { page } from './page.js';
 import { readConfidence, readOriginals, readRun } from './read.js';
 import type { RunDetail, ShownEvent } from './shapes.js';
 
-/** One run as a page that needs no server. */
+/** One run as a page that needs no server. The run's settings are not in it. */
 export async function sharedPage(store: Store, id: string): Promise<string> {
   const summary = await store.summary(id);
   const { run } = summary;
   const detail = await readRun(store, summary);
+  // The user's own files may hold credentials. They are masked as they were for the model.
+  const ownProject = detail.events.some((event) => event.type === 'run.started' && event.task.repo);
+  const files = new Set(detail.events.flatMap(filesIn));
   const blobs: Record<Hash, string> = {};
-  for (const hash of new Set(detail.events.flatMap(blobsOf))) {
-    blobs[hash] = Buffer.from(await store.blobs.get(hash)).toString('base64');
+  for (const hash of new Set([...files, ...detail.events.flatMap(promptsAndScreenshotsIn)])) {
+    const bytes = Buffer.from(await store.blobs.get(hash));
+    const masked = ownProject && files.has(hash) && isUtf8(bytes);
+    blobs[hash] = (masked ? Buffer.from(maskSecrets(bytes.toString())) : bytes).toString('base64');
   }
+  const originals = Object.entries(await readOriginals(store, summary));
   const answers = {
     [`/runs/${run}`]: withoutFolders(detail),
     [`/runs/${run}/confidence`]: await readConfidence(store, summary),
-    [`/runs/${run}/originals`]: await readOriginals(store, summary),
+    [`/runs/${run}/originals`]: Object.fromEntries(originals.map(([path, text]) => [path, maskSecrets(text)])),
   };
   return page({ run, answers, blobs });
 }
 
-/** What the page can show. The run's settings are not among it. */
-function blobsOf(event: ShownEvent): Hash[] {
+function filesIn(event: ShownEvent): Hash[] {
   const hashes = (snapshot: Snapshot): Hash[] => filesOf(snapshot).map(([, { hash }]) => hash);
-  switch (event.type) {
-    case 'ask':
-      return [event.messages];
-    case 'revision':
-      return [...hashes(event.parent), ...hashes(event.snapshot)];
-    case 'check':
-      return event.result.results.flatMap(({ screenshot }) => screenshot ?? []);
-    case 'run.finished':
-      return hashes(event.report.snapshot);
-    default:
-      return [];
-  }
+  if (event.type === 'revision') return [...hashes(event.parent), ...hashes(event.snapshot)];
+  return event.type === 'run.finished' ? hashes(event.report.snapshot) : [];
+}
+
+function promptsAndScreenshotsIn(event: ShownEvent): Hash[] {
+  if (event.type === 'ask') return [event.messages];
+  return event.type === 'check' ? event.result.results.flatMap(({ screenshot }) => screenshot ?? []) : [];
 }
 
 /** A reader has no use for the folders of the sender's machine, so those that the run names keep their last part only. */
