@@ -57,3 +57,8 @@ export const limits: Record<NonNullable<Exit['limit']>, { errorType: string; det
 export function missingTool({ stderr }: Exit): string | undefined {
   return /^bash: (?:line \d+: )?(\S+): command not found$/m.exec(stderr)?.[1];
 }
+
+/** The shell reports a signal as 128 plus its number: these are ILL, ABRT, BUS, FPE, KILL and SEGV. */
+export function wasKilled({ code, limit }: Exit): boolean {
+  return limit === null && (code === null || [132, 134, 135, 136, 137, 139].includes(code));
+}

@@ -3,7 +3,7 @@ import { acceptsEqualJson, portable, shownPort } from '../languages/case-rules.j
 import type { Box, Exit } from '../sandbox/sandbox.js';
 import { type Bench, inBox, notRun, type Outcome } from './bench.js';
 import { renderCommand } from './cases.js';
-import { clip, limits, missingTool, steady, trimTraceback } from './detail.js';
+import { clip, limits, missingTool, steady, trimTraceback, wasKilled } from './detail.js';
 import { linesOf, outputMatches } from './output.js';
 import { blameSurroundings } from './probes/failure.js';
 import { startServer } from './probes/start-server.js';
@@ -116,9 +116,7 @@ function faultOf(step: CaseStep, exit: Exit, box: Box, bench: Bench): Fault | un
 function crashOf(exit: Exit, box: Box, bench: Bench): Fault | undefined {
   const crash = bench.toolchain.crash(exit, bench.project);
   if (crash) return { ...crash, detail: errorsOf(exit, box, bench) };
-  // The shell reports a signal as 128 plus its number: these are ILL, ABRT, BUS, FPE, KILL and SEGV.
-  const killed = exit.limit === null && (exit.code === null || [132, 134, 135, 136, 137, 139].includes(exit.code));
-  return killed ? { errorType: 'signal', detail: 'A signal ended it.' } : undefined;
+  return wasKilled(exit) ? { errorType: 'signal', detail: 'A signal ended it.' } : undefined;
 }
 
 function errorsOf({ stderr }: Exit, box: Box, { project }: Bench): string {

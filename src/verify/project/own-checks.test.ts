@@ -3,9 +3,11 @@ import { failedTests } from './failed-tests.js';
 import { ownCheck } from './own-checks.js';
 import type { Command } from './units.js';
 
+const ended = 'It did not finish within the time limit.';
+
 /** Each run is its output; empty output is a pass. */
 async function outcome(before: string, after: string[], request = '', checks: Command['checks'] = 'tests') {
-  const ran = async (output = '') => ({ passed: output === '', output });
+  const ran = async (output = '') => ({ passed: output === '', output, cutShort: output.endsWith(ended) });
   const trial = { given: false, request, before: () => ran(before), after: () => ran(after.shift()) };
   const { status, compares } = await ownCheck({ dir: '.', checks, line: 'test' }, trial);
   return compares ? `${status}, and proves something` : status;
@@ -65,4 +67,20 @@ test.each([
   ['___ ERROR collecting t.py ___\nE   NameError: w\n===== short =====\nERROR t.py\n1 error', 'E   NameError: w'],
 ])('finds the cause in %j', (output, cause) => {
   expect(failedTests(output).map(({ lines }) => lines.slice(1))).toEqual([[cause]]);
+});
+
+// A runner that is ended part-way has named the failures so far, and never reached the other tests.
+test.each([
+  ['hangs after an old failure', a, a + ended, 'fail'],
+  ['hangs before it reaches an old failure', a + b, a + ended, 'fail'],
+  ['hung before the change as well', a + ended, a + ended, 'not-run'],
+  ['hung before the change, and now does so sooner', a + b + ended, a + ended, 'not-run'],
+  ['hung before the change, and now has a new failure', a + ended, a + b + ended, 'fail'],
+  ['hung before the change, and no longer does', a + ended, a, 'pass'],
+])('a runner that %s', async (_name, before, after, expected) => {
+  expect(await outcome(before, [after, after])).toBe(expected);
+});
+
+test('a runner that hangs only once proves nothing by the tests that it did not reach', async () => {
+  expect(await outcome(a + b, [a + ended, a + b])).toBe('pass');
 });

@@ -44,19 +44,22 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   const excused = old.filter(({ name }) => checks === 'types' || !isAskedFor(name, trial.request));
   const fresh = (ran: Ran): Failure[] => {
     const named = read(ran);
-    return ran.passed || named.length > 0 ? added(excused, named) : [{ name: '', lines: [clip(ran.output, 30)] }];
+    const news = added(excused, named);
+    const unexplained = named.length === 0 || (ran.cutShort && !before.cutShort);
+    return !ran.passed && news.length === 0 && unexplained ? [{ name: '', lines: [clip(ran.output, 30)] }] : news;
   };
   const first = fresh(after);
   const again = first.length > 0 && checks === 'tests' ? await trial.after() : after;
   const second = new Set(fresh(again).map(({ name }) => name));
   const confirmed = first.filter(({ name }) => second.has(name));
   if (confirmed.length === 0) {
+    if (again.cutShort) return { ...heading, ...notRun(`It does not run to its end here:\n${clip(again.output)}`) };
     const still = read(after).length - first.length;
     const remarks = [
       still > 0 && `Failed before the change as well: ${namesOf(added(first, read(after)))}`,
       first.length > 0 && `Failed once, and passed when run again: ${namesOf(first) || 'the command'}`,
     ];
-    const compares = checks === 'tests' && added(read(after), old).length > 0;
+    const compares = checks === 'tests' && !after.cutShort && added(read(after), old).length > 0;
     return { ...heading, compares, status: 'pass', detail: remarks.filter(Boolean).join('\n') };
   }
   const shown = confirmed.slice(0, mostShown);

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { quote } from 'shell-quote';
 import type { Files } from '../../core/snapshot.js';
 import { type Bench, inBox } from '../bench.js';
-import { limits, steady, withoutNoise } from '../detail.js';
+import { limits, steady, wasKilled, withoutNoise } from '../detail.js';
 import { copyVariables } from './environment.js';
 import { foldersWith, packageOf } from './units.js';
 
@@ -11,6 +11,8 @@ export interface Ran {
   output: string;
   /** Why it says nothing about the code, such as a runner that is not installed. */
   obstacle?: string;
+  /** A limit or a signal ended it, so its output does not name every failure. */
+  cutShort?: boolean;
 }
 
 const commandMs = 600_000;
@@ -32,6 +34,7 @@ export function runCommand({ dir, line }: { dir: string; line: string }, bench: 
     return {
       passed,
       output: `${printed.trim()}\n${exit.limit ? limits[exit.limit].detail : ''}`.trim(),
+      cutShort: exit.limit !== null || wasKilled(exit),
       obstacle: tool && `It needs \`${tool}\`, which is not installed.`,
     };
   });
