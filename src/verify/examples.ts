@@ -13,7 +13,6 @@ import type { Entry } from './transcript.js';
 import { isFed, showsTyping } from './typing.js';
 
 const maxExamples = 50;
-
 const maxCandidates = 200;
 
 const errorLine = /^(?:\S+: )?(?:error|usage|warning|fatal|invalid|cannot)\b/i;

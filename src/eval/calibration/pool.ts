@@ -48,7 +48,6 @@ export async function recordPool(taskSet: string, file: string, options: PoolOpt
     const failed = new AbortController();
     const signal = AbortSignal.any([host.signal, failed.signal]);
     const bench = { blobs: store.blobs, sandbox, cacheDir: join(host.home, 'cache'), signal };
-
     let left = tasks.length;
 
     const record = async (task: EvalTask): Promise<void> => {
