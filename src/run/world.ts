@@ -1,4 +1,3 @@
-import type { Checker } from '../verify/checker.js';
 import { join } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import { hashValue } from '../core/hash.js';
@@ -9,6 +8,7 @@ import { openModel } from '../models/open.js';
 import { createRetriever, type Retriever } from '../retrieval/index.js';
 import { openSandbox } from '../sandbox/open.js';
 import type { Store } from '../store/store.js';
+import type { Checker } from '../verify/checker.js';
 import { createChecker } from '../verify/checker.js';
 import { openOverlay } from '../workspace/overlay.js';
 import { createWorkspace } from '../workspace/workspace.js';

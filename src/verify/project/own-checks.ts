@@ -46,7 +46,9 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
     const named = read(ran);
     const news = added(excused, named);
     const unexplained = named.length === 0 || (ran.cutShort && !before.cutShort);
-    return !ran.passed && news.length === 0 && unexplained ? [{ name: '', lines: [clip(ran.output, 30)] }] : news;
+    if (ran.passed || news.length > 0 || !unexplained) return news;
+    const cause = named.length > 0 ? ['It no longer runs to its end.'] : [];
+    return [{ name: '', lines: [clip(ran.output, 30), ...cause] }];
   };
   const first = fresh(after);
   const again = first.length > 0 && checks === 'tests' ? await trial.after() : after;
