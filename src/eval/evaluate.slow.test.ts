@@ -137,7 +137,7 @@ test('a task with a base is judged on the base with the change laid over it', as
   const { cwd, run } = await lab(() => reply, [{ ...task(2), base }]);
   // Results often lie in a repository, which ignores their projects.
   execFileSync('git', ['init', '-q'], { cwd });
-  expect(await run()).toMatchObject({ unfinished: [], results: [{ solved: true }] });
+  expect(await run({ arms: chains('change-single') })).toMatchObject({ unfinished: [], results: [{ solved: true }] });
 });
 
 test('a time limit that passes during an outage is not scored, and the task gets a fresh run', async () => {
@@ -157,7 +157,7 @@ test('the command prints its arms, and adds the metrics to results that were mad
   const first = await runCli([...args, '--no-metrics', '--json'], setup);
   expect([first.code, JSON.parse(first.stdout).arms]).toMatchObject([0, [{ name: 'single', n: 1, passed: 1 }]]);
   const second = await runCli([...args, '--embedder', 'none'], setup);
-  expect(second.stdout).toMatch(/single\* +strict +1 +1\.000 +1\.000 +not run/);
+  expect(second.stdout).toMatch(/single\* +strict +1( +1\.000 \(0\.21-1\.00\)){2} +not run/);
   expect(server.requests).toHaveLength(1);
   expect(readFileSync(join(cwd, 'eval-set/report.html'), 'utf8')).toContain('Published metrics');
   expect((await runCli(['eval-report', 'eval-set'], setup)).stdout).toContain('1/1 100%');
