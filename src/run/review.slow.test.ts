@@ -49,6 +49,19 @@ test('a staged change gets findings, and a failing test confirms only its own', 
   expect(repo.state()).toEqual(before);
 });
 
+test('a fault that is older than the change is not confirmed', async () => {
+  const repo = repository({ 'lists.py': original });
+  repo.commit({ 'lists.py': `# Helpers for lists.\n${original}` });
+  const crew = team({
+    design: '<INFO> Finished',
+    '/code/': finding(3, 'An empty list crashes it.'),
+    confirming: file('tests/test_lists.py', 'from lists import last\n\ndef test_finding_1():\n    last([])\n'),
+  });
+  const { findings, report } = (await review({ ...crew.options(), repo: repo.dir, range: 'HEAD~1..HEAD' }))!;
+  expect(findings).toMatchObject([{ line: 3, confirmedBy: null }]);
+  expect(report?.checks.at(-1)).toMatchObject({ status: 'not-run', detail: expect.stringContaining('same way') });
+});
+
 test('a check finds what the model misses, and a useless reply is no approval', async () => {
   const repo = repository({ 'lists.py': original });
   repo.commit({ 'lists.py': original.replace('items[-1]', 'itmes[-1]') });

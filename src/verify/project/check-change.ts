@@ -5,7 +5,7 @@ import type { Base, Snapshot } from '../../core/snapshot.js';
 import { languageFor } from '../../languages/index.js';
 import type { Toolchain } from '../../languages/language.js';
 import { maskSecrets } from '../../workspace/secrets.js';
-import type { Bench } from '../bench.js';
+import { type Bench, notRun } from '../bench.js';
 import type { CheckerSetup } from '../checker.js';
 import { probeStart } from '../probes/index.js';
 import { runCase } from '../run-case.js';
@@ -15,6 +15,8 @@ import { ownCheck } from './own-checks.js';
 import { runCommand } from './run-command.js';
 import { runTestFile } from './test-file.js';
 import { type Command, commandsFor, holdsTests } from './units.js';
+
+const failedBefore = 'It fails in the same way without the change.';
 
 /** Checks changes to an existing project. Whatever is run on a candidate is also run on the base, once. */
 export function changeChecker(
@@ -88,11 +90,14 @@ export function changeChecker(
 
     const written = Object.keys(suite.files).filter(holdsTests);
     if (written.length > 0) {
-      const passing = (await testsOn(suite.files, written))
-        .filter(({ status }) => status === 'pass')
-        .map(({ id }) => id);
+      const onBase = await testsOn(suite.files, written);
+      const passing = onBase.filter(({ status }) => status === 'pass').map(({ id }) => id);
       const tests = (await testsOn({ ...snapshot, ...suite.files }, written)).filter(({ id }) => !withdrawn.has(id));
-      results.push(...tests.map((test) => ({ ...test, compares: !passing.includes(test.id) })));
+      for (const test of tests) {
+        // A review judges the change, so an older fault must not count against it.
+        const isOld = repo.deliver === 'findings' && onBase.some((earlier) => failsAlike(earlier, test));
+        results.push({ ...test, compares: !passing.includes(test.id), ...(isOld && notRun(failedBefore)) });
+      }
     }
     return results.sort((a, b) => checkSources.indexOf(a.source) - checkSources.indexOf(b.source));
   }
@@ -103,6 +108,11 @@ export function changeChecker(
       detail: maskSecrets(result.detail),
       ...(result.output && { output: maskSecrets(result.output) }),
     }));
+}
+
+function failsAlike(a: CheckResult, b: CheckResult): boolean {
+  const unplaced = ({ detail }: CheckResult): string => detail.replace(/(?<=\bline |\.\w{1,4}:)\d+(?::\d+)?/g, '');
+  return a.id === b.id && a.status === 'fail' && b.status === 'fail' && unplaced(a) === unplaced(b);
 }
 
 function somethingChanged(changed: boolean): CheckResult {
