@@ -25,6 +25,29 @@ phases:
         subtask: make the change
         prompt: "{{> prompts/change/explore.md}}"
 
+  # A plan is written only for a person to approve.
+  - name: design
+    steps:
+      - name: design-approval
+        kind: repeat
+        when: attended
+        times: 5
+        until: approved
+        steps:
+          - name: plan
+            kind: discuss
+            solution: reply
+            instructor: cto
+            assistant: programmer
+            subtask: plan the change
+            rounds: 1
+            prompt: "{{> prompts/change/plan.md}}"
+          - kind: consult
+            question: |
+              The plan:
+
+              {{plan}}
+
   - name: reproducing
     steps:
       # Written before the change and run without it. A weak model's tests are near chance, so it writes none.

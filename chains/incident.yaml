@@ -47,7 +47,8 @@ phases:
             prompt: "{{> prompts/change/reproduce.md}}"
           - kind: check
 
-      - name: root-cause
+      - &cause
+        name: root-cause
         kind: discuss
         solution: reply
         instructor: programmer
@@ -55,6 +56,16 @@ phases:
         subtask: explain the failure
         rounds: 2
         prompt: "{{> prompts/change/root-cause.md}}"
+
+      - name: design-approval
+        kind: repeat
+        when: attended
+        times: 5
+        until: approved
+        steps:
+          - kind: consult
+            question: "{{root-cause}}"
+          - *cause
 
   - name: coding
     steps:

@@ -48,9 +48,18 @@ test('edits by hand join a change, without what trying it left behind', async ()
     'old.txt': 'old\n',
     'rates.json': '[1]\n',
   });
-  const crew = team({ explore: 'DONE', reproducing: '<INFO> None', coding: file('notes.txt', 'See rates.json.') });
+  const crew = team({
+    explore: 'DONE',
+    design: 'I will edit the notes.',
+    reproducing: '<INFO> None',
+    coding: file('notes.txt', 'See rates.json.'),
+  });
   const options = crew.options({ settings: { interactive: true } });
   const { run } = await change('Point the notes at the rates.', { ...options, repo: repo.dir });
+  expect((await crew.events(run, 'consult.asked'))[0]?.question).toContain('I will edit the notes.');
+  await crew.resume(run, { feedback: 'Name the file.' });
+  await crew.resume(run, { feedback: '' });
+  expect(crew.calls.at(-1)?.prompt).toMatch(/(?=.*Name the file\.)(?=.*I will edit the notes\.)/s);
   const dir = (await crew.events(run, 'consult.asked')).at(-1)!.dir!;
   const edits = { '.env': 'KEY=1', 'try.log': 'x', 'logo.bin': '\0\x02', 'rates.json': '[2]\n', 'new.txt': 'new\n' };
   for (const [path, text] of Object.entries(edits)) writeFileSync(join(dir, path), text);
