@@ -1,5 +1,5 @@
 import type { ProgramKind } from '../core/task.js';
-import { firstMention } from './requested.js';
+import { firstMention, pageFrameworksIn, requestedIn } from './requested.js';
 
 const any = (...forms: string[]): RegExp => new RegExp(forms.join('|'), 'gim');
 
@@ -29,6 +29,7 @@ const route = /\b(?:GET|POST|PUT|PATCH|DELETE) `?\//g;
 const page = any(
   asked('web ?page|web ?site|(?:html|static|landing|single) (?:page|site)|single-page app(?:lication)?'),
   '\\bbrowser(?:-based)? (?:game|app)\\b|\\b(?:runs?|works?|play(?:ed|able)?|game|app) in (?:the|a|my) (?:web )?browser\\b',
+  '^(?:[\\w-]+ ){1,4}in (?:the|a|my) (?:web )?browser(?=[.,:]|$| (?:with|where|that)\\b)(?<!\\bopens? .{0,60})',
   '\\bhtml5?(?:,? (?:and |und |et |y )?| ?[/+と、] ?)(?:css|javascript|js)\\b(?! files)|\\bhtml5? canvas\\b',
 );
 const webApp = any(asked('web(?:-based)? app(?:lication)?'));
@@ -57,9 +58,11 @@ export function readKind(text: string): ProgramKind | 'web-app' {
   if (says(toolkit)) return 'window';
   const inTerminal = says(takesArguments) || says(terminal);
   const listens = /\b(?:listen(?:s|ing)?|serves?)\b.{0,60}\bport\b|\bcurl /i.test(text);
-  if ((says(server) || says(route)) && (!inTerminal || listens)) return 'server';
+  const hasServerFramework = requestedIn(text, {}, ['flask', 'express']).length > 0;
+  if ((says(server) || says(route) || hasServerFramework) && (!inTerminal || listens)) return 'server';
   if (!inTerminal) {
-    if (says(webApp) || says(page)) return says(needsBackend) ? 'server' : says(page) ? 'page' : 'web-app';
+    const isPage = says(page) || pageFrameworksIn(text).length > 0;
+    if (says(webApp) || isPage) return says(needsBackend) ? 'server' : isPage ? 'page' : 'web-app';
     if (says(window)) return 'window';
   }
   if (says(converses)) return 'interactive';

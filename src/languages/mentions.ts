@@ -18,7 +18,7 @@ const spellingOf = (name: string, title: string): string =>
 const libraries: Record<string, RegExp> = {
   python: /\b(?:[Tt]kinter|[Pp]y[Gg]ame|[Dd]jango|[Ff]ast[Aa][Pp][Ii]|Flask(?! of)|PyQt\d?|argparse)\b/g,
   javascript:
-    /\b(?:[Ee]xpress(?:\.?js\b| (?:REST )?(?:app|API|server|backend))|[Ff]astify|CommonJS|(?:[Uu]sing|[Ww]ith) Express\b(?! [A-Z]))/g,
+    /\b(?:[Ee]xpress(?:\.?js\b| (?:REST )?(?:app|API|server|backend))|[Ff]astify|CommonJS|(?:[Uu]sing|[Ww]ith|\b[Aa]n) Express\b(?! [A-Z]))/g,
 };
 
 function earliest(text: string, patterns: [string, RegExp][]): string[] {

@@ -26,6 +26,11 @@ function demands(text: string, pattern: RegExp): boolean {
   });
 }
 
+/** The frameworks for pages that a text asks for. */
+export function pageFrameworksIn(text: string): string[] {
+  return requestedIn(text, { svelte: 'svelte' }, ['react', 'vue', 'angular']);
+}
+
 /**
  * The packages that a text asks for. `distinct` names can mean nothing else. `ordinary` names are also English
  * words ("a flask of water", "express it in cents"), so they need wording that shows a library is meant.
@@ -39,6 +44,7 @@ export function requestedIn(text: string, distinct: Record<string, string>, ordi
       `(?<=\\b(?:[Uu]sing|[Uu]ses?|[Ww]ith) )\`?${word}\`?(?=[.,;:)]|$| (?:and|to|for)\\b)`,
       `\\b(?:${word}|${capital})\`?(?:\\.?js\\b| (?:library|package|module|framework)\\b)`,
       `\\b${capital}(?: \\d| ?[+/] ?\\w+)?(?: (?:REST|JSON|HTTP|web))* (?:app|application|API|server|service|backend|site|website|CLI)\\b`,
+      `(?<=^(?:An?|(?:Write|Build|Create|Make) an?) (?:[a-z]+ )?)${capital}(?=(?:-based)? (?!of\\b)[a-z])`,
       ...(word === 'flask' || word === 'express' ? [`\\b${word} (?:app|api|API|server|backend)\\b`] : []),
     ];
     return demands(text, new RegExp(forms.join('|'), 'gm'));

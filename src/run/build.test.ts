@@ -183,6 +183,17 @@ describe('one agent, one reply', () => {
     expect(run.read('requirements.txt')).not.toMatch(/tkinter|sqlite3/);
   });
 
+  test("an unusable example is named, another chain's role is let be, and a finished run takes no feedback", async () => {
+    const crew = team({ write: file('main.py', 'print(4)') });
+    const settings = { chain: 'single', roles: { sre: 'openai:x' } };
+    const { run, verdict } = await crew.build('Print a random number.\n\n$ python3 main.py\n7', { settings });
+    expect(verdict).toBe('unproven');
+    expect(await crew.events(run, 'notice')).toContainEqual(expect.objectContaining({ key: 'examples' }));
+    for (const options of [{ feedback: 'More.' }, { out: 'elsewhere' }])
+      await expect(crew.resume(run, options)).rejects.toThrow('has finished');
+    expect((await crew.resume(run, { feedback: '' })).verdict).toBe('unproven');
+  });
+
   test('a folder that holds files is refused before any call', async () => {
     const run = team({});
     mkdirSync(run.out);
@@ -197,6 +208,9 @@ describe('one agent, one reply', () => {
     ['word '.repeat(30_000), {}, /too many for the 32000-token window/],
     [doubling, { skip: 'reveiw' }, /"reveiw".*"review"/],
     [doubling, { roles: { programer: 'openai:x' } }, /"programer"/],
+    [doubling, { chain: 'change' }, /existing code/],
+    [doubling, { chain: 'review' }, /existing code/],
+    ['A React todo app', {}, /cannot use react/],
   ])('bad input %# starts nothing', async (requirement, settings, message) => {
     const run = team({});
     await expect(run.build(requirement, { settings })).rejects.toMatchObject({

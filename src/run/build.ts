@@ -4,6 +4,7 @@ import { SurefootError } from '../core/error.js';
 import type { RunResult } from '../core/result.js';
 import { newRunId } from '../store/run-id.js';
 import { checkOutput } from '../workspace/output.js';
+import { refuseUnbuildable } from './buildable.js';
 import { definitionOf } from './definition.js';
 import { execute } from './execute.js';
 import { type HostOptions, hostOf, withStore } from './host.js';
@@ -35,11 +36,7 @@ export async function build(requirement: string, options: BuildOptions = {}): Pr
   const out = options.out === undefined ? defaultOut(task.requirement, host.cwd) : resolve(host.cwd, options.out);
   await checkOutput(out);
   const { from } = options;
-  if (chain.incremental && !from) {
-    throw new SurefootError('usage', `The chain ${chain.name} works on existing code.`, {
-      hint: 'Name its folder with --path.',
-    });
-  }
+  refuseUnbuildable(task, chain, from);
   return withStore(host, async (store) => {
     const seed = from ? await seedFrom(from, host.cwd, store.blobs) : undefined;
     return execute({ run: newRunId(), task: { ...task, seed }, out, definition: { chain, settings } }, store, host);
@@ -53,7 +50,13 @@ export async function resume(id: string, options: RunOptions = {}): Promise<RunR
     const summary = await store.summary(id);
     const events = await store.events(summary.run);
     // What a worker finished may not have been fetched yet.
-    if (summary.status === 'finished' && !host.executor) return resultOf(summary, events);
+    if (summary.status === 'finished' && !host.executor) {
+      if (!options.feedback && resolve(host.cwd, options.out ?? summary.out) === summary.out)
+        return resultOf(summary, events);
+      throw new SurefootError('usage', `Run ${summary.run} has finished, and takes no feedback or other folder.`, {
+        hint: `Its result is in ${summary.out}. Copy it from there, or go on with "surefoot change".`,
+      });
+    }
 
     const stored = await definitionOf(store.blobs, events);
     const settings = overrideSettings(stored.settings, options.settings ?? {}, host);

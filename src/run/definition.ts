@@ -1,3 +1,4 @@
+import { loadChain, shippedChains } from '../chain/load.js';
 import { allSteps, type Chain } from '../chain/schema.js';
 import { SurefootError } from '../core/error.js';
 import type { Recorded } from '../core/events.js';
@@ -21,7 +22,9 @@ export function definitionOf(blobs: Blobs, events: Recorded[]): Promise<Definiti
 /** The roles that speak in this chain, the writer of the code first. */
 export function speakingRoles({ chain, settings }: Definition): string[] {
   const known = Object.keys(chain.roles);
-  const unknown = Object.keys(settings.roles).find((role) => !known.includes(role));
+  // One settings file serves every command, so it may name a role of another shipped chain.
+  const isShipped = (role: string): boolean => shippedChains().some((name) => role in loadChain(name, '/').roles);
+  const unknown = Object.keys(settings.roles).find((role) => !known.includes(role) && !isShipped(role));
   if (unknown) {
     throw new SurefootError('usage', `A model is set for the role "${unknown}", which the chain does not have.`, {
       hint: didYouMean(unknown, known),

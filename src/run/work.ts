@@ -4,7 +4,7 @@ import { isError } from '../core/error.js';
 import type { Report } from '../core/result.js';
 import { initialState } from '../steps/state.js';
 import { putJson } from '../store/json.js';
-import { findExamples } from '../verify/examples.js';
+import { findExamples, seemsToHaveExample } from '../verify/examples.js';
 import { withinTime } from './budget.js';
 import { concludeProject, projectState } from './change-report.js';
 import { conclude } from './conclude.js';
@@ -14,6 +14,9 @@ import type { Job } from './job.js';
 import { publishChange, publishProject } from './publish.js';
 import type { Recorder } from './recorder.js';
 import type { World } from './world.js';
+
+const noExample =
+  'No example in the requirement could be used as a check: one must show all its input, and not depend on chance or the clock. docs/verdicts.md has the forms.';
 
 /** The chain, then the verdict, then delivery. */
 export async function work(job: Job, world: World, recorder: Recorder, host: Host): Promise<Report> {
@@ -32,6 +35,8 @@ export async function work(job: Job, world: World, recorder: Recorder, host: Hos
     start.working = { ...start.working, snapshot: task.seed, history };
   }
   for (const message of chain.remarks) await recorder.emit({ type: 'notice', key: 'chain', message });
+  if (!task.repo && start.suite.cases.length === 0 && seemsToHaveExample(task.requirement))
+    await recorder.emit({ type: 'notice', key: 'examples', message: noExample });
   const state = await withinTime(settings, recorder.summary(), host.signal, (signal) =>
     runChain(chain, start, { ...context, signal }),
   ).catch(async (error: unknown) => {

@@ -33,7 +33,7 @@ export async function writeTests(step: WriteStep, state: State, context: Context
   const { cases, files, dropped } = outcome.solution;
   if (dropped.length > 0)
     await effects.emit({ type: 'reply.rejected', key: outcome.reply.key, problem: dropped.join('\n') });
-  const detail = `${cases.length} cases, ${files.length} test files${dropped.length > 0 ? `; ${dropped.length} dropped` : ''}`;
+  const detail = `cases: ${cases.length}, test files: ${files.length}${dropped.length > 0 ? `, dropped: ${dropped.length}` : ''}`;
   const { suite } = state;
   const testFiles = await effects.workspace.write(suite.files, files);
   return done(withSuite(state, { ...suite, cases: [...suite.cases, ...cases], files: testFiles }), detail);

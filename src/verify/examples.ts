@@ -64,6 +64,11 @@ export function findExamples(written: string, target: Target): Case[] {
   }));
 }
 
+/** Whether the requirement seems to hold an example, so that finding none is worth a word. */
+export function seemsToHaveExample(requirement: string): boolean {
+  return /^[ \t]*\$\s+\S|\boutput(?:\*\*)?:/im.test(requirement);
+}
+
 export function titleOf({ steps }: Script, target: Target): string {
   const line = steps.find(({ command }) => exercises(command, target))?.command.split('\n')[0] ?? '';
   return line.length > 70 ? `${line.slice(0, 69)}…` : line;

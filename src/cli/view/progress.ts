@@ -72,8 +72,9 @@ export function watchProgress(stream: Output, env: NodeJS.ProcessEnv): ProgressV
     if (note) print(`${margin}${mark('doubt', style)} ${oneLine(note)}`);
     if (event.type === 'run.started' || event.type === 'run.resumed') {
       bars.clear();
-      const verb = event.type === 'run.started' ? 'Building' : 'Resuming';
-      print(`${verb} ${style.bold(oneLine(event.out))} with ${oneLine(event.model)}`);
+      const repo = event.type === 'run.started' ? event.task.repo : undefined;
+      const verb = event.type === 'run.resumed' ? 'Resuming' : repo ? 'Working on' : 'Building';
+      print(`${verb} ${style.bold(oneLine(repo?.dir ?? event.out))} with ${oneLine(event.model)}`);
     } else if (event.type === 'step.started' && row) {
       if (phase !== phaseOf(row.key)) print(style.bold(phaseOf(row.key)));
       phase = phaseOf(row.key);
