@@ -50,14 +50,11 @@ export async function openJournal(database: Database, run: string, takeOver: boo
   async function release(): Promise<void> {
     clearInterval(renewal);
     clearTimeout(batchTimer);
-    try {
-      await fenced(async (db) => {
-        await dropText(db, run);
-        await dropLease(db, lease);
-      });
-    } catch (error) {
-      if (!isError(error, 'lease')) throw error;
-    }
+    // A lease that cannot be dropped, as on a full disk, expires. That must not hide how the run ended.
+    await fenced(async (db) => {
+      await dropText(db, run);
+      await dropLease(db, lease);
+    }).catch(() => undefined);
   }
 
   return {
