@@ -1,8 +1,9 @@
 import { accessSync, constants, existsSync, mkdirSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
-import Libsql from 'libsql';
+import type Libsql from 'libsql';
 import pLimit from 'p-limit';
 import { messageOf, SurefootError } from '../core/error.js';
 import type { Database, Queries, Tables } from './schema.js';
@@ -64,7 +65,9 @@ function connect(home: string, file: string): Libsql.Database {
   // libsql gives no cause when it cannot open a file. Opening it ourselves to find out would drop this process's locks.
   accessSync(home, constants.W_OK);
   if (existsSync(file)) accessSync(file, constants.R_OK | constants.W_OK);
-  const connection = new Libsql(file, { timeout: 0 });
+  // With an import, Node 20 would crash on a missing binary even though the error is caught.
+  const Connection: typeof Libsql = createRequire(import.meta.url)('libsql');
+  const connection = new Connection(file, { timeout: 0 });
   try {
     connection.exec('pragma journal_mode = wal; pragma synchronous = full; pragma foreign_keys = on');
     return connection;
