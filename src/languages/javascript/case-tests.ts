@@ -34,7 +34,7 @@ const project = fileURLToPath(new URL('..', import.meta.url));
 const shell = fs.existsSync('/bin/bash') ? '/bin/bash' : true;
 const environment = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('XDG_'))),
-  PATH: dirname(process.execPath) + delimiter + process.env.PATH,
+  PATH: process.env.PATH + delimiter + dirname(process.execPath),
   NO_COLOR: '1',
   no_proxy: 'localhost',
   npm_config_update_notifier: 'false',
