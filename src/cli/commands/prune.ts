@@ -1,6 +1,5 @@
 import { SurefootError } from '../../core/error.js';
 import type { Subcommand } from '../command.js';
-import { plural } from '../view/format.js';
 
 export const prune: Subcommand<{ olderThan: string; dryRun?: boolean }> = {
   name: 'prune',
@@ -11,9 +10,10 @@ export const prune: Subcommand<{ olderThan: string; dryRun?: boolean }> = {
       .option('--dry-run', 'count them and remove nothing');
   },
   async run({ env }, _args, { olderThan, dryRun = false }) {
-    const [{ default: parseDuration }, { withStore }] = await Promise.all([
+    const [{ default: parseDuration }, { withStore }, { plural }] = await Promise.all([
       import('parse-duration'),
       import('../../run/host.js'),
+      import('../view/format.js'),
     ]);
     // No "m": whoever means months would lose all but the last minutes.
     const age = /^\d{1,5}[hdw]$/.test(olderThan) ? parseDuration(olderThan) : null;
