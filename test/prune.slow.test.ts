@@ -34,7 +34,8 @@ test('pruning keeps all that a seeded build and a change stored, whether they be
 
   await runBoth();
   sql('update runs set started_at = 1; update blobs set stored_at = 1');
-  expect(await prune()).toEqual({ runs: 0, blobs: 0 });
+  // Only the package.json that was made up for the checks. No event names it, and each check makes it again.
+  expect(await prune()).toEqual({ runs: 0, blobs: 1 });
 
   sql('update runs set updated_at = 1');
   await runBoth();
