@@ -62,7 +62,7 @@ export interface Language {
   /** The file's interface: imports, constants, classes and signatures, without bodies. */
   outline(path: string, text: string): Promise<string>;
   /** The text with what can be corrected without a model, such as a forgotten standard import. */
-  mend?(text: string): Promise<string>;
+  mend?(text: string, requirement: string): Promise<string>;
   placeholders(files: Files): Promise<Problem[]>;
   /** Registry names of the third-party packages that the code needs, sorted; never a standard or a local module. */
   dependencies(files: Files): Promise<string[]>;
@@ -88,6 +88,8 @@ export interface Toolchain {
   install(packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
   /** What a box needs so that the commands people type (`python`, `python3`, `node`) work, with the project's packages. */
   boxSetup(project: Project): Promise<BoxSetup>;
+  /** Starts what the first check would otherwise wait for. A failure is left for that check to report. */
+  warm?(): void;
   /** Definite errors only. Null where there is no checker. */
   staticErrors(project: Project): Promise<Problem[] | null>;
   /** The command that starts the program; null where there is none, as for a page. */

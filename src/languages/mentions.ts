@@ -11,8 +11,10 @@ const spellings: Record<string, string> = {
   bash: '[Bb]ash',
 };
 
+const lettersOf = (name: string, title: string): string => spellings[name] ?? title.replaceAll('+', '\\+');
+
 const spellingOf = (name: string, title: string): string =>
-  `(?<![\\w.-])(?:${spellings[name] ?? title.replaceAll('+', '\\+')})(?![\\w+#]|\\.\\w|-(?!based)\\w)`;
+  `(?<![\\w.-])(?:${lettersOf(name, title)})(?![\\w+#]|\\.\\w|-(?!based)\\w)`;
 
 /** Libraries that settle the language. */
 const libraries: Record<string, RegExp> = {
@@ -85,5 +87,8 @@ const stating = knownLanguages
 
 /** The language that a requirement asks to be written in, as against one that it merely talks about. */
 export function statedLanguage(prose: string): string | null {
-  return settle(earliest(prose, stating)) ?? settle(earliest(prose, Object.entries(libraries)));
+  // Each pattern takes milliseconds to compile, so only those of the languages that the text spells are used.
+  const spelt = knownLanguages.filter(({ name, title }) => new RegExp(lettersOf(name, title)).test(prose));
+  const patterns = stating.filter(([name]) => spelt.some((language) => language.name === name));
+  return settle(earliest(prose, patterns)) ?? settle(earliest(prose, Object.entries(libraries)));
 }

@@ -40,3 +40,12 @@ it.each([
   const { verdict, byId } = await check(program, { requirement });
   expect([verdict, byId[id]?.status, byId['example:1']?.status]).toEqual(['failed', 'fail', 'not-run']);
 });
+
+it('starts a program once, however often its suite changes', async () => {
+  const program = 'import time\nraise NameError(time.time_ns())\n';
+  const started = async (text: string, cases: string[]) => (await check(text, { cases })).byId['probe:start']?.detail;
+  const first = await started(program, []);
+  expect(first).toMatch(/NameError: \d+/);
+  expect(await started(program, ['$ python main.py 1\n1'])).toBe(first);
+  expect(await started(`${program}\n`, [])).not.toBe(first);
+});

@@ -9,7 +9,7 @@ import { languageFor } from '../languages/index.js';
 import { toolchainPool } from '../languages/toolchains.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import type { Bench } from './bench.js';
-import { gather } from './gather.js';
+import { type Gathering, gather } from './gather.js';
 import { changeChecker } from './project/check-change.js';
 
 export interface CheckerSetup {
@@ -23,7 +23,7 @@ export interface CheckerSetup {
 }
 
 export interface Checker {
-  /** Finds the language's toolchain, or throws a `setup` error. */
+  /** Finds the language's toolchain, or throws a `setup` error. Its tools then start while the model writes. */
   prepare(language: string): Promise<void>;
   check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence>;
   install(language: string, packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
@@ -33,6 +33,7 @@ export interface Checker {
 export function createChecker(setup: CheckerSetup): Checker {
   const { task, sandbox, workspace, blobs, cacheDir, stepMs = 10_000 } = setup;
   const { toolchainFor, close } = toolchainPool(cacheDir);
+  const programs = new Map<string, Gathering['known']>();
 
   const checkChange = task.repo && workspace.base && changeChecker(setup, task.repo, workspace.base, toolchainFor);
 
@@ -69,8 +70,11 @@ export function createChecker(setup: CheckerSetup): Checker {
       const program = Object.entries(snapshot).filter(([path]) => path === target.entry || !language.isTest(path));
       const hasTestFiles = Object.keys(suite.files).length > 0;
       const testerBench = hasTestFiles ? await benchFor({ ...suite.files, ...Object.fromEntries(program) }) : undefined;
-      const results = await gather({ request, language, bench, testerBench, testCommand: task.testCommand });
+      const id = hashValue([task.requirement, target, snapshot, request.packages]);
+      const known = { ...programs.get(id) };
+      const results = await gather({ request, language, bench, testerBench, testCommand: task.testCommand, known });
       signal?.throwIfAborted();
+      programs.set(id, known);
       return { snapshot: hashValue(snapshot), suite: hashValue(suite), results };
     } finally {
       await Promise.all(dirs.map((dir) => rm(dir, { recursive: true, force: true })));
@@ -80,7 +84,7 @@ export function createChecker(setup: CheckerSetup): Checker {
   return {
     check,
     async prepare(language) {
-      await toolchainFor(language);
+      (await toolchainFor(language)).warm?.();
     },
     async install(language, packages, signal) {
       return (await toolchainFor(language)).install(packages, signal);

@@ -8,27 +8,30 @@ import { runCase } from './run-case.js';
 import { runTestCommand, runTestFiles } from './run-tests.js';
 import { programFiles, samePackage, staticChecks, whyAbsent } from './static-checks.js';
 
-interface Gathering {
+export interface Gathering {
   request: CheckRequest;
   language: Language;
   bench: Bench;
   /** The program with the Tester's files laid over it, in place of its own tests. */
   testerBench: Bench | undefined;
   testCommand: string | undefined;
+  /** What earlier rounds found of this very program, by the checks that no suite changes. This round adds to it. */
+  known: { statics?: CheckResult[]; probe?: CheckResult };
 }
 
 const maxTimeouts = 2;
 
 /** Runs every check on one candidate, and returns the results in order of authority. */
 export async function gather(gathering: Gathering): Promise<CheckResult[]> {
-  const { request, language, bench, testerBench, testCommand } = gathering;
+  const { request, language, bench, testerBench, testCommand, known } = gathering;
   const { project, toolchain, target } = bench;
   const needs = async (files: Files): Promise<PackageStatus[]> =>
     (await language.dependencies(files)).map(
       (name) => request.packages.find((known) => samePackage(known.name, name)) ?? { name, status: 'declined' },
     );
   const needed = await needs(programFiles(bench, language));
-  const results = await staticChecks(bench, language, needed);
+  known.statics ??= await staticChecks(bench, language, needed);
+  const results = [...known.statics];
   // A page's own checks already cover the files that it names.
   if (target.kind === 'window') {
     const sources = [...programFiles(bench, language)].filter(([path]) => language.isSource(path));
@@ -79,7 +82,10 @@ export async function gather(gathering: Gathering): Promise<CheckResult[]> {
     await run(heading, () => runTestCommand(testCommand, bench));
   }
   await runCases('example');
-  await run(probeHeading, async () => [await probeStart({ ...bench, kind: target.kind })]);
+  await run(probeHeading, async () => {
+    known.probe ??= await probeStart({ ...bench, kind: target.kind });
+    return [known.probe];
+  });
   await runCases('tester');
   if (testerBench) await runFiles('test', testerBench);
   await runFiles('own', bench);

@@ -36,6 +36,8 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
         env: { ...boxVariables, ...(site[0] && { PYTHONPATH: site[0] }) },
       };
     },
+    // Pyright reads the standard library's stubs at its first check, which takes longer than its start.
+    warm: () => void pyright.check([['main.py', 'import sys\nprint(sys.argv)\n']]).catch(() => undefined),
     staticErrors: ({ files }) => staticErrors(python, pyright, files),
     start: ({ files, entry }) => ['python3', ...startArguments(files, entry)],
     crash: (exit, { files }) => crash(exit, files),
