@@ -1,6 +1,7 @@
 import type { Language } from '../language.js';
 import { withTree } from '../syntax.js';
 import { caseTests } from './case-tests.js';
+import { withoutDoubledSpaces } from './doubled-spaces.js';
 import { withForgottenImports } from './forgotten-imports.js';
 import { guide } from './guide.js';
 import { kindOf } from './kind.js';
@@ -27,7 +28,7 @@ export const python: Language = {
       (root) => !root.hasError && root.descendantsOfType('block').every((block) => block.namedChildCount > 0),
     ),
   outline: async (path, text) => (isSource(path) ? outline(text) : ''),
-  mend: withForgottenImports,
+  mend: async (text, requirement) => withoutDoubledSpaces(await withForgottenImports(text), requirement),
   placeholders,
   dependencies,
   requested,
