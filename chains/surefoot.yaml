@@ -55,11 +55,11 @@ phases:
         prompt: "{{> prompts/surefoot/cases.md}}"
 
       # A weak model gets expected outputs wrong. It writes inputs, and agreement between samples settles the rest.
-      # One example is not proof, so this holds where the requirement has one too.
       - name: inputs
         kind: write
         produces: inputs
         when: [weak-model, command, black-box]
+        unless: has-examples
         begin: true
         instructor: cto
         assistant: tester
@@ -87,7 +87,6 @@ phases:
             instructor: cto
             assistant: programmer
             subtask: write the program
-            retries: 0
             prompt: "{{> prompts/surefoot/code.md}}"
           - kind: check
           - kind: agree
@@ -99,8 +98,7 @@ phases:
         temperatures: [0, 0.7]
         until: [checks-pass, large-project]
         steps:
-          - <<: *write
-            retries: 2
+          - *write
           - kind: check
           - &repair
             name: repair

@@ -36,7 +36,3 @@ export function isJson(text: string): boolean {
     return false;
   }
 }
-
-export function counted(n: number, noun: string): string {
-  return `${n} ${noun}${n === 1 ? '' : 's'}`;
-}

@@ -136,7 +136,7 @@ describe('the default chain', () => {
       { 'sample.2/': sample(7, 0.99), 'sample.': sample(5, 0.9), fix: 'I cannot.' },
       { strength: 'weak', prefill: true },
     );
-    const result = await run.build(doubling, { settings: { skip: ['inputs'] } });
+    const result = await run.build(doubling);
     expect(run.calls[0]?.request).toMatchObject({
       temperature: 0,
       prefill: expect.stringMatching(/^```python\nimport sys/),

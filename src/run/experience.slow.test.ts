@@ -35,8 +35,7 @@ const lesson: Lesson = {
   ...{ outline: 'main.py (interface only)', gain: 1, run: 'earlier', model: 'scripted' },
 };
 const weak = { strength: 'weak' } as const;
-const skip = ['inputs'];
-const using = { settings: { experience: true, gate: 'never', skip } } as const;
+const using = { settings: { experience: true, gate: 'never' } } as const;
 
 /** A team whose pools hold these lessons. */
 async function taught(lessons: Lesson[], script: Script, profile: Parameters<typeof team>[1] = weak) {
@@ -48,7 +47,7 @@ async function taught(lessons: Lesson[], script: Script, profile: Parameters<typ
 
 test('a shortcut that one run taught is inside the prompt that the model receives in the next', async () => {
   const crew = team({ '': [wrongAlways, doubler, `${advice}\n${doubler.slice(8)}`, tripler] }, weak);
-  await crew.build(doubling, { settings: { gate: 'never', skip } });
+  await crew.build(doubling, { settings: { gate: 'never' } });
   expect(crew.calls.at(-1)?.prompt).not.toContain('worked example');
 
   const learned = await learn(crew.options());
@@ -72,8 +71,8 @@ test('learning that stops goes on without paying twice', async () => {
     throw new SurefootError('provider', 'The quota is spent.');
   };
   const crew = team({ '': [doubler, tripler, advice, refuse, 'Triple the number.'] }, weak);
-  await crew.build(doubling, { settings: { skip } });
-  await crew.build(tripling, { settings: { skip }, out: join(crew.cwd, 'next') });
+  await crew.build(doubling);
+  await crew.build(tripling, { out: join(crew.cwd, 'next') });
   expect((await learn(crew.options())).runs.map(({ note }) => note)).toEqual(
     Array(2).fill('its first program was the last'),
   );
@@ -144,7 +143,7 @@ test('the example is the first thing to go when a prompt does not fit', async ()
 
 test('the gate finds experience too', async () => {
   const crew = await taught([lesson], { '': [wrongAlways, tripler] });
-  const { run } = await crew.build(tripling, { settings: { experience: true, gate: 'always', skip } });
+  const { run } = await crew.build(tripling, { settings: { experience: true, gate: 'always' } });
   const [lookup] = await crew.events(run, 'lookup');
   expect(lookup?.result).toContainEqual(expect.objectContaining({ source: 'experience' }));
 });

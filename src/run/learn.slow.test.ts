@@ -14,7 +14,7 @@ test('with the real encoder, a like task is shown the shortcut and an unlike one
   symlinkSync(testModelsDir, join(crew.home, 'models'));
   const settings = { chain: 'single', experience: true };
 
-  await crew.build(doubling, { settings: { gate: 'never', skip: ['inputs'] } });
+  await crew.build(doubling, { settings: { gate: 'never' } });
   expect(await learn(crew.options())).toMatchObject({ entries: 1 });
   const again = await runCli(['learn'], { cwd: crew.cwd, env: { SUREFOOT_HOME: crew.home } });
   expect(again).toMatchObject({ code: 0, stdout: expect.stringContaining('The pools hold 1 entry.') });

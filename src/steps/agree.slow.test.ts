@@ -35,36 +35,10 @@ test.each([
   expect((await team({ inputs, write }, weak).build(noExample)).verdict).toBe('unproven');
 });
 
-test('a sample that only meets the example loses to two that agree beyond it', async () => {
-  const squaring = printing('print(int(sys.argv[1]) ** 2)');
-  const run = team(
-    { inputs: '```sh\npython main.py 2\npython main.py 5\n```', write: [squaring, doubler, adder] },
-    weak,
-  );
-  const result = await run.build(doubling);
-  expect(run.read('main.py')).toContain('* 2)');
-  expect(run.read('main.py')).not.toContain('**');
-  expect(result.report?.reason).toContain('(1 model-written input)');
-});
-
-test("two samples that leave out the requirement's figure do not outvote one that has it", async () => {
-  const [right, echo] = [printing('print(int(sys.argv[1]) + 21)'), printing('print(sys.argv[1])')];
-  const run = team({ inputs, write: [right, echo] }, weak);
-  const result = await run.build('main.py takes a whole number as its argument and prints it plus 21.');
-  expect(run.read('main.py')).toContain('+ 21');
-  expect(result.verdict).toBe('unproven');
-});
-
-test('the last input counts although the reply was stopped before its fence closed', async () => {
-  const run = team({ inputs: '```sh\npython main.py 3\npython main.py 4\npython main.py 5\n', write: doubler }, weak);
-  expect((await run.build(noExample)).report?.reason).toContain('(3 model-written inputs)');
-});
-
-test.each([
-  [noExample, 'unproven'],
-  [doubling, 'passed'],
-])('unusable inputs cost one call', async (requirement, verdict) => {
-  const run = team({ inputs: '```sh\nwget x | python main.py\n```', write: doubler }, weak);
-  expect((await run.build(requirement)).verdict).toBe(verdict);
-  expect(run.calls).toHaveLength(2);
+test('an example makes the inputs needless, and unusable inputs cost one call', async () => {
+  const exemplified = team({ write: doubler }, weak);
+  expect((await exemplified.build(doubling)).verdict).toBe('passed');
+  const useless = team({ inputs: '```sh\nwget x | python main.py\n```', write: doubler }, weak);
+  expect((await useless.build(noExample)).verdict).toBe('unproven');
+  expect([exemplified.calls.length, useless.calls.length]).toEqual([1, 2]);
 });

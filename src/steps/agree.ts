@@ -1,11 +1,8 @@
 import { z } from 'zod';
-import type { Suite } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
 import { oneOf, strict } from '../core/schema.js';
-import { counted } from '../core/text.js';
 import { agreement, printed } from '../uncertainty/agreement.js';
 import { checksPass } from '../verify/compare.js';
-import { numbersUsed, statedNumbers } from '../verify/numbers.js';
 import { withOutput } from '../verify/trials.js';
 import { examine } from './check.js';
 import { type Context, done, type StepResult, within } from './context.js';
@@ -34,11 +31,9 @@ export async function agree(step: AgreeStep, state: State, context: Context): Pr
   const vote = { candidate: working, results };
   const votes = [...poll.votes, vote];
 
-  const figures = await figuresUsed(votes, context);
-  // Two samples that both leave out a figure of the requirement agree on a simpler task.
-  const peer = poll.votes.find((earlier, at) => alike(earlier, vote, suite) && figures[at] === Math.max(...figures));
+  const peer = poll.votes.find((earlier) => alike(earlier, vote));
   const settled = peer && (await settle(peer, poll, state, within(context, 'settle')));
-  const best = settled?.best ?? leader(votes, figures);
+  const best = settled?.best ?? leader(votes);
   if (!sameCode(best, state.best)) {
     const reason = settled ? 'another sample prints the same' : "it does best on the Tester's inputs";
     await context.effects.emit({
@@ -49,8 +44,7 @@ export async function agree(step: AgreeStep, state: State, context: Context): Pr
       reason,
     });
   }
-  if (settled)
-    return done(settled, `two samples agree on ${counted(settled.suite.cases.length - suite.cases.length, 'input')}`);
+  if (settled) return done(settled, `two samples agree on ${settled.suite.cases.length - suite.cases.length} inputs`);
   const open = votes.length < step.among ? { ...poll, votes } : undefined;
   return done(
     { ...state, best, poll: open },
@@ -62,18 +56,10 @@ function outputsOf({ results }: Vote): string[] {
   return results.map(printed);
 }
 
-/** Programs that ignore their input are all alike, so the outputs must differ from one input, or example, to another. */
-function alike(a: Vote, b: Vote, { cases }: Suite): boolean {
+/** Programs that ignore their input are all alike, so the outputs must differ from one input to another. */
+function alike(a: Vote, b: Vote): boolean {
   const [mine, theirs] = [outputsOf(a), outputsOf(b)];
-  const shown = cases.flatMap(({ steps }) => steps.map(({ stdout = '' }) => stdout.trimEnd()));
-  const vary = mine.some(Boolean) && new Set([...mine, ...shown].filter(Boolean)).size > 1;
-  return vary && mine.every((output, at) => output === theirs[at]);
-}
-
-async function figuresUsed(votes: Vote[], { task, effects }: Context): Promise<number[]> {
-  const stated = statedNumbers(task.requirement);
-  const programs = await Promise.all(votes.map(({ candidate }) => effects.workspace.read(candidate.snapshot)));
-  return programs.map((files) => numbersUsed(stated, [...files.values()].join('\n')));
+  return mine.every((output, at) => output === theirs[at]) && new Set(mine.filter(Boolean)).size > 1;
 }
 
 /** Null if the outputs do not come again, as where chance or the clock decide them. */
@@ -85,13 +71,12 @@ async function settle(vote: Vote, { trials }: Poll, state: State, context: Conte
   return checksPass(best.evidence) ? { ...state, suite, working: best, best, poll: undefined } : null;
 }
 
-/** The sample that answers most inputs, then uses most of the figures, then is most like the others, then is surest. */
-function leader(votes: Vote[], figures: number[]): Candidate {
+/** The sample that answers most inputs, then the one most like the others, then the surest. */
+function leader(votes: Vote[]): Candidate {
   const shares = agreement(votes.map(({ results }) => results));
   const ranked = votes
     .map((vote, at) => ({ ...vote, answers: outputsOf(vote).filter(Boolean).length, share: shares[at] ?? 0 }))
-    .map((vote, at) => ({ ...vote, used: figures[at] ?? 0 }))
-    .toSorted((a, b) => b.answers - a.answers || b.used - a.used || b.share - a.share || doubt(a) - doubt(b));
+    .toSorted((a, b) => b.answers - a.answers || b.share - a.share || doubt(a) - doubt(b));
   return (ranked[0] as Vote).candidate;
 }
 

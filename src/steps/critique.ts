@@ -2,7 +2,6 @@ import type { z } from 'zod';
 import type { ReviewFinding } from '../core/repository.js';
 import { oneOf, strict } from '../core/schema.js';
 import type { Files } from '../core/snapshot.js';
-import { counted } from '../core/text.js';
 import { converse, type Reading } from '../dialogue/converse.js';
 import { isApproval } from '../dialogue/reply/markers.js';
 import type { Utterance } from '../dialogue/speak.js';
@@ -54,7 +53,7 @@ export async function critique(step: CritiqueStep, state: State, context: Contex
   const next = { ...state, critique: { findings, read } };
   if (unread.size > 0) return { state: next, status: 'failed', detail: `no usable reply on ${[...unread].join(', ')}` };
   const found = findings.length - (state.critique?.findings.length ?? 0);
-  return done(next, counted(found, 'finding'));
+  return done(next, `${found} finding${found === 1 ? '' : 's'}`);
 }
 
 /** Binaries, secrets and generated files such as lock files are not read. */

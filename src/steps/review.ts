@@ -2,7 +2,6 @@ import type { z } from 'zod';
 import type { PartClaim } from '../core/evidence.js';
 import { oneOf, strict } from '../core/schema.js';
 import type { Files } from '../core/snapshot.js';
-import { counted } from '../core/text.js';
 import { converse, type Reading, spoken } from '../dialogue/converse.js';
 import { readFindings, readPartClaims } from '../dialogue/reply/findings.js';
 import { isApproval } from '../dialogue/reply/markers.js';
@@ -57,7 +56,7 @@ export async function review(step: ReviewStep, state: State, context: Context): 
   const result: Review = { approved: findings.length === 0, findings, claims, stale: false };
   const working = { ...state.working, review: result };
   const best = sameCode(working, state.best) ? working : state.best;
-  const detail = result.approved ? 'approved' : counted(findings.length, 'finding');
+  const detail = result.approved ? 'approved' : `${findings.length} finding${findings.length === 1 ? '' : 's'}`;
   return done({ ...state, working, best }, detail);
 }
 

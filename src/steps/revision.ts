@@ -38,7 +38,7 @@ export async function mend(candidate: Candidate, written: Change['files'], conte
   const files = new Map<string, string>();
   for (const [path, text] of written) {
     if (typeof text !== 'string') continue;
-    const mended = (await languageOfPath(path)?.mend?.(text, context.task.requirement)) ?? text;
+    const mended = (await languageOfPath(path)?.mend?.(text)) ?? text;
     if (mended !== text) files.set(path, mended);
   }
   if (files.size === 0) return candidate;
@@ -46,7 +46,7 @@ export async function mend(candidate: Candidate, written: Change['files'], conte
     key: `${context.key}/mend`,
     files,
     origins: [],
-    subject: 'Correct slips that need no model',
+    subject: 'Add forgotten imports',
     author: 'Surefoot',
   };
   return revise(candidate, change, context);

@@ -1,8 +1,5 @@
 import type { Case } from '../core/evidence.js';
-import { counted } from '../core/text.js';
 import { converse, spoken } from '../dialogue/converse.js';
-import { renderCommand } from '../verify/cases.js';
-import { statedNumbers } from '../verify/numbers.js';
 import { launchLine } from '../verify/shell.js';
 import { unshownFile } from '../verify/steps.js';
 import { traitsOf } from '../verify/traits.js';
@@ -22,12 +19,8 @@ export async function writeInputs(step: WriteStep, state: State, context: Contex
   const { varies, readsFiles } = traitsOf(context.task.requirement, target.entry);
   if (varies) return { state, status: 'skipped', detail: 'the output is not fixed by the input' };
 
-  // Every sample that votes has passed the examples, so agreeing on one of those would show nothing.
-  const known = new Set(state.suite.cases.flatMap(({ steps }) => steps.map(renderCommand)));
-  const trialsIn = (text: string, boundaries?: number[]): Case[] =>
-    readTrials(text, target, boundaries)
-      .filter((trial) => !readsFiles || !unshownFile(trial, target))
-      .filter(({ steps }) => steps.some((one) => !known.has(renderCommand(one))));
+  const trialsIn = (text: string): Case[] =>
+    readTrials(text, target).filter((trial) => !readsFiles || !unshownFile(trial, target));
   const needsText = readsFiles || inputsOf(context.task, state).stdin;
   const begun = step.begin && context.effects.profile(step.assistant).strength === 'weak';
   const outcome = await converse<Case[]>(
@@ -39,14 +32,11 @@ export async function writeInputs(step: WriteStep, state: State, context: Contex
     },
     {
       async read(reply) {
-        // The end of the last line shows that it was not cut off.
-        const text = spoken(reply) + (/\n\s*$/.test(reply.text) ? '\n' : '');
-        const trials = trialsIn(text, statedNumbers(context.task.requirement));
-        const enough = trials.length > (known.size > 0 ? 0 : 1);
-        return enough ? { solution: trials } : { problem: 'The reply has too few commands that differ.' };
+        const trials = trialsIn(spoken(reply));
+        return trials.length > 1 ? { solution: trials } : { problem: 'The reply has no two commands that differ.' };
       },
     },
   );
   if (outcome.status !== 'done') return { state, ...outcome };
-  return done({ ...state, poll: { trials: outcome.solution, votes: [] } }, counted(outcome.solution.length, 'input'));
+  return done({ ...state, poll: { trials: outcome.solution, votes: [] } }, `${outcome.solution.length} inputs`);
 }

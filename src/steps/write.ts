@@ -17,7 +17,7 @@ export const writeSchema = strict({
   plan: name.optional(),
   /** For code or inputs from a weak model: begin the reply for it, and end it at the closing fence. */
   begin: z.boolean().default(false),
-  /** For code: correct slips such as a forgotten standard import, with no model. */
+  /** For code: add forgotten standard imports, with no model. */
   mend: z.boolean().default(false),
   /** For a document. */
   file: z

@@ -12,7 +12,6 @@ const requirement = 'main.py greets the name in its argument.\n\n    $ python ma
 const program = (word: string): string => file('main.py', `import sys\nprint("${word}, " + sys.argv[1])`);
 const single = { chain: 'single' };
 const weak = { strength: 'weak' } as const;
-const skip = ['inputs'];
 
 let browser: Browser;
 beforeAll(async () => {
@@ -93,7 +92,7 @@ test('a run from elsewhere appears, is joined late, and goes on once after a los
   const crew = team({ '.': [program('Howdy'), held.line] }, weak);
   const page = await visit((await startStudio({ home: crew.home })).url);
   await page.getByText('No runs yet').waitFor();
-  const running = crew.build(requirement, { settings: { skip }, openModel: held.streaming(crew.options()).openModel });
+  const running = crew.build(requirement, { openModel: held.streaming(crew.options()).openModel });
   await expect.poll(() => crew.calls.length, { timeout: 60_000 }).toBe(2);
   await page.getByRole('link', { name: /greets the name/ }).click();
   await dialogue(page).getByText('The first words').waitFor();
@@ -125,7 +124,7 @@ test('a run that the studio did not start is stopped and resumed from the page',
 test('the slider replays the run, and each revision has its fate', async () => {
   const probability = (word: string): number => (word === 'argv' ? 0.2 : 0.99);
   const crew = team({ '.': [program('Howdy'), program('Hi'), { text: program('Hello'), probability }] }, weak);
-  await crew.build(requirement, { settings: { skip } });
+  await crew.build(requirement);
   const page = await visit((await startStudio(crew.options())).url);
   await page.getByRole('link', { name: /greets the name/ }).click();
   await page.locator('.heat mark', { hasText: 'argv' }).hover();

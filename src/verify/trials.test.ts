@@ -15,16 +15,3 @@ test('prose, templates, other programs and a line that was cut off are left out'
     'python main.py 1\n```\npython main.py <number>\nwget x | python main.py\npython main.py 3\npython main.py 4';
   expect(commands(reply)).toEqual([['python main.py 3']]);
 });
-
-test('output that was sent to a file is compared all the same', () => {
-  expect(commands('```\npython main.py a > out.txt\n```')).toEqual([['python main.py a']]);
-});
-
-test("a program that takes one whole number is also run at the requirement's figures", () => {
-  const lines = (line: string) =>
-    readTrials(`\`\`\`\n${line}\n\`\`\``, target, [16, 4.5, 65]).map(({ steps }) => steps.at(-1)?.command);
-  expect(lines('python3 main.py 16')).toEqual(['python3 main.py 16', 'python3 main.py 65']);
-  for (const line of ['python3 main.py 3 4', 'python3 main.py Ann', "printf 'a' | python3 main.py 3"]) {
-    expect(lines(line)).toEqual([line]);
-  }
-});

@@ -1,5 +1,4 @@
 import type { CheckResult, Evidence, Verdict } from '../core/evidence.js';
-import { counted } from '../core/text.js';
 import { failures, isOwnTest } from './compare.js';
 import { isAgreed } from './trials.js';
 
@@ -19,9 +18,9 @@ export function judge(evidence: Evidence): { verdict: Verdict; reason: string } 
 
   const doubts = [
     failing.length > 0 &&
-      `${counted(failing.length, 'test')} that the model wrote still ${failing.length === 1 ? 'disagrees' : 'disagree'} (${list(failing.map(withErrorType))})`,
+      `${count(failing.length, 'test')} that the model wrote still ${failing.length === 1 ? 'disagrees' : 'disagree'} (${list(failing.map(withErrorType))})`,
     notRun.length > 0 &&
-      `${counted(notRun.length, 'check')} could not be run (${list(notRun.map(({ title }) => title))})`,
+      `${count(notRun.length, 'check')} could not be run (${list(notRun.map(({ title }) => title))})`,
     !met && 'no behaviour was confirmed against an expected result',
   ].filter(Boolean);
   const known = met ? `The program meets ${met}` : 'Nothing is known to be wrong';
@@ -45,19 +44,23 @@ function whoseResults(passed: CheckResult[]): string {
   const users = [
     from('user').length > 0 &&
       (passed.some(({ id }) => id === 'user:test') ? 'the test command' : "the project's tests"),
-    from('example').length > 0 && counted(from('example').length, 'example'),
+    from('example').length > 0 && count(from('example').length, 'example'),
   ].filter(Boolean);
   const whose = [
     users.length > 0 && `the user's expected results (${users.join(' and ')})`,
-    tester > 0 && `the Tester's expected results (${counted(tester, 'model-written test')})`,
-    agreed > 0 && `the results on which two of the model's samples agree (${counted(agreed, 'model-written input')})`,
-    own > 0 && `the Programmer's own expected results (${counted(own, 'model-written test')})`,
+    tester > 0 && `the Tester's expected results (${count(tester, 'model-written test')})`,
+    agreed > 0 && `the results on which two of the model's samples agree (${count(agreed, 'model-written input')})`,
+    own > 0 && `the Programmer's own expected results (${count(own, 'model-written test')})`,
   ];
   return whose.filter(Boolean).join(' and ');
 }
 
 function withErrorType({ title, errorType }: CheckResult): string {
   return errorType ? `${title} [${errorType}]` : title;
+}
+
+function count(n: number, noun: string): string {
+  return `${n} ${noun}${n === 1 ? '' : 's'}`;
 }
 
 function list(items: string[]): string {

@@ -1,7 +1,6 @@
 import type { Language } from '../language.js';
 import { withTree } from '../syntax.js';
 import { caseTests } from './case-tests.js';
-import { withoutDoubledSpaces } from './doubled-spaces.js';
 import { withForgottenImports } from './forgotten-imports.js';
 import { guide } from './guide.js';
 import { kindOf } from './kind.js';
@@ -28,7 +27,7 @@ export const python: Language = {
       (root) => !root.hasError && root.descendantsOfType('block').every((block) => block.namedChildCount > 0),
     ),
   outline: async (path, text) => (isSource(path) ? outline(text) : ''),
-  mend: async (text, requirement) => withoutDoubledSpaces(await withForgottenImports(text), requirement),
+  mend: withForgottenImports,
   placeholders,
   dependencies,
   requested,
