@@ -62,7 +62,7 @@ export interface Language {
   /** The file's interface: imports, constants, classes and signatures, without bodies. */
   outline(path: string, text: string): Promise<string>;
   /** The text with what can be corrected without a model, such as a forgotten standard import. */
-  mend?(text: string, requirement: string): Promise<string>;
+  mend?(text: string): Promise<string>;
   placeholders(files: Files): Promise<Problem[]>;
   /** Registry names of the third-party packages that the code needs, sorted; never a standard or a local module. */
   dependencies(files: Files): Promise<string[]>;
