@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Case, CaseStep } from '../core/evidence.js';
 import { acceptsEqualJson, portable, shownPort } from '../languages/case-rules.js';
 import type { Box, Exit } from '../sandbox/sandbox.js';
@@ -34,7 +35,9 @@ export function runCase(testCase: Case, bench: Bench): Promise<Outcome> {
     }
     const outcome = await runSteps(testCase.steps, box, bench, server.port);
     if (outcome.status !== 'fail') return outcome;
-    // A handler's error reaches the client as a bare 500; the cause is in the server's own output.
+    // A handler's error reaches the client as a bare 500; the cause is in the server's own output,
+    // where it may be logged just after the reply.
+    await sleep(200);
     const crash = crashOf({ ...(await server.running.stop()), code: 1, limit: null }, box, bench);
     return crash
       ? { ...outcome, ...crash, detail: `${outcome.detail}\nThe server reported:\n${crash.detail}` }
