@@ -29,7 +29,7 @@ export default defineConfig({
     license: { fileName: 'licenses.md' },
     rolldownOptions: {
       input: fileURLToPath(new URL('src/main.tsx', import.meta.url)),
-      output: { entryFileNames: 'studio.js', assetFileNames: 'studio.[ext]' },
+      output: { codeSplitting: false, entryFileNames: 'studio.js', assetFileNames: 'studio.[ext]' },
       // "use client" in the libraries means nothing to a page without a React server.
       onLog: (level, log, report) => (log.code === 'MODULE_LEVEL_DIRECTIVE' ? undefined : report(level, log)),
     },

@@ -33,8 +33,26 @@ export async function request(path: string, init: RequestInit = {}): Promise<Res
   throw failure(response.status, error.message, hint);
 }
 
+const askedEarly = new Map<string, Promise<unknown>>();
+
+/** Starts a request, whose answer or failure goes to the next `get` of that path. */
+export function askEarly(path: string): void {
+  const answer = get(path);
+  answer.catch(() => undefined);
+  askedEarly.set(path, answer);
+}
+
 export async function get<T>(path: string): Promise<T> {
-  return shared ? (shared.answers[path] as T) : (await request(path)).json();
+  if (shared) return shared.answers[path] as T;
+  const early = askedEarly.get(path) as Promise<T> | undefined;
+  askedEarly.delete(path);
+  return early ?? (await request(path)).json();
+}
+
+export const pageSize = 50;
+
+export function runsPath({ q, state, offset }: { q: string; state: string; offset: number }): string {
+  return `/runs?${new URLSearchParams({ q, limit: `${pageSize}`, offset: `${offset}`, ...(state && { state }) })}`;
 }
 
 export async function post(path: string, body: object = {}): Promise<{ run: string }> {

@@ -3,7 +3,6 @@ import type { RunUsage } from '../../src/core/result.js';
 
 const whole = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 const short = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
-const day = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', year: 'numeric' });
 
 export const number = (value: number): string => whole.format(value);
 export const compact = (value: number): string => short.format(value).toLowerCase();
@@ -31,7 +30,8 @@ export function cost(costUsd: number | null, estimated = false): string {
 export function ago(iso: string): string {
   const ms = Date.now() - Date.parse(iso);
   if (ms < 60_000) return 'just now';
-  return ms < 7 * 86_400_000 ? `${prettyMs(ms, { compact: true })} ago` : day.format(new Date(iso));
+  if (ms < 7 * 86_400_000) return `${prettyMs(ms, { compact: true })} ago`;
+  return new Date(iso).toLocaleDateString('en-GB', { day: 'numeric', month: 'short', year: 'numeric' });
 }
 
 /** `local:org/Name` and `local:/path/Name.gguf` are known by their last part. */

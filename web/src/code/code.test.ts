@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { splitFences } from './fences.js';
-import { highlight, slice } from './highlight.js';
+import { highlight } from './highlight.js';
+import { slice } from './pieces.js';
 
 test('a reply splits into prose and code, with inner and unclosed fences', () => {
   expect(splitFences('Here:\n````md\n```sh\nls\n```\n````\n**main.py**\n```\nprint(')).toEqual([

@@ -1,7 +1,7 @@
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { plural } from '../format.js';
 import { Some } from '../ui/more.js';
-import { highlight, type Piece } from './highlight.js';
+import { type Piece, plain } from './pieces.js';
 
 const foldedLines = 9;
 
@@ -13,10 +13,26 @@ export function Pieces({ of }: { of: Piece[] }): ReactNode {
   ));
 }
 
+type Highlight = (text: string, language: string) => Piece[][];
+let loaded: Highlight | undefined;
+
+/** Setting up the grammars takes longer than drawing a page, so the first code is shown plain until they are ready. */
+function useHighlight(): Highlight {
+  const [highlight, setHighlight] = useState<Highlight>(() => loaded ?? plain);
+  useEffect(() => {
+    import('./highlight.js').then((module) => {
+      loaded = module.highlight;
+      setHighlight(() => module.highlight);
+    });
+  }, []);
+  return highlight;
+}
+
 export function useLines(text: string, language: string): { number: number; pieces: Piece[] }[] {
+  const highlight = useHighlight();
   return useMemo(
     () => highlight(text.replace(/\r?\n$/, ''), language).map((pieces, index) => ({ number: index + 1, pieces })),
-    [text, language],
+    [highlight, text, language],
   );
 }
 

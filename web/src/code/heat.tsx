@@ -3,7 +3,7 @@ import type { FileConfidence } from '../../../src/uncertainty/doubts.js';
 import type { LineConfidence, TokenConfidence } from '../../../src/uncertainty/lines.js';
 import { percent } from '../format.js';
 import { Pieces, useLines } from './code.js';
-import { type Piece, slice } from './highlight.js';
+import { type Piece, slice } from './pieces.js';
 
 /** A token is one step hotter for each of these that its probability is below. */
 const steps = [0.9, 0.7, 0.5, 0.25];

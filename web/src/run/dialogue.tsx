@@ -1,10 +1,12 @@
-import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from 'react';
+import { type ReactNode, useDeferredValue, useEffect, useLayoutEffect, useRef, useState } from 'react';
 import { number } from '../format.js';
 import { Entry, type Open } from './entry.js';
 import type { Moment } from './replay.js';
 
 /** How many entries are drawn at once. */
 const windowSize = 60;
+/** The last of them fill the pane, so the first frame leaves out the others. */
+const firstFrame = 20;
 
 /** `wanted` is an event to scroll to. Otherwise the dialogue stays at its end until the reader scrolls away. */
 export function Dialogue({
@@ -22,7 +24,7 @@ export function Dialogue({
   const [held, setHeld] = useState<number | null>(null);
   const last = Math.max(0, entries.length - windowSize);
   const from = Math.min(held ?? last, last);
-  const shown = entries.slice(from, from + windowSize);
+  const shown = entries.slice(from, from + windowSize).slice(-useDeferredValue(windowSize, firstFrame));
   const [target, setTarget] = useState(wanted);
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: only a new wish moves the window, not a new entry.

@@ -12,7 +12,8 @@ import { Picker } from './picker.js';
 import { placeOf, type Revision } from './story.js';
 
 interface Props {
-  run: string;
+  /** Where to ask for the user's files as they were. A new project has none. */
+  originalsPath: string | null;
   revisions: Revision[];
   report?: Report;
   seq?: number;
@@ -22,7 +23,7 @@ interface Props {
 const fateOf = ({ decision }: Revision): 'kept' | 'rejected' | 'unchecked' =>
   !decision ? 'unchecked' : decision.kept ? 'kept' : 'rejected';
 
-export function Files({ run, revisions, report, seq, choose }: Props): ReactNode {
+export function Files({ originalsPath, revisions, report, seq, choose }: Props): ReactNode {
   const chosen = revisions.find(({ event }) => event.seq === seq) ?? (report ? undefined : revisions.at(-1));
   if (!chosen && !report) {
     return (
@@ -42,7 +43,12 @@ export function Files({ run, revisions, report, seq, choose }: Props): ReactNode
         whole={report && 'Delivered'}
       />
       {chosen ? (
-        <Changes key={chosen.number} run={run} revision={chosen} earlier={revisions[chosen.number - 2]} />
+        <Changes
+          key={chosen.number}
+          originalsPath={originalsPath}
+          revision={chosen}
+          earlier={revisions[chosen.number - 2]}
+        />
       ) : (
         report && <Delivered report={report} />
       )}
@@ -50,9 +56,11 @@ export function Files({ run, revisions, report, seq, choose }: Props): ReactNode
   );
 }
 
-function Changes({ run, revision, earlier }: { run: string; revision: Revision; earlier?: Revision }): ReactNode {
+function Changes(props: Pick<Props, 'originalsPath'> & { revision: Revision; earlier?: Revision }): ReactNode {
+  const { originalsPath, revision, earlier } = props;
   const { event, decision } = revision;
-  const { data: originals, error } = useAnswer<Record<string, string>>(`/runs/${run}/originals`);
+  const { data, error } = useAnswer<Record<string, string>>(originalsPath);
+  const originals = originalsPath ? data : {};
   if (!originals) return <Pending error={error} />;
   return (
     <>

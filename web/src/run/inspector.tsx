@@ -26,6 +26,7 @@ export function Inspector(props: { moment: Moment; version: number; tab?: Tab; s
     files: story.revisions.length,
     checks: rounds.length,
   };
+  const originalsPath = only(events, 'run.started')[0]?.task.repo ? `/runs/${summary.run}/originals` : null;
   const choose = (chosen?: number): void => open(tab, chosen);
   useKeys(Object.fromEntries(tabs.map((name, index) => [index + 1, () => open(name)])));
 
@@ -59,7 +60,13 @@ export function Inspector(props: { moment: Moment; version: number; tab?: Tab; s
           {tab === 'confidence' && <Confidence key={version} run={summary.run} events={events} />}
           {tab === 'gate' && <Gates gates={gates} events={events} seq={seq} />}
           {tab === 'files' && (
-            <Files run={summary.run} revisions={story.revisions} report={report} seq={seq} choose={choose} />
+            <Files
+              originalsPath={originalsPath}
+              revisions={story.revisions}
+              report={report}
+              seq={seq}
+              choose={choose}
+            />
           )}
           {tab === 'checks' && <Checks rounds={rounds} report={report} seq={seq} choose={choose} />}
           {tab === 'verdict' && <Verdict report={report} run={summary.run} out={summary.out} />}

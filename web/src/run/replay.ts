@@ -56,12 +56,14 @@ export function useReplay({ events, texts, summary }: LiveRun): [Replay, Moment]
 
   const past = useMemo(() => {
     const seen = events.slice(0, count);
-    return { events: seen, story: storyOf(seen, clock), summary: foldRun(summary.run, seen) };
-  }, [events, count, clock, summary.run]);
+    return { events: seen, story: storyOf(seen, clock) };
+  }, [events, count, clock]);
+  const replaying = time !== null;
+  const then = useMemo(() => replaying && foldRun(summary.run, past.events), [replaying, summary.run, past]);
   const moment =
-    time === null
+    time === null || !then
       ? { ...past, summary, texts }
-      : { ...past, summary: { ...past.summary, durationMs: time }, texts: writtenBy(time, events, clock, count) };
+      : { ...past, summary: { ...then, durationMs: time }, texts: writtenBy(time, events, clock, count) };
   return [{ clock, time, count, playing, seek, step, toggle }, moment];
 }
 

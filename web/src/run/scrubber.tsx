@@ -6,8 +6,8 @@ import { useKeys } from '../ui/keys.js';
 import type { Replay } from './replay.js';
 import { roleStyle } from './roles.js';
 
-/** More marks than this would be narrower than a pixel or two. */
-const slots = 500;
+/** More marks than this would cover each other. */
+const slots = 250;
 const strides: Record<string, number> = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
 export function Scrubber({ events, replay }: { events: ShownEvent[]; replay: Replay }): ReactNode {
@@ -59,16 +59,18 @@ export function Scrubber({ events, replay }: { events: ShownEvent[]; replay: Rep
 /** A bar for each reply, in its role's colour, and for each round of checks. */
 function marksOf(events: ShownEvent[], clock: number[]): ReactNode[] {
   const end = clock.at(-1) ?? 1;
-  const marks = new Map<number, ReactNode>();
-  for (const [index, event] of events.entries()) {
-    if (!('ms' in event)) continue;
+  const spans = new Map<number, { event: ShownEvent; from: number; to: number }>();
+  events.forEach((event, index) => {
+    if (!('ms' in event)) return;
     const to = clock[index] ?? 0;
     const from = Math.max(0, to - event.ms);
+    spans.set(Math.floor((from / end) * slots), { event, from, to });
+  });
+  return [...spans.values()].map(({ event, from, to }) => {
     const place = { left: `${(from / end) * 100}%`, width: `${((to - from) / end) * 100}%` };
     const failed = event.type === 'check' && event.result.results.some(({ status }) => status === 'fail');
     const look = event.type === 'ask' ? 'role' : event.type === 'check' ? `checks ${failed ? 'bad' : 'good'}` : 'doubt';
     const style = event.type === 'ask' ? { ...place, ...roleStyle(event.role) } : place;
-    marks.set(Math.floor((from / end) * slots), <i key={event.seq} className={look} style={style} />);
-  }
-  return [...marks.values()];
+    return <i key={event.seq} className={look} style={style} />;
+  });
 }

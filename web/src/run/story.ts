@@ -52,8 +52,10 @@ export function storyOf(events: ShownEvent[], clock: number[]): Story {
   const revisions: Revision[] = [];
   const byCandidate = new Map<string | undefined, Revision>();
 
-  const holders = (key: string): StepNode[] =>
-    [...key.matchAll(/\//g)].flatMap(({ index }) => all.get(key.slice(0, index)) ?? []);
+  const holderOf = (key: string): StepNode | undefined => {
+    const outer = key.slice(0, Math.max(0, key.lastIndexOf('/')));
+    return outer ? (all.get(outer) ?? holderOf(outer)) : undefined;
+  };
   const open = (key: string, seq: number, began: number): StepNode => {
     const [name = '', within = ''] = key.split('/').reverse();
     const step: StepNode = {
@@ -68,7 +70,7 @@ export function storyOf(events: ShownEvent[], clock: number[]): Story {
       tokens: 0,
       children: [],
     };
-    const holder = holders(key).at(-1);
+    const holder = holderOf(key);
     if (holder) holder.children.push(step);
     else steps.set(key, step);
     all.set(key, step);
@@ -92,7 +94,9 @@ export function storyOf(events: ShownEvent[], clock: number[]): Story {
       if (event.type === 'ask.started') speaking.set(event.key, entries.length);
       else {
         speaking.delete(event.key);
-        for (const step of holders(event.key)) step.tokens += tokensOf(event.result.usage);
+        for (let step = holderOf(event.key); step; step = holderOf(step.key)) {
+          step.tokens += tokensOf(event.result.usage);
+        }
       }
     } else if (event.type === 'run.stopped' || event.type === 'run.resumed') {
       for (const place of speaking.values()) entries[place] = null;

@@ -3,7 +3,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import type { RunSummary } from '../../../src/core/result.js';
 import { type RunList, type RunState, runStates, stateOf } from '../../../src/studio/shapes.js';
-import { useAnswer } from '../api.js';
+import { pageSize, runsPath, useAnswer } from '../api.js';
 import { ago, compact, cost, duration, headline, modelName, number, sentence, tokensOf } from '../format.js';
 import { Inline } from '../ui/inline.js';
 import { useKeys } from '../ui/keys.js';
@@ -11,12 +11,9 @@ import { Pill } from '../ui/marks.js';
 import { Alert, Empty, Pending } from '../ui/states.js';
 import { StartingRuns } from './starting.js';
 
-const pageSize = 50;
-
 export function RunsPage({ compose }: { compose(): void }): ReactNode {
   const [{ q, state, offset }, setQuery] = useState({ q: '', state: '' as RunState | '', offset: 0 });
-  const query = new URLSearchParams({ q, limit: `${pageSize}`, offset: `${offset}`, ...(state && { state }) });
-  const { data, error } = useAnswer<RunList>(`/runs?${query}`, 1500);
+  const { data, error } = useAnswer<RunList>(runsPath({ q, state, offset }), 1500);
   const search = useRef<HTMLInputElement>(null);
   useKeys({ '/': () => search.current?.focus(), j: () => focusRow(1), k: () => focusRow(-1) });
   if (!data) return <Pending error={error} />;
