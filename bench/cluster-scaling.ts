@@ -4,63 +4,86 @@ import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { query } from '../test/support/services.js';
-import { startCluster } from '../test/support/services-cluster.js';
+import { type Cluster, startCluster } from '../test/support/services-cluster.js';
 import { cpuSeconds } from './cluster-cpu.js';
 
 const [many = 8, runsEach = 4, calls = 10] = process.argv.slice(2).map(Number);
-const target = 0.85;
-const saturated = 0.9;
+const [target, saturated, callMs, sampleMs] = [0.85, 0.9, 1000, 250];
 
-async function measure(workers: number): Promise<Record<'runsPerMinute' | 'cpuBusy', number> & Record<string, number>> {
+type Cpu = ReturnType<typeof cpuSeconds>;
+const busyShare = (from: Cpu, to: Cpu): number => (to.busy - from.busy) / (to.all - from.all);
+
+/** Each reading has the time, the CPU used, and for how long every core has been busy. */
+function startMeter(): { read(): { ms: number; cpu: Cpu; saturatedMs: number }; stop(): void } {
+  let last = { ms: performance.now(), cpu: cpuSeconds(), saturatedMs: 0 };
+  const timer = setInterval(() => {
+    const [ms, cpu] = [performance.now(), cpuSeconds()];
+    last = { ms, cpu, saturatedMs: last.saturatedMs + (busyShare(last.cpu, cpu) >= saturated ? ms - last.ms : 0) };
+  }, sampleMs);
+  return { read: () => ({ ...last, ms: performance.now(), cpu: cpuSeconds() }), stop: () => clearInterval(timer) };
+}
+
+async function databaseBytes({ postgres }: Cluster): Promise<number> {
+  const [row] = await query<{ size: string }>(postgres.url, 'select pg_database_size(current_database()) size');
+  return Number(row?.size);
+}
+
+/**
+ * The queue is never empty, and each worker's first and last run are not counted. All runs are equally long, so workers
+ * that begin together also check their programs together, every time. With `spread` they begin across one run's length.
+ */
+async function measure(workers: number, spread: boolean) {
   const cluster = await startCluster({ calls, fsync: true });
-  const batch = async (name: string, count: number): Promise<void> => {
-    const tasks = Array.from({ length: count }, (_, index) => `${name}${index}`);
-    const results = await pLimit(2 * workers).map(tasks, (task) => cluster.submit(task));
-    const bad = results.find(({ verdict }) => verdict !== 'passed');
-    if (bad) throw new Error(`A run did not pass: ${bad.stop?.message ?? bad.report?.reason}`);
-  };
-  const databaseBytes = async (): Promise<number> => {
-    const [row] = await query<{ size: string }>(
-      cluster.postgres.url,
-      'select pg_database_size(current_database()) size',
-    );
-    return Number(row?.size);
-  };
+  const meter = startMeter();
   try {
-    cluster.script.before = () => sleep(1_000);
-    const started = await Promise.all(Array.from({ length: workers }, () => cluster.startWorker()));
-    await batch('warm', workers);
+    const begun = new Set<string>();
+    cluster.script.before = ({ task }) => {
+      const delay = spread && !begun.has(task) && begun.size < workers ? (begun.size * calls * callMs) / workers : 0;
+      begun.add(task);
+      return sleep(callMs + delay);
+    };
+    const [worker] = await Promise.all(Array.from({ length: workers }, () => cluster.startWorker()));
     const runs = workers * runsEach;
-    const [bytes, before, began] = [await databaseBytes(), cpuSeconds(), performance.now()];
-    await batch('run', runs);
-    const [after, minutes] = [cpuSeconds(), (performance.now() - began) / 60_000];
-    const metrics = await (await fetch(`${started[0]?.url}/metrics`)).text();
+    const tasks = Array.from({ length: runs + 2 * workers }, (_, index) => `run${index}`);
+    const bytes = await databaseBytes(cluster);
+    const ends: ReturnType<typeof meter.read>[] = [];
+    await pLimit(2 * workers).map(tasks, async (task) => {
+      const { verdict, stop, report } = await cluster.submit(task);
+      if (verdict !== 'passed') throw new Error(`A run did not pass: ${stop?.message ?? report?.reason}`);
+      ends.push(meter.read());
+    });
+    const [from, to] = [ends[workers - 1]!, ends[workers + runs - 1]!];
+    const metrics = await (await fetch(`${worker?.url}/metrics`)).text();
     return {
       workers,
       runs,
-      runsPerMinute: runs / minutes,
-      cpuBusy: (after.busy - before.busy) / (after.all - before.all),
-      cpuSecondsPerRun: (after.busy - before.busy) / runs,
-      databaseKbPerRun: ((await databaseBytes()) - bytes) / runs / 1000,
+      seconds: (to.ms - from.ms) / 1000,
+      saturatedSeconds: (to.saturatedMs - from.saturatedMs) / 1000,
+      runsPerMinute: (runs * 60_000) / (to.ms - from.ms),
+      cpuBusy: busyShare(from.cpu, to.cpu),
+      cpuSecondsPerRun: (to.cpu.busy - from.cpu.busy) / runs,
+      databaseKbPerRun: ((await databaseBytes(cluster)) - bytes) / tasks.length / 1000,
       workerMb: Number(/^process_resident_memory_bytes (\d+)/m.exec(metrics)?.[1]) / 1e6,
     };
   } finally {
+    meter.stop();
     await cluster.stop();
   }
 }
 
-const idleFrom = cpuSeconds();
+const idle = cpuSeconds();
 await sleep(2_000);
-const idleTo = cpuSeconds();
-const cpuBusyBefore = (idleTo.busy - idleFrom.busy) / (idleTo.all - idleFrom.all);
-const [one, all] = [await measure(1), await measure(many)];
-const efficiency = all.runsPerMinute / (many * one.runsPerMinute);
+const cpuBusyBefore = busyShare(idle, cpuSeconds());
+const one = await measure(1, false);
 
-function judge(): string {
-  if (efficiency >= target) return 'reached';
-  if (cpuBusyBefore > 0.2) return 'inconclusive: the machine was busy with something else';
-  return all.cpuBusy >= saturated ? 'the cores are the limit' : 'missed';
+/** The cores are the limit if all of them were busy for at least as long as the workers fell behind. */
+function judged(all: typeof one): typeof one & { efficiency: number; result: string } {
+  const efficiency = all.runsPerMinute / (many * one.runsPerMinute);
+  const short = all.saturatedSeconds >= all.seconds - one.seconds ? 'the cores are the limit' : 'missed';
+  const result = efficiency >= target ? 'reached' : short;
+  return { ...all, efficiency, result: cpuBusyBefore > 0.2 ? 'inconclusive: the machine was busy' : result };
 }
-const report = { cores: availableParallelism(), calls, cpuBusyBefore, one, all, efficiency, target, result: judge() };
+const [spread, inStep] = [judged(await measure(many, true)), judged(await measure(many, false))];
+const report = { cores: availableParallelism(), calls, cpuBusyBefore, target, one, spread, inStep };
 console.log(JSON.stringify(report, (_key, value) => (typeof value === 'number' ? Number(value.toFixed(2)) : value), 2));
-process.exitCode = /reached|limit/.test(report.result) ? 0 : 1;
+process.exitCode = [spread, inStep].every(({ result }) => /reached|limit/.test(result)) ? 0 : 1;

@@ -12,6 +12,10 @@ describe.runIf(process.platform === 'linux')('finding a sandbox', () => {
     expect(await diagnoseSandbox()).toEqual({ ok: true, detail: expect.stringMatching(/^bubblewrap \d/) });
   });
 
+  it('tries it once in a process', async () => {
+    expect(await openSandbox('auto')).toBe(await openSandbox('auto'));
+  });
+
   it('refuses without one, and names the way out', async () => {
     vi.stubEnv('PATH', '/nonexistent');
     await expect(openSandbox('auto')).rejects.toMatchObject({

@@ -17,13 +17,19 @@ interface SandboxDiagnosis {
 
 type Search = { sandbox: Sandbox; detail: string } | { sandbox: null; detail: string; hint: string };
 
+/** By the PATH that they were found on. A trial starts a whole box, and a worker or an evaluation opens many runs. */
+const tried = new Map<string | undefined, Sandbox>();
+
 /** `auto` is this platform's sandbox, tried once before it is returned. It never falls back to `none`. */
 export async function openSandbox(mode: 'auto' | 'none'): Promise<Sandbox> {
   if (process.platform === 'win32') throw new SurefootError('setup', windows.detail, { hint: windows.hint });
   if (mode === 'none') return noSandbox;
+  const known = tried.get(process.env.PATH);
+  if (known) return known;
   const found = await search();
-  if (found.sandbox) return found.sandbox;
-  throw new SurefootError('setup', found.detail, { hint: found.hint });
+  if (!found.sandbox) throw new SurefootError('setup', found.detail, { hint: found.hint });
+  tried.set(process.env.PATH, found.sandbox);
+  return found.sandbox;
 }
 
 export async function diagnoseSandbox(): Promise<SandboxDiagnosis> {
