@@ -52,7 +52,8 @@ async function measure(workers: number, spread: boolean) {
       if (verdict !== 'passed') throw new Error(`A run did not pass: ${stop?.message ?? report?.reason}`);
       ends.push(meter.read());
     });
-    const [from, to] = [ends[workers - 1]!, ends[workers + runs - 1]!];
+    const [from, to] = [ends[workers - 1], ends[workers + runs - 1]];
+    if (!from || !to) throw new Error('Give at least one worker and one run each.');
     const metrics = await (await fetch(`${worker?.url}/metrics`)).text();
     return {
       workers,
