@@ -17,7 +17,7 @@ export interface LogitReader {
 }
 
 interface Sampler {
-  applyConfig(config: { temperature: number; topK?: number; seed?: number }): void;
+  applyConfig(config: { temperature: number; topK?: number; minP?: number; seed: number }): void;
   dispose(): void;
 }
 
@@ -26,7 +26,7 @@ interface Internals {
   model: { _model: unknown; _llama: { _bindings: { AddonSampler: new (model: unknown) => Sampler } } };
   context: {
     _ctx: {
-      sampleToken(row: number, by: Sampler, list: boolean, confidence: boolean): Promise<[TokenId, number[], number]>;
+      sampleToken(row: number, by: Sampler, list: boolean, confidence: boolean): Promise<[TokenId, number[]]>;
     };
   };
   _contextShift: unknown;
@@ -41,6 +41,8 @@ interface Internals {
 }
 
 const candidateCount = 40;
+/** Tokens this much less likely than the best are left out of the sum. With them, the engine sorts the whole vocabulary. */
+const negligible = 1e-7;
 
 /**
  * The public API gives either the whole vocabulary, which is slow, or values renormalised within the top k, which are
@@ -54,12 +56,12 @@ export function logitReaderFor(sequence: LlamaContextSequence): LogitReader {
     return made;
   };
   const top = sampler({ temperature: 1, topK: candidateCount, seed: 0 });
-  const greedy = sampler({ temperature: 0 });
+  const whole = sampler({ temperature: 1, minP: negligible, seed: 0 });
 
   async function candidatesAt(row: number): Promise<Candidate[]> {
     const [, pairs] = await internals.context._ctx.sampleToken(row, top, true, false);
-    const [, , best] = await internals.context._ctx.sampleToken(row, greedy, false, true);
-    const scale = best / (pairs[1] as number);
+    const [, [, best]] = await internals.context._ctx.sampleToken(row, whole, true, false);
+    const scale = (best as number) / (pairs[1] as number);
     return Array.from({ length: pairs.length / 2 }, (_, rank) => ({
       id: pairs[2 * rank] as TokenId,
       logprob: Math.min(0, Math.log((pairs[2 * rank + 1] as number) * scale)),
@@ -92,7 +94,7 @@ export function logitReaderFor(sequence: LlamaContextSequence): LogitReader {
     rewind: (length) => sequence.eraseContextTokenRanges([{ start: length, end: sequence.nextTokenIndex }]),
     dispose() {
       top.dispose();
-      greedy.dispose();
+      whole.dispose();
     },
   };
 }
