@@ -3,6 +3,7 @@ import type { Token as TokenId } from 'node-llama-cpp';
 import { expect, test } from 'vitest';
 import { decode, type Step } from './decode.js';
 import type { Candidate, LogitReader } from './logits.js';
+import { promptLookup } from './lookup.js';
 import { sample } from './sample.js';
 
 const candidate = (id: number, probability: number): Candidate => ({
@@ -46,6 +47,19 @@ test('guessing changes no token and no probability, and respects the limit', asy
 test('a copy takes far fewer batches than tokens', async () => {
   expect((await run(true, 0, 1, 120)).batches).toBeLessThan(15);
   expect((await run(false, 0, 1, 120)).batches).toBe(120);
+});
+
+test.each([
+  [3, 0],
+  [4, 3],
+  [6, 3],
+  [7, 7],
+  [12, 11],
+  [50, 31],
+])('after a match of %d tokens, a guess of %d fills whole groups of four', (matched, guessed) => {
+  const text = Array.from({ length: 100 }, (_, index) => index);
+  const guess = promptLookup().guess([...text, ...text.slice(0, matched)]);
+  expect(guess).toEqual(text.slice(matched, matched + guessed));
 });
 
 test.each([

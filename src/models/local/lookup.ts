@@ -1,10 +1,11 @@
 /**
- * On a CPU, a batch of 8 tokens costs about as much as 4.5 single ones, and one of 16 as 6.5. So a guess pays only
- * if about `breakEven` of its tokens hold, and is made only after a long match.
+ * On a CPU the engine reads a batch four tokens at a time: 4 cost as much as 1.7 single ones, 5 to 8 as 2.8, and 32 as 9.
+ * So a batch is cut to whole groups, and a guess pays only if about `breakEven` of its tokens hold.
  */
-const breakEven = 4;
-const shortestMatch = 6;
-const longestMatch = 24;
+const group = 4;
+const breakEven = 2;
+const shortestMatch = 4;
+const longestMatch = 31;
 
 interface Guesser<Id> {
   /** What followed the last time that the history's end occurred. The longer the match, the longer the guess. */
@@ -20,7 +21,9 @@ export function promptLookup<Id>(): Guesser<Id> {
     guess(history) {
       const { length, next } = longestRepeat(history);
       const guess = length >= needed ? history.slice(next, next + length) : [];
-      return guess.length >= breakEven ? guess : [];
+      // The batch also holds the token before the guess.
+      const spare = (guess.length + 1) % group;
+      return guess.slice(0, Math.max(0, guess.length - spare));
     },
     settle(held) {
       needed = held >= breakEven ? shortestMatch : Math.min(needed * 2, longestMatch);
