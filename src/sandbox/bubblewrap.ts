@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
-import { release } from 'node:os';
+import { availableParallelism, release } from 'node:os';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
@@ -85,6 +85,9 @@ export function kernelCountsTasks(how: Bubblewrap): boolean {
   return process.getuid?.() !== 0 && release().localeCompare('5.14', 'en', { numeric: true }) >= 0;
 }
 
+/** Node 24 reserves 512 MiB for each thread's compiled code, which the kernel counts as data though it is not used. */
+const roomForThreads = Number.parseInt(process.versions.node, 10) > 20 ? (availableParallelism() + 16) * 512 * MiB : 0;
+
 /**
  * Backstops for what can happen between two readings of the meter. They are wide, since the kernel counts threads as
  * processes, and stacks and untouched heap as data. A cap on address space would stop V8 and Chromium from starting.
@@ -94,7 +97,7 @@ function kernelCaps(how: Bubblewrap, limits: Limits): string[] {
     'prlimit',
     '--core=0',
     `--fsize=${Math.ceil(limits.fileBytes)}`,
-    `--data=${Math.ceil(limits.memoryBytes * 2 + 1024 * MiB)}`,
+    `--data=${Math.ceil(limits.memoryBytes * 2 + 1024 * MiB + roomForThreads)}`,
     ...(kernelCountsTasks(how) ? [`--nproc=${limits.processes * 4 + 64}`] : []),
     '--',
   ];

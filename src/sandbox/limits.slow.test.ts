@@ -22,6 +22,8 @@ await build({
 
 const node = (code: string): string => `'${process.execPath}' -e '${code}'`;
 const hold = (mib: number): string => node(`const held = Buffer.alloc(${mib * MiB}, 1); setTimeout(() => held, 20000)`);
+const threads = (count: number, resourceLimits: string): string =>
+  `for (let i = 0; i < ${count}; i++) new worker_threads.Worker("setTimeout(() => {}, 3000)", { eval: true, resourceLimits: ${resourceLimits} })`;
 
 /** Every program ends by itself in the end, and `nap` is a sleep that can be told from any other on the machine. */
 const cases: [name: string, line: string, limits: Partial<Limits>, limit: Exit['limit']][] = [
@@ -37,6 +39,7 @@ const cases: [name: string, line: string, limits: Partial<Limits>, limit: Exit['
     'memory',
   ],
   ['stays within a small memory cap', node('1'), { memoryBytes: 100 * MiB }, null],
+  ['has a pool of idle threads', node(threads(16, '{}')), {}, null],
   ['starts many processes', 'for i in $(seq 40); do nap & done; wait', { processes: 10 }, 'processes'],
   ['writes a large file', 'exec head -c 4000000 /dev/zero > big', { fileBytes: MiB }, 'disk'],
   ['fills the disk', 'for i in $(seq 20); do head -c 500000 /dev/zero > $i; done; nap', { diskBytes: 2 * MiB }, 'disk'],
@@ -102,9 +105,8 @@ describe.runIf(process.platform === 'linux').each(settings)('limits ($mode, $who
   });
 
   it.runIf(mode === 'auto')('has the kernel refuse tasks that the meter does not count', async () => {
-    const threads =
-      'for (let i = 0; i < 100; i++) new worker_threads.Worker("setTimeout(() => {}, 3000)", { eval: true, resourceLimits: { stackSizeMb: 1 } })';
-    const exit = await drive(node(threads), { processes: 2, memoryBytes: 4096 * MiB }).exit();
+    const small = threads(100, '{ stackSizeMb: 1, codeRangeSizeMb: 8 }');
+    const exit = await drive(node(small), { processes: 2, memoryBytes: 4096 * MiB }).exit();
     expect(exit.stderr).toContain('EAGAIN');
   });
 });

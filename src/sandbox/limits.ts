@@ -22,7 +22,7 @@ export interface Meter {
 /** The kernel enforces some caps by refusing a call, and the program then ends by itself with one of these. */
 const refusals = [
   { limit: 'disk', says: /File too large|File size limit exceeded|EFBIG|No space left on device|ENOSPC/ },
-  { limit: 'memory', says: /^MemoryError|heap out of memory|Array buffer allocation failed|std::bad_alloc/m },
+  { limit: 'memory', says: /^MemoryError|(heap|process) out of memory|Array buffer allocation failed|std::bad_alloc/m },
   { limit: 'processes', says: /can't start new thread|Cannot fork|fork: (retry: )?Resource temporarily/ },
 ] as const;
 
