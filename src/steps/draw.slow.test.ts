@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { PNG } from 'pngjs';
 import { expect, onTestFinished, test } from 'vitest';
+import { lacksTk } from '../../test/support/lacking.js';
 import { file, team } from '../../test/support/team.js';
 import { withStore } from '../run/host.js';
 
@@ -18,23 +19,26 @@ const settings = { skip: ['design', 'testing', 'documenting'] };
 const isRed = ({ data }: PNG) =>
   data.some((byte, at) => at % 4 === 0 && byte === 255 && data[at + 1] === 0 && data[at + 2] === 0);
 
-test('the chat model draws, an outside reference is sent back, and the window shows the image', async () => {
-  const run = team({
-    'image.0': [svg('<image href="ball.png"/>'), svg('<circle cx="5" cy="5" r="5" fill="red"/>')],
-    images: '- `assets/ball.png` (64x48): a red ball',
-    wire: showing('assets/ball.png'),
-    write: window(),
-  });
-  const { report } = await run.build(requirement, { settings });
-  expect(run.calls[3]?.prompt).toContain('outside itself');
-  expect(run.calls[4]?.prompt).toContain('assets/ball.png (64x48): a red ball');
-  expect(PNG.sync.read(readFileSync(join(run.out, 'assets/ball.png')))).toMatchObject({ width: 64, height: 48 });
-  expect(report?.checks.filter(({ status }) => status !== 'pass')).toEqual([]);
-  const screenshot = await withStore(run, (store) =>
-    store.blobs.get(report!.checks.find((check) => check.screenshot)!.screenshot!),
-  );
-  expect(isRed(PNG.sync.read(Buffer.from(screenshot)))).toBe(true);
-});
+test.skipIf(lacksTk())(
+  'the chat model draws, an outside reference is sent back, and the window shows the image',
+  async () => {
+    const run = team({
+      'image.0': [svg('<image href="ball.png"/>'), svg('<circle cx="5" cy="5" r="5" fill="red"/>')],
+      images: '- `assets/ball.png` (64x48): a red ball',
+      wire: showing('assets/ball.png'),
+      write: window(),
+    });
+    const { report } = await run.build(requirement, { settings });
+    expect(run.calls[3]?.prompt).toContain('outside itself');
+    expect(run.calls[4]?.prompt).toContain('assets/ball.png (64x48): a red ball');
+    expect(PNG.sync.read(readFileSync(join(run.out, 'assets/ball.png')))).toMatchObject({ width: 64, height: 48 });
+    expect(report?.checks.filter(({ status }) => status !== 'pass')).toEqual([]);
+    const screenshot = await withStore(run, (store) =>
+      store.blobs.get(report!.checks.find((check) => check.screenshot)!.screenshot!),
+    );
+    expect(isRed(PNG.sync.read(Buffer.from(screenshot)))).toBe(true);
+  },
+);
 
 test('an image service is asked once and scaled down, and an image that does not exist fails a check', async () => {
   const large = new PNG({ width: 1024, height: 1024 });

@@ -2,8 +2,9 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Browser, Locator, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from 'vitest';
 import { runCli } from '../../test/support/cli.js';
+import { lacksBrowser } from '../../test/support/lacking.js';
 import { launchBrowser, startStudio } from '../../test/support/studio.js';
 import { file, type Line, team } from '../../test/support/team.js';
 import type { RunOptions } from '../run/build.js';
@@ -12,6 +13,8 @@ const requirement = 'main.py greets the name in its argument.\n\n    $ python ma
 const program = (word: string): string => file('main.py', `import sys\nprint("${word}, " + sys.argv[1])`);
 const single = { chain: 'single' };
 const weak = { strength: 'weak' } as const;
+
+const test = anyTest.skipIf(await lacksBrowser());
 
 let browser: Browser;
 beforeAll(async () => {

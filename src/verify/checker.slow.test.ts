@@ -1,5 +1,6 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { useChecker } from '../../test/support/checking.js';
+import { lacksTk } from '../../test/support/lacking.js';
 import type { CheckerSetup } from './checker.js';
 import { createChecker } from './checker.js';
 
@@ -205,7 +206,7 @@ HTTPServer(("127.0.0.1", 8123), Handler).serve_forever()
   });
 });
 
-it('starts a window that stays up, and needs no package for tkinter', async () => {
+it.skipIf(lacksTk())('starts a window that stays up, and needs no package for tkinter', async () => {
   const { verdict, byId } = await check(
     'import tkinter as tk\nroot = tk.Tk()\ntk.Label(root, text="Hi").pack()\nroot.mainloop()\n',
   );

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { lacksBrowser, lacksDisplay, lacksTk } from '../support/lacking.js';
 import { file, team } from '../support/team.js';
 import { checkOf, follow, type Program, plant, reportOf, writes } from './support.js';
 
@@ -110,15 +111,19 @@ test('adds one', () => assert.equal(step(1), 2));
   fault: ['index.html', "getElementById('count')", "getElementById('total')"],
 };
 
-describe.each([tk, pygame, page])('$name', ({ requirement, program, tests, fault }) => {
-  test('passes, and so do its delivered tests', async () => {
+describe.each([
+  { ...tk, skip: lacksTk() },
+  { ...pygame, skip: lacksDisplay() },
+  { ...page, skip: await lacksBrowser() },
+])('$name', ({ requirement, program, tests, fault, skip }) => {
+  test.skipIf(skip)('passes, and so do its delivered tests', async () => {
     const run = team(writes(program, { '/unit-tests/': tests }));
     const report = reportOf(await run.build(requirement, { settings }), 'passed');
     expect(checkOf(report, 'probe:start')?.screenshot).toBeTruthy();
     expect(await follow(report, run.out)).toMatch(/Ran 1 test|pass 1\n/);
   });
 
-  test('fails with a fault in a handler', async () => {
+  test.skipIf(skip)('fails with a fault in a handler', async () => {
     const run = team(writes(plant(program, ...fault), { '/unit-tests/': tests }));
     const report = reportOf(await run.build(requirement, { settings }), 'failed');
     const probe = checkOf(report, 'probe:start');

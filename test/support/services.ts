@@ -10,6 +10,7 @@ import { Redis } from 'ioredis';
 import pRetry from 'p-retry';
 import pg from 'pg';
 import which from 'which';
+import { skipsFor } from './lacking.js';
 
 // Real servers on loopback, each in a temporary folder of its own.
 
@@ -25,13 +26,8 @@ const path = [
 
 export const program = (name: string): string => which.sync(name, { path });
 
-/** For `skipIf`. In CI nothing is skipped: a missing program fails the test. */
-export function lacks(...names: string[]): boolean {
-  const missing = names.filter((name) => !which.sync(name, { path, nothrow: true }));
-  if (missing.length === 0 || process.env.CI === 'true') return false;
-  console.warn(`Skipping the tests that need ${missing.join(', ')}.`);
-  return true;
-}
+export const lacks = (...names: string[]): boolean =>
+  skipsFor(names.filter((name) => !which.sync(name, { path, nothrow: true })));
 
 export interface Service {
   url: string;

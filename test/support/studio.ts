@@ -1,8 +1,8 @@
 import { type Browser, chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
-import which from 'which';
 import type { RunOptions } from '../../src/run/build.js';
 import { type Address, serveStudio } from '../../src/studio/server.js';
+import { findBrowser } from '../../src/verify/probes/browser.js';
 
 export interface TestStudio extends Address {
   /** A request under /api with the token: a POST if there is a body. */
@@ -33,10 +33,8 @@ export async function startStudio(options: RunOptions): Promise<TestStudio> {
   };
 }
 
-export function launchBrowser(): Promise<Browser> {
-  const names = ['chromium', 'chromium-browser', 'google-chrome'];
-  const executablePath =
-    process.env.CHROME_PATH ?? names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+export async function launchBrowser(): Promise<Browser> {
+  const executablePath = await findBrowser();
   if (!executablePath) throw new Error('These tests need Chromium. Install it, or set CHROME_PATH.');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { runCli } from '../../../test/support/cli.js';
+import { lacksTk } from '../../../test/support/lacking.js';
 import type { FolderScores } from '../../eval/metrics/folders.js';
 
 function folderOf(files: Record<string, string>): { cwd: string; score(...args: string[]): ReturnType<typeof runCli> } {
@@ -34,7 +35,7 @@ const programs: Record<string, [string | null, (number | null)[]]> = {
   ],
 };
 
-test('a WareHouse is scored by both sets of rules, and left as it was', async () => {
+test.skipIf(lacksTk())('a WareHouse is scored by both sets of rules, and left as it was', async () => {
   const files = Object.entries(programs).flatMap(([name, [code]]) => [
     [`WareHouse/${name}/${name}.prompt`, 'A small program.'],
     ...(code === null ? [] : [[`WareHouse/${name}/main.py`, code]]),

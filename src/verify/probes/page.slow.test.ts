@@ -1,5 +1,6 @@
 import { PNG } from 'pngjs';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { lacksBrowser } from '../../../test/support/lacking.js';
 import { probe } from '../../../test/support/probe.js';
 
 const page = (script: string, more = ''): Record<string, string> => ({
@@ -8,13 +9,15 @@ const page = (script: string, more = ''): Record<string, string> => ({
   'js/app.js': `const button = document.querySelector('button');\n${script}`,
 });
 
-it('passes a working page, with a screenshot', async () => {
+const withBrowser = it.skipIf(await lacksBrowser());
+
+withBrowser('passes a working page, with a screenshot', async () => {
   const result = await probe('page', page('button.onclick = () => { localStorage.n = prompt("n?"); };'));
   expect(result).toMatchObject({ status: 'pass' });
   expect([...PNG.sync.read(result.png ?? Buffer.alloc(0)).data.subarray(0, 3)]).toEqual([255, 128, 0]);
 });
 
-it.each([
+withBrowser.each([
   ['has a syntax error', 'let = = 1;', 'SyntaxError', 'On loading'],
   ['throws on a click', 'button.onclick = () => count++;', 'ReferenceError', 'After a few keys'],
   ['rejects on a key', 'onkeydown = async () => null.x;', 'TypeError', 'After a few keys'],
@@ -28,7 +31,7 @@ it.each([
   });
 });
 
-it('names missing files and pages', async () => {
+withBrowser('names missing files and pages', async () => {
   const result = await probe('page', page('', '<img src="my logo.png"><a href="about.html">About</a>'));
   expect(result).toMatchObject({
     errorType: 'missing-file',
@@ -36,12 +39,12 @@ it('names missing files and pages', async () => {
   });
 });
 
-it('fails a page that hangs', async () => {
+withBrowser('fails a page that hangs', async () => {
   const result = await probe('page', page('for (const end = Date.now() + 60000; Date.now() < end; );'));
   expect(result).toMatchObject({ status: 'fail', errorType: 'timeout' });
 });
 
-it('does not blame a page for a script from another origin', async () => {
+withBrowser('does not blame a page for a script from another origin', async () => {
   const result = await probe('page', page('new Chart();', '<script src="http://localhost:8099/chart.js"></script>'));
   expect(result).toMatchObject({ status: 'not-run', detail: expect.stringContaining('chart.js') });
 });

@@ -1,5 +1,6 @@
 import { PNG } from 'pngjs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { lacksDisplay, lacksTk } from '../../../test/support/lacking.js';
 import { probe } from '../../../test/support/probe.js';
 
 const form = (action: string): Record<string, string> => ({
@@ -33,13 +34,15 @@ function picture(png: Buffer | undefined): number[] {
 }
 
 describe.runIf(process.platform === 'linux')('a window', () => {
-  it('passes a Tk form, filled in before its button is pressed', async () => {
+  const withTk = it.skipIf(lacksTk());
+
+  withTk('passes a Tk form, filled in before its button is pressed', async () => {
     const result = await probe('window', form('float(entry.get()) * 2'));
     expect(result).toMatchObject({ status: 'pass', detail: expect.stringContaining('ended normally') });
     expect(picture(result.png)).toEqual([300, 200, 255, 128, 0]);
   });
 
-  it('fails for an error in a callback', async () => {
+  withTk('fails for an error in a callback', async () => {
     expect(await probe('window', form('entry.gett()'))).toMatchObject({
       status: 'fail',
       errorType: 'AttributeError',
@@ -47,12 +50,12 @@ describe.runIf(process.platform === 'linux')('a window', () => {
     });
   });
 
-  it('fails a program that never enters its main loop', async () => {
+  withTk('fails a program that never enters its main loop', async () => {
     const result = await probe('window', { 'main.py': 'import tkinter\ntkinter.Tk()' });
     expect(result).toMatchObject({ status: 'fail', errorType: 'no-window' });
   });
 
-  it('passes a pygame game, and fails one that breaks on a key', async () => {
+  it.skipIf(lacksDisplay())('passes a pygame game, and fails one that breaks on a key', async () => {
     const good = await probe('window', game('print("left")'), { install: ['pygame'] });
     expect(good).toMatchObject({ status: 'pass' });
     expect(picture(good.png)).toEqual([320, 240, 0, 0, 255]);
