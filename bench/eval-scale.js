@@ -5,7 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { evaluate } from '../src/eval/evaluate.ts';
+import { evaluate } from '../src/apps/eval/evaluate.ts';
 import { startOpenAiServer } from '../test/support/openai-server.ts';
 
 const { values, positionals } = parseArgs({ options: { full: { type: 'boolean' } }, allowPositionals: true });

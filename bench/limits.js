@@ -3,19 +3,19 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { isLooping } from '../dist/agent/reply/endings.js';
+import { readFiles } from '../dist/agent/reply/files.js';
+import { readTasks } from '../dist/apps/eval/tasks.js';
+import { jsonOf, parse, startBody } from '../dist/apps/studio/requests.js';
 import { loadChain } from '../dist/chain/load.js';
-import { isLooping } from '../dist/dialogue/reply/endings.js';
-import { readFiles } from '../dist/dialogue/reply/files.js';
-import { readTasks } from '../dist/eval/tasks.js';
-import { python } from '../dist/languages/python/index.js';
+import { carryLines, measureLines } from '../dist/confidence/lines.js';
 import { collect } from '../dist/models/served/collect.js';
+import { readFolder } from '../dist/project/pin.js';
 import { excerptOf } from '../dist/run/incident.js';
 import { createTask } from '../dist/run/task.js';
-import { jsonOf, parse, startBody } from '../dist/studio/requests.js';
-import { carryLines, measureLines } from '../dist/uncertainty/lines.js';
-import { findExamples } from '../dist/verify/examples.js';
-import { assessParts } from '../dist/verify/parts.js';
-import { readFolder } from '../dist/workspace/pin.js';
+import { findExamples } from '../dist/spec/examples.js';
+import { assessParts } from '../dist/spec/parts.js';
+import { python } from '../dist/toolchains/python/index.js';
 
 const worstRatio = 30;
 const dir = mkdtempSync(join(tmpdir(), 'surefoot-bench-'));

@@ -1,10 +1,10 @@
 // How often a fix changed one of the five least confident lines, beside chance, over the runs in SUREFOOT_HOME.
 // Usage, after `npm run build`: node bench/pool-fixes.js [--chain NAME] [--model SPEC] [--json]
 import { program } from 'commander';
-import { fixesIn } from '../dist/eval/calibration/fixes.js';
-import { rateOf } from '../dist/eval/statistics.js';
+import { fixesIn } from '../dist/apps/eval/calibration/fixes.js';
+import { rateOf } from '../dist/apps/eval/statistics.js';
+import { mean } from '../dist/confidence/statistics.js';
 import { withStore } from '../dist/run/host.js';
-import { mean } from '../dist/uncertainty/statistics.js';
 import { fail, table } from './pool-shared.js';
 
 const { json, ...selection } = program

@@ -2,7 +2,7 @@
 // Run it again with the same file to continue. Usage, after `npm run build`: node bench/pool.js --help
 import { fileURLToPath } from 'node:url';
 import { program } from 'commander';
-import { recordPool } from '../dist/eval/calibration/pool.js';
+import { recordPool } from '../dist/apps/eval/calibration/pool.js';
 import { fail } from './pool-shared.js';
 
 const list = (text) => text.split(',');

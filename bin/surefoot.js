@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { runProcess } from '../dist/cli/process.js';
+import { runProcess } from '../dist/apps/cli/process.js';
 
 await runProcess();

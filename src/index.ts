@@ -8,4 +8,4 @@ export { diagnose } from './run/doctor.js';
 export { incident } from './run/incident.js';
 export { listRuns, readPrompt, showRun } from './run/inspect.js';
 export { type ReviewOptions, type ReviewResult, review } from './run/review.js';
-export type { SettingsInput } from './run/settings.js';
+export type { SettingsInput } from './settings/settings.js';

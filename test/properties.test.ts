@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type FilesRead, readFiles } from '../src/dialogue/reply/files.js';
-import { carryLines, type LineConfidence, matchLines, measureLines } from '../src/uncertainty/lines.js';
-import { checkPath } from '../src/workspace/paths.js';
+import { type FilesRead, readFiles } from '../src/agent/reply/files.js';
+import { carryLines, type LineConfidence, matchLines, measureLines } from '../src/confidence/lines.js';
+import { checkPath } from '../src/project/paths.js';
 import { edit } from './support/repository.js';
 import { file } from './support/team.js';
 

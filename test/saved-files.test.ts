@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import type { Cli } from '../src/apps/cli/command.js';
+import { readRequirement } from '../src/apps/cli/requirement.js';
+import { readTasks } from '../src/apps/eval/tasks.js';
 import { loadChain } from '../src/chain/load.js';
-import type { Cli } from '../src/cli/command.js';
-import { readRequirement } from '../src/cli/requirement.js';
-import { readTasks } from '../src/eval/tasks.js';
-import { readTarget } from '../src/languages/index.js';
-import { loadSettings } from '../src/run/settings.js';
-import { findExamples } from '../src/verify/examples.js';
+import { loadSettings } from '../src/settings/settings.js';
+import { findExamples } from '../src/spec/examples.js';
+import { readTarget } from '../src/toolchains/index.js';
 import { scratch } from './support/command.js';
 
 interface Kind {

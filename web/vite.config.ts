@@ -13,7 +13,7 @@ const fontLicenses: Plugin = {
   },
 };
 
-// One script and one style sheet with the fonts inside: src/studio/page.ts makes a single page of them.
+// One script and one style sheet with the fonts inside: src/apps/studio/page.ts makes a single page of them.
 export default defineConfig({
   root: fileURLToPath(new URL('.', import.meta.url)),
   plugins: [fontLicenses],

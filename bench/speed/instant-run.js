@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { openStore } from '../../dist/store/open.js';
+import { openStore } from '../../dist/journal/open.js';
 import { startOpenAiServer } from '../../test/support/openai-server.ts';
 import { replies, requirement } from './scenario.js';
 import { median, surefoot } from './shared.js';

@@ -1,4 +1,4 @@
-import { openStore } from '../../dist/store/open.js';
+import { openStore } from '../../dist/journal/open.js';
 import { median, sum } from './shared.js';
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;

@@ -1,9 +1,9 @@
+import { estimatorNames } from '../confidence/estimators.js';
 import { SurefootError } from '../core/error.js';
 import type { GateMode } from '../core/lookup.js';
 import { unknownName } from '../core/schema.js';
-import type { Step } from '../steps/step.js';
-import { estimatorNames } from '../uncertainty/estimators.js';
 import { allSteps, type Chain } from './schema.js';
+import type { Step } from './steps/step.js';
 
 interface Adjustments {
   skip?: string[];

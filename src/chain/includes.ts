@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { messageOf } from '../core/error.js';
-import { checkPath } from '../workspace/paths.js';
-import { isSecretFile } from '../workspace/secrets.js';
+import { checkPath } from '../project/paths.js';
+import { isSecretFile } from '../project/secrets.js';
 import { readText } from './text.js';
 
 const deepestNesting = 8;

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
-import type { Step } from '../steps/step.js';
 import type { Chain } from './schema.js';
+import type { Step } from './steps/step.js';
 
 /** One file that needs no other, and loads as the same chain. */
 export function toYaml(chain: Chain): string {

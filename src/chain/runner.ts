@@ -1,9 +1,9 @@
-import { holds } from '../steps/conditions.js';
-import type { Context, StepResult } from '../steps/context.js';
-import type { State } from '../steps/state.js';
-import { perform, type Step } from '../steps/step.js';
-import { roleOf } from '../steps/subtask.js';
+import { holds } from './conditions.js';
+import type { Context, StepResult } from './context.js';
 import type { Chain } from './schema.js';
+import type { State } from './state.js';
+import { perform, type Step } from './steps/step.js';
+import { roleOf } from './steps/subtask.js';
 
 /** Where finished steps keep their state. Resume rests on it. */
 export interface Checkpoints {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { type Phrases, phraseNames } from '../agent/dialogue.js';
 import { oneOf, strict } from '../core/schema.js';
-import { type Phrases, phraseNames } from '../dialogue/dialogue.js';
-import { gateSchema, name, temperature } from '../steps/fields.js';
-import { type Step, stepsSchema } from '../steps/step.js';
+import { gateSchema, name, temperature } from './fields.js';
+import { type Step, stepsSchema } from './steps/step.js';
 
 export const chainFormat = 1;
 

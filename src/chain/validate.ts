@@ -1,11 +1,11 @@
+import { dialogueVariables } from '../agent/inception.js';
+import { variablesOf } from '../agent/template.js';
 import { messageOf } from '../core/error.js';
 import { unknownName } from '../core/schema.js';
-import { dialogueVariables } from '../dialogue/inception.js';
-import { variablesOf } from '../dialogue/template.js';
-import { questionVariables } from '../steps/consult.js';
-import { memoryVariables } from '../steps/memory.js';
-import type { Step } from '../steps/step.js';
 import { allSteps, type Chain } from './schema.js';
+import { questionVariables } from './steps/consult.js';
+import { memoryVariables } from './steps/memory.js';
+import type { Step } from './steps/step.js';
 
 const builtIn = [...memoryVariables, ...dialogueVariables];
 

@@ -2,12 +2,12 @@ import type { Effects } from '../core/effects.js';
 import { isError } from '../core/error.js';
 import { hashValue, seedFor } from '../core/hash.js';
 import type { Model } from '../core/model.js';
+import { putJson } from '../journal/json.js';
+import { getReply, putReply } from '../journal/replies.js';
 import { withRetries } from '../models/retry.js';
-import { putJson } from '../store/json.js';
-import { getReply, putReply } from '../store/replies.js';
+import type { Settings } from '../settings/settings.js';
 import { allowance } from './budget.js';
 import type { Recorder } from './recorder.js';
-import type { Settings } from './settings.js';
 
 /** The effect that calls a model: recorded, budgeted, retried and streamed, each in this one place. */
 export function createAsk(modelFor: (role: string) => Model, recorder: Recorder, settings: Settings): Effects['ask'] {

@@ -2,15 +2,15 @@ import { resolve } from 'node:path';
 import { loadChain } from '../chain/load.js';
 import { SurefootError } from '../core/error.js';
 import type { RunResult } from '../core/result.js';
-import { newRunId } from '../store/run-id.js';
-import { checkOutput } from '../workspace/output.js';
+import { newRunId } from '../journal/run-id.js';
+import { checkOutput } from '../project/output.js';
+import { loadSettings, overrideSettings, type SettingsInput } from '../settings/settings.js';
 import { refuseUnbuildable } from './buildable.js';
 import { definitionOf } from './definition.js';
 import { execute } from './execute.js';
 import { type HostOptions, hostOf, withStore } from './host.js';
 import { resultOf } from './inspect.js';
 import { seedFrom } from './seed.js';
-import { loadSettings, overrideSettings, type SettingsInput } from './settings.js';
 import { createTask, defaultOut } from './task.js';
 
 export interface RunOptions extends HostOptions {

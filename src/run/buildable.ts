@@ -1,7 +1,7 @@
 import type { Chain } from '../chain/schema.js';
 import { SurefootError } from '../core/error.js';
 import type { Task } from '../core/task.js';
-import { pageFrameworksIn } from '../languages/requested.js';
+import { pageFrameworksIn } from '../toolchains/requested.js';
 
 const repositorySteps = ['locate', 'explore', 'critique'];
 

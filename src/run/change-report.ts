@@ -1,15 +1,15 @@
+import { mentionedFiles } from '../agent/context/frames.js';
+import { fenced } from '../agent/template.js';
+import type { Context } from '../chain/context.js';
+import { initialState, type State } from '../chain/state.js';
+import { baseOf } from '../chain/steps/repo-files.js';
 import type { Evidence, Suite } from '../core/evidence.js';
 import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Snapshot } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
-import { fenced } from '../dialogue/template.js';
-import type { Context } from '../steps/context.js';
-import { baseOf } from '../steps/repo-files.js';
-import { mentionedFiles } from '../steps/repo-frames.js';
-import { initialState, type State } from '../steps/state.js';
-import { findExamples } from '../verify/examples.js';
-import { judge } from '../verify/verdict.js';
+import { judge } from '../proof/verdict.js';
+import { findExamples } from '../spec/examples.js';
 import { choose } from './conclude.js';
 import { reviewFindings } from './review-report.js';
 

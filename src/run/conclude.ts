@@ -1,14 +1,14 @@
+import { type Context, within } from '../chain/context.js';
+import { weigh } from '../chain/selection.js';
+import { type Candidate, type State, sameCode } from '../chain/state.js';
+import { examine } from '../chain/steps/check.js';
+import { mergeClaims } from '../chain/steps/review.js';
 import type { Report } from '../core/result.js';
 import type { Files, Revision } from '../core/snapshot.js';
-import { languageFor } from '../languages/index.js';
-import { skipWithdrawn } from '../languages/withdrawn.js';
-import { examine } from '../steps/check.js';
-import { type Context, within } from '../steps/context.js';
-import { mergeClaims } from '../steps/review.js';
-import { weigh } from '../steps/selection.js';
-import { type Candidate, type State, sameCode } from '../steps/state.js';
-import { assessParts } from '../verify/parts.js';
-import { judge } from '../verify/verdict.js';
+import { judge } from '../proof/verdict.js';
+import { assessParts } from '../spec/parts.js';
+import { languageFor } from '../toolchains/index.js';
+import { skipWithdrawn } from '../toolchains/withdrawn.js';
 import { plainManual } from './manual.js';
 
 /** Every chain ends here: the same model-free checks give the verdict, and the project is put together. */

@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { file, team } from '../../test/support/team.js';
-import { confidenceText, doubtLines } from '../cli/view/confidence.js';
-import type { Style } from '../cli/view/style.js';
-import { fixesIn } from '../eval/calibration/fixes.js';
+import { confidenceText, doubtLines } from '../apps/cli/view/confidence.js';
+import type { Style } from '../apps/cli/view/style.js';
+import { fixesIn } from '../apps/eval/calibration/fixes.js';
 import { confidenceOf, runConfidence } from './confidence.js';
 import { withStore } from './host.js';
 

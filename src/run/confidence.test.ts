@@ -3,9 +3,9 @@ import { replyOf } from '../../test/support/tokens.js';
 import type { Recorded } from '../core/events.js';
 import { hashBytes } from '../core/hash.js';
 import type { Blobs } from '../core/snapshot.js';
-import { packTokens } from '../store/tokens.js';
-import { storeBase } from '../workspace/base.js';
-import { openOverlay } from '../workspace/overlay.js';
+import { packTokens } from '../journal/tokens.js';
+import { storeBase } from '../project/base.js';
+import { openOverlay } from '../project/overlay.js';
 import { confidenceOf } from './confidence.js';
 
 test("in an existing project with CRLF, the project's own lines stay unmeasured when the model copies them", async () => {

@@ -1,10 +1,10 @@
+import { type ConfidenceMap, confidenceMap } from '../confidence/doubts.js';
+import { carryLines, type LineConfidence, measureLines, type Source } from '../confidence/lines.js';
 import type { Origin, Recorded } from '../core/events.js';
 import type { Blobs, Snapshot, Workspace } from '../core/snapshot.js';
-import { getReply } from '../store/replies.js';
-import { type ConfidenceMap, confidenceMap } from '../uncertainty/doubts.js';
-import { carryLines, type LineConfidence, measureLines, type Source } from '../uncertainty/lines.js';
-import { openOverlay } from '../workspace/overlay.js';
-import { createWorkspace } from '../workspace/workspace.js';
+import { getReply } from '../journal/replies.js';
+import { openOverlay } from '../project/overlay.js';
+import { createWorkspace } from '../project/workspace.js';
 import { type StoreOptions, withStore } from './host.js';
 
 type Revision = Extract<Recorded, { type: 'revision' }>;

@@ -3,8 +3,8 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Snapshot, Workspace } from '../core/snapshot.js';
-import { plainListing } from '../workspace/pin.js';
-import { isSecretFile } from '../workspace/secrets.js';
+import { plainListing } from '../project/pin.js';
+import { isSecretFile } from '../project/secrets.js';
 
 /** What editors and trial runs leave in a folder. */
 const litter = /(^|\/)(\.git|\.?venv|node_modules|__pycache__|\.\w+_cache|\.idea|\.DS_Store)(\/|$)|(\.sw[op]|~)$/;

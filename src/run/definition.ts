@@ -4,8 +4,8 @@ import { SurefootError } from '../core/error.js';
 import type { Recorded } from '../core/events.js';
 import { didYouMean } from '../core/nearest.js';
 import type { Blobs } from '../core/snapshot.js';
-import { getJson } from '../store/json.js';
-import type { Settings } from './settings.js';
+import { getJson } from '../journal/json.js';
+import type { Settings } from '../settings/settings.js';
 
 /** What a run stores so that it can be resumed anywhere: its resolved chain and settings. */
 export interface Definition {

@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
 import { messageOf, SurefootError } from '../core/error.js';
-import { languageFor } from '../languages/index.js';
+import { openStore } from '../journal/open.js';
 import { describeLocalModel } from '../models/local/index.js';
 import { openModel } from '../models/open.js';
+import { findBrowser } from '../proof/probes/browser.js';
 import { diagnoseSandbox } from '../sandbox/open.js';
-import { openStore } from '../store/open.js';
-import { findBrowser } from '../verify/probes/browser.js';
 import {
   homeFolder,
   loadSettings,
@@ -17,7 +16,8 @@ import {
   type SettingsInput,
   type Surroundings,
   settingsFiles,
-} from './settings.js';
+} from '../settings/settings.js';
+import { languageFor } from '../toolchains/index.js';
 
 export interface Item {
   name: string;

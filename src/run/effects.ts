@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import type { Effects } from '../core/effects.js';
+import { createDraw } from '../papers/art/effect.js';
+import type { Settings } from '../settings/settings.js';
 import { createAsk } from './ask.js';
 import { createConsult } from './consult.js';
-import { createDraw } from './draw.js';
 import type { Host } from './host.js';
 import { createInstall } from './install.js';
 import { once } from './once.js';
 import type { Recorder } from './recorder.js';
-import type { Settings } from './settings.js';
 import type { World } from './world.js';
 
 /** Wires the opened world to the journal. */

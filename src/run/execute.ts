@@ -3,7 +3,7 @@ import { adjust } from '../chain/adjust.js';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Report, RunResult, Stop } from '../core/result.js';
 import { stopOf } from '../core/stop.js';
-import type { Store } from '../store/store.js';
+import type { Store } from '../journal/store.js';
 import { speakingRoles } from './definition.js';
 import type { Host } from './host.js';
 import { resultOf } from './inspect.js';

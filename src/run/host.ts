@@ -2,12 +2,12 @@ import { resolve } from 'node:path';
 import type { Recorded, StreamedText } from '../core/events.js';
 import type { Progress } from '../core/model.js';
 import type { RunResult } from '../core/result.js';
+import { openStore } from '../journal/open.js';
+import type { Store } from '../journal/store.js';
 import type { openModel } from '../models/open.js';
-import { openStore } from '../store/open.js';
-import type { Store } from '../store/store.js';
+import { homeFolder } from '../settings/settings.js';
 import type { Consent } from './install.js';
 import type { Job } from './job.js';
-import { homeFolder } from './settings.js';
 
 export interface StoreOptions {
   /** Where state is kept. By default `SUREFOOT_HOME`, or the platform's data folder. */

@@ -1,8 +1,8 @@
 import { stripVTControlCharacters } from 'node:util';
+import { clip, fenced } from '../agent/template.js';
 import { SurefootError } from '../core/error.js';
 import type { RunResult } from '../core/result.js';
-import { clip, fenced } from '../dialogue/template.js';
-import { maskSecrets } from '../workspace/secrets.js';
+import { maskSecrets } from '../project/secrets.js';
 import { type ChangeOptions, changeJob } from './change.js';
 import { execute } from './execute.js';
 import { hostOf, withStore } from './host.js';

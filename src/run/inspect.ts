@@ -2,7 +2,7 @@ import type { Recorded } from '../core/events.js';
 import type { Hash } from '../core/hash.js';
 import type { Message } from '../core/model.js';
 import type { RunResult, RunSummary } from '../core/result.js';
-import { getJson } from '../store/json.js';
+import { getJson } from '../journal/json.js';
 import { type StoreOptions, withStore } from './host.js';
 
 /** Newest first. */

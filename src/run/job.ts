@@ -1,7 +1,7 @@
 import type { RunEvent } from '../core/events.js';
 import type { Blobs } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
-import { putJson } from '../store/json.js';
+import { putJson } from '../journal/json.js';
 import type { Definition } from './definition.js';
 
 export interface Job {

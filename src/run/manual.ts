@@ -1,6 +1,6 @@
+import { fenced } from '../agent/template.js';
 import type { Report } from '../core/result.js';
 import type { Target } from '../core/task.js';
-import { fenced } from '../dialogue/template.js';
 
 /** The manual of a project whose chain wrote none: what was asked for, and the commands that are known to apply. */
 export function plainManual(

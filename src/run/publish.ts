@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Blobs, Revision, Workspace } from '../core/snapshot.js';
-import { loadBase } from '../workspace/base.js';
-import { createBranch } from '../workspace/branch.js';
-import { deliver } from '../workspace/deliver.js';
-import { applyEdits, editsOf, patchOf } from '../workspace/edits.js';
-import { entryAt } from '../workspace/output.js';
+import { loadBase } from '../project/base.js';
+import { createBranch } from '../project/branch.js';
+import { deliver } from '../project/deliver.js';
+import { applyEdits, editsOf, patchOf } from '../project/edits.js';
+import { entryAt } from '../project/output.js';
 import type { Job } from './job.js';
 
 /** All that a new project's run writes to the user's disk. After a worker's run, the submitter calls it. */

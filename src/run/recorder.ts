@@ -1,12 +1,12 @@
 import type { Checkpoints } from '../chain/runner.js';
+import type { State } from '../chain/state.js';
 import type { EffectEvent, Recorded, RunEvent, StreamedText } from '../core/events.js';
 import { type Hash, hashValue } from '../core/hash.js';
 import type { RunSummary } from '../core/result.js';
 import type { Blobs } from '../core/snapshot.js';
-import type { State } from '../steps/state.js';
-import { foldEvent, type Tally } from '../store/fold.js';
-import { getJson, putJson } from '../store/json.js';
-import type { Journal } from '../store/store.js';
+import { foldEvent, type Tally } from '../journal/fold.js';
+import { getJson, putJson } from '../journal/json.js';
+import type { Journal } from '../journal/store.js';
 
 type EffectOf<Type> = Extract<EffectEvent, { type: Type }>;
 

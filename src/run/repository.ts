@@ -2,11 +2,11 @@ import { realpath, stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import type { Target } from '../core/task.js';
-import { languageFor, languageOfPath } from '../languages/index.js';
-import type { BaseFile } from '../workspace/base.js';
-import { workTreeOf } from '../workspace/git.js';
+import type { BaseFile } from '../project/base.js';
+import { workTreeOf } from '../project/git.js';
+import { loadSettings, type Settings, type SettingsInput } from '../settings/settings.js';
+import { languageFor, languageOfPath } from '../toolchains/index.js';
 import type { Host } from './host.js';
-import { loadSettings, type Settings, type SettingsInput } from './settings.js';
 
 /** The folder that was named, or else the work tree around the working folder, as a real path. */
 export async function projectFolder(given: string | undefined, cwd: string): Promise<string> {

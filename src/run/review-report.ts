@@ -1,13 +1,13 @@
+import { mentionedFiles } from '../agent/context/frames.js';
+import { isTestPath } from '../agent/context/map.js';
+import type { Context } from '../chain/context.js';
+import type { State } from '../chain/state.js';
+import { placed, reviewable } from '../chain/steps/critique.js';
+import { baseOf } from '../chain/steps/repo-files.js';
 import type { CheckResult, Evidence } from '../core/evidence.js';
 import type { ReviewFinding } from '../core/repository.js';
 import type { Report } from '../core/result.js';
-import type { Context } from '../steps/context.js';
-import { placed, reviewable } from '../steps/critique.js';
-import { baseOf } from '../steps/repo-files.js';
-import { mentionedFiles } from '../steps/repo-frames.js';
-import { isTestPath } from '../steps/repo-map.js';
-import type { State } from '../steps/state.js';
-import { isSecretFile } from '../workspace/secrets.js';
+import { isSecretFile } from '../project/secrets.js';
 
 const levels = ['high', 'medium', 'low'];
 /** A test that fails in one of these ways shows only that it was written badly. */

@@ -1,9 +1,9 @@
 import { SurefootError } from '../core/error.js';
 import type { Blobs, Snapshot } from '../core/snapshot.js';
-import { checkPath } from '../workspace/paths.js';
-import { readFolder } from '../workspace/pin.js';
-import { maskSecrets } from '../workspace/secrets.js';
-import { createWorkspace } from '../workspace/workspace.js';
+import { checkPath } from '../project/paths.js';
+import { readFolder } from '../project/pin.js';
+import { maskSecrets } from '../project/secrets.js';
+import { createWorkspace } from '../project/workspace.js';
 import { projectFolder } from './repository.js';
 
 const mostFiles = 200;

@@ -1,6 +1,6 @@
+import type { Settings } from '../settings/settings.js';
 import { definitionOf } from './definition.js';
 import { type StoreOptions, withStore } from './host.js';
-import type { Settings } from './settings.js';
 
 /** The settings that a run last worked with, whichever source gave them. */
 export function storedSettings(run: string, options: StoreOptions): Promise<Settings> {

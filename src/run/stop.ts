@@ -1,5 +1,5 @@
 import { SurefootError } from '../core/error.js';
-import type { Store } from '../store/store.js';
+import type { Store } from '../journal/store.js';
 
 const pollMs = 500;
 

@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import type { Task } from '../core/task.js';
 import { plainText } from '../core/text.js';
-import { readTarget } from '../languages/index.js';
-import type { Settings } from './settings.js';
+import type { Settings } from '../settings/settings.js';
+import { readTarget } from '../toolchains/index.js';
 
 const longestRequirement = 200_000;
 

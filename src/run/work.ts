@@ -1,10 +1,10 @@
 import { adjust } from '../chain/adjust.js';
 import { createContext, runChain } from '../chain/runner.js';
+import { initialState } from '../chain/state.js';
 import { isError } from '../core/error.js';
 import type { Report } from '../core/result.js';
-import { initialState } from '../steps/state.js';
-import { putJson } from '../store/json.js';
-import { findExamples, seemsToHaveExample } from '../verify/examples.js';
+import { putJson } from '../journal/json.js';
+import { findExamples, seemsToHaveExample } from '../spec/examples.js';
 import { withinTime } from './budget.js';
 import { concludeProject, projectState } from './change-report.js';
 import { conclude } from './conclude.js';

@@ -4,20 +4,20 @@ import { hashValue } from '../core/hash.js';
 import type { Model } from '../core/model.js';
 import type { Workspace } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
+import type { Store } from '../journal/store.js';
 import { openModel } from '../models/open.js';
-import { createRetriever, type Retriever } from '../retrieval/index.js';
+import { openPools, type Pools } from '../papers/experience/recall.js';
+import { createRetriever, type Retriever } from '../papers/gate/retrieval/index.js';
+import { pinnedThresholds, type Thresholds, thresholdsFor } from '../papers/gate/thresholds.js';
+import { openOverlay } from '../project/overlay.js';
+import { createWorkspace } from '../project/workspace.js';
+import type { Checker } from '../proof/checker.js';
+import { createChecker } from '../proof/checker.js';
 import { openSandbox } from '../sandbox/open.js';
-import type { Store } from '../store/store.js';
-import type { Checker } from '../verify/checker.js';
-import { createChecker } from '../verify/checker.js';
-import { openOverlay } from '../workspace/overlay.js';
-import { createWorkspace } from '../workspace/workspace.js';
+import { modelForRole } from '../settings/settings.js';
 import { requirePrices } from './budget.js';
 import type { Definition } from './definition.js';
-import { openPools, type Pools } from './experience.js';
 import type { Host } from './host.js';
-import { modelForRole } from './settings.js';
-import { pinnedThresholds, type Thresholds, thresholdsFor } from './thresholds.js';
 
 /** Everything outside the process that a run needs, opened and ready. */
 export interface World {

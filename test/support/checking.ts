@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import type { CheckResult, Evidence, PackageStatus, Suite, Verdict } from '../../src/core/evidence.js';
 import type { Target, Task } from '../../src/core/task.js';
-import { readTarget } from '../../src/languages/index.js';
+import { openStore } from '../../src/journal/open.js';
+import { createWorkspace } from '../../src/project/workspace.js';
+import { type CheckerSetup, createChecker } from '../../src/proof/checker.js';
+import { judge } from '../../src/proof/verdict.js';
 import { openSandbox } from '../../src/sandbox/open.js';
-import { openStore } from '../../src/store/open.js';
-import { readTesterCases } from '../../src/verify/cases.js';
-import { type CheckerSetup, createChecker } from '../../src/verify/checker.js';
-import { findExamples } from '../../src/verify/examples.js';
-import { judge } from '../../src/verify/verdict.js';
-import { createWorkspace } from '../../src/workspace/workspace.js';
+import { readTesterCases } from '../../src/spec/cases.js';
+import { findExamples } from '../../src/spec/examples.js';
+import { readTarget } from '../../src/toolchains/index.js';
 
 interface Options {
   requirement?: string;

@@ -1,6 +1,6 @@
 import { Readable, Writable } from 'node:stream';
-import type { Cli, Output } from '../../src/cli/command.js';
-import { main } from '../../src/cli/main.js';
+import type { Cli, Output } from '../../src/apps/cli/command.js';
+import { main } from '../../src/apps/cli/main.js';
 
 export type Capture = Output & { text: string };
 

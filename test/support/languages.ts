@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
 import type { PackageStatus } from '../../src/core/evidence.js';
-import { languageFor, type Project, type Toolchain } from '../../src/languages/index.js';
 import { openSandbox } from '../../src/sandbox/open.js';
 import type { Box } from '../../src/sandbox/sandbox.js';
+import { languageFor, type Project, type Toolchain } from '../../src/toolchains/index.js';
 
 export const filesOf = (files: Record<string, string>): Map<string, string> => new Map(Object.entries(files));
 

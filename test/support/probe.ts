@@ -5,9 +5,9 @@ import { afterAll } from 'vitest';
 import type { CheckResult } from '../../src/core/evidence.js';
 import { hashBytes } from '../../src/core/hash.js';
 import type { ProgramKind } from '../../src/core/task.js';
-import { languageFor, languageOfPath, type Toolchain } from '../../src/languages/index.js';
+import { probeStart } from '../../src/proof/probes/index.js';
 import { openSandbox } from '../../src/sandbox/open.js';
-import { probeStart } from '../../src/verify/probes/index.js';
+import { languageFor, languageOfPath, type Toolchain } from '../../src/toolchains/index.js';
 
 const root = await mkdtemp(join(tmpdir(), 'surefoot-probe-'));
 const toolchains = new Map<string, Promise<Toolchain>>();

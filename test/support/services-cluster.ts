@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { queueOptions, type Submission } from '../../src/cluster/options.js';
+import { queueOptions, type Submission } from '../../src/apps/worker/options.js';
 import type { Recorded } from '../../src/core/events.js';
 import type { RunResult } from '../../src/core/result.js';
 import { build, type RunOptions } from '../../src/run/build.js';

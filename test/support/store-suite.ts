@@ -1,12 +1,12 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import type { RunEvent } from '../../src/core/events.js';
 import { hashBytes } from '../../src/core/hash.js';
-import { foldRun } from '../../src/store/fold.js';
-import { thisProcess } from '../../src/store/holder.js';
-import { getJson, putJson } from '../../src/store/json.js';
-import { openStore } from '../../src/store/open.js';
-import { newRunId } from '../../src/store/run-id.js';
-import type { Journal, Store } from '../../src/store/store.js';
+import { foldRun } from '../../src/journal/fold.js';
+import { thisProcess } from '../../src/journal/holder.js';
+import { getJson, putJson } from '../../src/journal/json.js';
+import { openStore } from '../../src/journal/open.js';
+import { newRunId } from '../../src/journal/run-id.js';
+import type { Journal, Store } from '../../src/journal/store.js';
 
 const odd = 'a\0b\ud800 日本';
 const task = {

@@ -1,8 +1,8 @@
 import { type Browser, chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
+import { type Address, serveStudio } from '../../src/apps/studio/server.js';
+import { findBrowser } from '../../src/proof/probes/browser.js';
 import type { RunOptions } from '../../src/run/build.js';
-import { type Address, serveStudio } from '../../src/studio/server.js';
-import { findBrowser } from '../../src/verify/probes/browser.js';
 
 export interface TestStudio extends Address {
   /** A request under /api with the token: a POST if there is a body. */

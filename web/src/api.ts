@@ -1,5 +1,5 @@
 import useSWR, { type SWRResponse } from 'swr';
-import type { Problem, Shared } from '../../src/studio/shapes.js';
+import type { Problem, Shared } from '../../src/apps/studio/shapes.js';
 
 /** Set in a page that `show --html` wrote, which answers from what it holds. */
 export const shared: Shared | null = JSON.parse(document.getElementById('shared')?.textContent ?? 'null');

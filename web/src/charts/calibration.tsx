@@ -1,6 +1,6 @@
 import { Gauge } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { Calibration } from '../../../src/studio/shapes.js';
+import type { Calibration } from '../../../src/apps/studio/shapes.js';
 import { useAnswer } from '../api.js';
 import { modelName, number, percent, sentence } from '../format.js';
 import { Stat } from '../ui/marks.js';

@@ -1,10 +1,10 @@
 import { ChartColumn, Download } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import { colour } from '../../../src/eval/html/svg.js';
-import type { Published } from '../../../src/eval/publish.js';
-import type { ArmReport } from '../../../src/eval/results.js';
-import type { Evaluation } from '../../../src/studio/shapes.js';
+import { colour } from '../../../src/apps/eval/html/svg.js';
+import type { Published } from '../../../src/apps/eval/publish.js';
+import type { ArmReport } from '../../../src/apps/eval/results.js';
+import type { Evaluation } from '../../../src/apps/studio/shapes.js';
 import { download, useAnswer } from '../api.js';
 import { ago, compact, cost, modelName, percent, plural } from '../format.js';
 import { useAction } from '../ui/action.js';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Profile } from '../../../src/uncertainty/profile.js';
-import { rocCurve } from '../../../src/uncertainty/statistics.js';
+import { rocCurve } from '../../../src/confidence/statistics.js';
+import type { Profile } from '../../../src/papers/gate/profile.js';
 import { number, percent } from '../format.js';
 
 const quarters = [0, 0.25, 0.5, 0.75, 1];

@@ -14,7 +14,7 @@ import {
   Undo2,
 } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import type { ShownEvent } from '../../../src/studio/shapes.js';
+import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import { duration, number, plural, sentence } from '../format.js';
 import { Inline } from '../ui/inline.js';
 import { Pill } from '../ui/marks.js';

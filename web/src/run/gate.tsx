@@ -1,6 +1,6 @@
 import { BookOpen, Gauge } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
-import type { ShownEvent } from '../../../src/studio/shapes.js';
+import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import { Diff } from '../code/diff.js';
 import { splitFences } from '../code/fences.js';
 import { sentence } from '../format.js';

@@ -1,7 +1,7 @@
 import { Download, Share2, Square } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
+import { stateOf } from '../../../src/apps/studio/shapes.js';
 import type { RunSummary } from '../../../src/core/result.js';
-import { stateOf } from '../../../src/studio/shapes.js';
 import { download, post, shared } from '../api.js';
 import { cost, duration, headline, modelName, number, tokensOf } from '../format.js';
 import { useAction } from '../ui/action.js';

@@ -1,6 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { useEffect, useState } from 'react';
-import type { RunDetail } from '../../../src/studio/shapes.js';
+import type { RunDetail } from '../../../src/apps/studio/shapes.js';
 import { type Failure, get, request, shared } from '../api.js';
 
 const retryMs = 1000;

@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useState } from 'react';
 import type { RunSummary } from '../../../src/core/result.js';
-import { foldRun } from '../../../src/store/fold.js';
+import { foldRun } from '../../../src/journal/fold.js';
 import type { LiveRun } from './live.js';
 import { clockOf, type Story, storyOf } from './story.js';
 

@@ -1,6 +1,6 @@
 import { ChevronsRight, Pause, Play } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useMemo } from 'react';
-import type { ShownEvent } from '../../../src/studio/shapes.js';
+import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import { duration, number } from '../format.js';
 import { useKeys } from '../ui/keys.js';
 import type { Replay } from './replay.js';

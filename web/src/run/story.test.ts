@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { ShownEvent } from '../../../src/studio/shapes.js';
+import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import { clockOf, placeOf, storyOf } from './story.js';
 
 const usage = { promptTokens: 100, completionTokens: 20 };

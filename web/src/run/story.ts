@@ -1,5 +1,5 @@
+import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import type { Recorded, StepStatus } from '../../../src/core/events.js';
-import type { ShownEvent } from '../../../src/studio/shapes.js';
 import { tokensOf } from '../format.js';
 
 export type EventOf<Type> = Extract<Recorded, { type: Type }> & { candidate?: string };

@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from 'react';
-import type { RunDetail } from '../../../src/studio/shapes.js';
+import type { RunDetail } from '../../../src/apps/studio/shapes.js';
 import { compact, duration } from '../format.js';
 import { Mark, type Marked } from '../ui/marks.js';
 import { Some } from '../ui/more.js';

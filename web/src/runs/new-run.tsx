@@ -1,6 +1,6 @@
 import { type ReactNode, type SubmitEvent, useState } from 'react';
 import { useLocation } from 'wouter';
-import type { Choices } from '../../../src/studio/shapes.js';
+import type { Choices } from '../../../src/apps/studio/shapes.js';
 import { post, useAnswer } from '../api.js';
 import { filledIn, useAction } from '../ui/action.js';
 import { Dialog } from '../ui/dialog.js';

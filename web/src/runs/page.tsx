@@ -1,8 +1,8 @@
 import { Footprints, Search, SearchX } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { Link } from 'wouter';
+import { type RunList, type RunState, runStates, stateOf } from '../../../src/apps/studio/shapes.js';
 import type { RunSummary } from '../../../src/core/result.js';
-import { type RunList, type RunState, runStates, stateOf } from '../../../src/studio/shapes.js';
 import { pageSize, runsPath, useAnswer } from '../api.js';
 import { ago, compact, cost, duration, headline, modelName, number, sentence, tokensOf } from '../format.js';
 import { Inline } from '../ui/inline.js';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Starting } from '../../../src/studio/shapes.js';
+import type { Starting } from '../../../src/apps/studio/shapes.js';
 import { useAnswer } from '../api.js';
 import { headline } from '../format.js';
 import { Mark } from '../ui/marks.js';

@@ -11,7 +11,7 @@ import {
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { RunState } from '../../../src/studio/shapes.js';
+import type { RunState } from '../../../src/apps/studio/shapes.js';
 import { sentence } from '../format.js';
 
 /** Each state has a shape as well as a colour. */

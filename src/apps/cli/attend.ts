@@ -1,0 +1,74 @@
+import type { RunResult } from '../../core/result.js';
+import { type RunOptions, resume } from '../../run/build.js';
+import { runConfidence } from '../../run/confidence.js';
+import { failing } from '../../run/review.js';
+import { storedSettings } from '../../run/settings-stored.js';
+import { queueOptions } from '../worker/options.js';
+import { type Cli, exitCodes, type Outcome } from './command.js';
+import { askConsent } from './consent.js';
+import { readFeedback } from './feedback.js';
+import { type RunFlags, settingsFrom } from './flags.js';
+import { watchProgress } from './view/progress.js';
+import { safe, styleFor } from './view/style.js';
+import { resumeCommand, stopText, summaryText } from './view/summary.js';
+
+/** Stays with a run: shows its progress, passes on consent and interrupts, and gives its closing summary. */
+export async function attend(
+  cli: Cli,
+  flags: RunFlags,
+  start: (options: RunOptions) => Promise<RunResult>,
+): Promise<Outcome> {
+  const { cwd, env } = cli;
+  const settings = await settingsFrom(flags);
+  const atTerminal = cli.stdin.isTTY && cli.stderr.isTTY;
+  const signal = cli.catchInterrupts();
+  let progress = watchProgress(cli.stderr, env);
+  signal.addEventListener('abort', () => {
+    progress.show({ type: 'notice', message: 'Stopping. Press Ctrl-C again to leave at once.' });
+  });
+  // Steps that run side by side ask in turn.
+  let answer = Promise.resolve(true);
+  const consent = (packages: string[]): Promise<boolean> => {
+    answer = answer.then((yes) => yes && progress.aside(() => askConsent(cli, packages, signal)));
+    return answer;
+  };
+  const options: RunOptions = {
+    ...queueOptions(env),
+    settings,
+    out: flags.out,
+    cwd,
+    env,
+    signal,
+    onEvent: (event) => progress.show(event),
+    consent: atTerminal ? consent : undefined,
+  };
+  let result = await start(options).finally(progress.close);
+  while (atTerminal && result.stop?.kind === 'paused') {
+    cli.stderr.write(`\n${safe(result.stop.message)}\n\n${safe(result.stop.hint?.split(' Resume')[0] ?? '')}\n`);
+    const feedback = await readFeedback(cli, signal);
+    if (feedback === null) break;
+    progress = watchProgress(cli.stderr, env);
+    result = await resume(result.run, { ...options, feedback }).finally(progress.close);
+  }
+
+  if (!result.verdict) {
+    const problem = stopText(result, cli, styleFor(cli.stderr, env));
+    return { json: { ...result, resume: resumeCommand(result, cli) }, text: '', problem, exit: exitCodes.stopped };
+  }
+  const strict = Boolean(flags.strict || (await storedSettings(result.run, { env })).strict);
+  const findings = result.report?.review?.findings;
+  const { measured, review } = await runConfidence(result.run, { env });
+  const text = summaryText(result, cli, styleFor(cli.stdout, env), review);
+  return {
+    json: { ...result, ...(findings && { findings }), confidence: { measured, review } },
+    text,
+    exit: fails(result, strict) ? exitCodes.failed : exitCodes.ok,
+  };
+}
+
+function fails({ verdict, report }: RunResult, strict: boolean): boolean {
+  if (!report?.review) return verdict === 'failed' || (verdict === 'unproven' && strict);
+  const { findings, unread, failOn = 'confirmed' } = report.review;
+  // A change that was not read in full is no strict pass.
+  return failing(findings, failOn).length > 0 || (strict && unread.length > 0);
+}

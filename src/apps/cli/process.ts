@@ -1,0 +1,46 @@
+import { SurefootError } from '../../core/error.js';
+import { exitCodes } from './command.js';
+import { main } from './main.js';
+
+/** npm passes on a signal that the terminal has already sent, so two close together are one. */
+const echoMs = 1000;
+
+/** Runs the command line of this process, then ends it. */
+export async function runProcess(): Promise<never> {
+  const { stdout, stderr, env } = process;
+  // A reader that has gone, such as `head`, or a closed terminal must not cost the run.
+  for (const stream of [stdout, stderr]) {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code === 'EPIPE' || error.code === 'EIO') return;
+      if (stream === stdout) stderr.write(`Error: the output could not be written: ${error.message}\n`);
+      process.exit(exitCodes.stopped);
+    });
+  }
+  const code = await main(process.argv.slice(2), {
+    get stdin() {
+      return process.stdin;
+    },
+    stdout,
+    stderr,
+    env,
+    cwd: process.cwd(),
+    catchInterrupts,
+  });
+  await Promise.all([stdout, stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))));
+  await new Promise(setImmediate);
+  process.exit(code);
+}
+
+function catchInterrupts(): AbortSignal {
+  const controller = new AbortController();
+  let first: number | undefined;
+  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(name, () => {
+      first ??= Date.now();
+      // The journal is durable, so leaving at once loses only the call in flight.
+      if (Date.now() - first > echoMs) process.exit(exitCodes.stopped);
+      controller.abort(new SurefootError('interrupted', name === 'SIGINT' ? 'Interrupted.' : `Ended by ${name}.`));
+    });
+  }
+  return controller.signal;
+}

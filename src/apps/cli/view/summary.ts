@@ -1,0 +1,137 @@
+import type { Doubt } from '../../../confidence/doubts.js';
+import type { CheckResult, CheckSource, Part, Verdict } from '../../../core/evidence.js';
+import type { Report, RunResult, RunSummary } from '../../../core/result.js';
+import { isQualified } from '../../../proof/project/own-checks.js';
+import type { Cli } from '../command.js';
+import { changeLines, reviewHeading, reviewLines } from './change.js';
+import { doubtLines } from './confidence.js';
+import { cost, duration, indent, launcher, type Mark, mark, number, plural, shellPath } from './format.js';
+import { type Colour, oneLine, problemText, type Style, safe } from './style.js';
+
+type Place = Pick<Cli, 'env' | 'cwd'>;
+
+export const verdictColours: Record<Verdict, Colour> = { passed: 'green', unproven: 'yellow', failed: 'red' };
+
+const sourceNames: Record<CheckSource, string> = {
+  user: 'your tests',
+  example: 'your example',
+  static: 'static',
+  probe: 'start-up',
+  tester: 'Tester',
+};
+const partLooks: Record<Part['status'], [Mark, string]> = {
+  confirmed: ['good', 'confirmed'],
+  untested: ['doubt', 'present, untested'],
+  missing: ['bad', 'missing'],
+  unassessed: ['none', 'not assessed'],
+};
+/** More passing checks than this from one source are counted, not listed. */
+const listedPasses = 5;
+
+export function summaryText(result: RunResult, place: Place, style: Style, doubts: Doubt[] = []): string {
+  const { report } = result;
+  if (!report) return stopText(result, place, style);
+  const section = (title: string, lines: string[]): string =>
+    lines.length === 0 ? '' : `${style.bold(title)}\n${indent(lines.join('\n'), 2)}`;
+  const verdict = style[verdictColours[report.verdict]](style.bold(report.verdict.toUpperCase()));
+  const parts = report.parts.map(({ status, text }) => {
+    const [kind, label] = partLooks[status];
+    return `${mark(kind, style)} ${oneLine(text)} ${style.dim(`(${label})`)}`;
+  });
+  const findings = report.findings.map(({ path, line, text }) => {
+    const where = path ? `${path}${line ? `:${line}` : ''}: ` : '';
+    return `${mark('doubt', style)} ${oneLine(where + text)}`;
+  });
+  return [
+    report.review ? reviewHeading(report.review, style) : `${verdict}  ${safe(report.reason)}`,
+    report.review ? reviewLines(report.review, style).join('\n\n') : '',
+    section('Checks', checkLines(report, style)),
+    section('Requirement', parts),
+    section('Open review findings', findings),
+    section('Where the model was least sure', doubtLines(doubts, style)),
+    section('Packages', packageLines(report, style)),
+    report.change
+      ? section(
+          report.verdict === 'failed' ? 'Best attempt' : 'The change',
+          changeLines(report.change, place.cwd, style),
+        )
+      : section(
+          report.verdict === 'failed' ? 'Best attempt' : 'Run it',
+          report.review ? [] : commandLines(report, result.out, place, style),
+        ),
+    usageText(result, style),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** For a run without a verdict. */
+export function stopText(result: RunSummary, place: Place, style: Style): string {
+  if (result.status === 'running') return `${style.cyan(style.bold('RUNNING'))}\n\n${usageText(result, style)}`;
+  const stop = problemText('Stopped', result.stop ?? { message: 'Its process ended before the run did.' }, style);
+  const command = style.cyan(resumeCommand(result, place));
+  return `${stop}\n\nThe work so far is saved. To continue:\n  ${command}\n\n${usageText(result, style)}`;
+}
+
+export function resumeCommand({ run }: RunSummary, place: Place): string {
+  return `${launcher(place)} resume ${run}`;
+}
+
+function checkLines({ checks, withdrawn }: Report, style: Style): string[] {
+  const source = (check: CheckResult): string => style.dim(`(${sourceNames[check.source]})`);
+  const passes = checks.filter((check) => check.status === 'pass');
+  const passed = passes.flatMap((check) => {
+    const alike = passes.filter((other) => other.source === check.source && !isQualified(other));
+    if (isQualified(check))
+      return [`${mark('good', style)} ${oneLine(check.title)} ${source(check)}\n${indent(safe(check.detail), 4)}`];
+    if (alike.length <= listedPasses) return [`${mark('good', style)} ${oneLine(check.title)} ${source(check)}`];
+    return alike[0] === check ? [`${mark('good', style)} ${plural(alike.length, 'check')} ${source(check)}`] : [];
+  });
+  const explained = (status: CheckResult['status'], kind: Mark, prefix: string): string[] =>
+    checks
+      .filter((check) => check.status === status)
+      .map((check) => {
+        const detail = check.detail.trim() ? `\n${indent(safe(check.detail).trimEnd(), 4)}` : '';
+        return `${mark(kind, style)} ${prefix}${oneLine(check.title)} ${source(check)}${detail}`;
+      });
+  return [
+    ...passed,
+    ...explained('fail', 'bad', ''),
+    ...explained('not-run', 'doubt', 'Not run: '),
+    ...withdrawn.map(
+      ({ title, reason }) => `${mark('none', style)} Withdrawn: ${oneLine(title)}\n    ${oneLine(reason)}`,
+    ),
+  ];
+}
+
+function packageLines({ packages }: Report, style: Style): string[] {
+  const states = {
+    installed: '',
+    declined: 'not installed: no consent (pass --install to give it)',
+    unknown: 'does not exist',
+    failed: 'did not install',
+  };
+  return packages.map(({ name, version = '', status, detail }) => {
+    const why = status === 'failed' && detail ? `: ${detail}` : '';
+    const kind = status === 'installed' ? 'good' : status === 'declined' ? 'doubt' : 'bad';
+    return `${mark(kind, style)} ${oneLine(`${name} ${version} ${states[status]}${why}`)}`;
+  });
+}
+
+function commandLines({ commands }: Report, out: string, { cwd }: Place, style: Style): string[] {
+  const lines = [`cd ${shellPath(out, cwd)}`, commands.install, commands.run, commands.test];
+  return lines.flatMap((line) => (line ? [style.cyan(safe(line))] : []));
+}
+
+function usageText({ run, model, usage, durationMs }: RunSummary, style: Style): string {
+  const cached = usage.cachedTokens > 0 ? ` (${number(usage.cachedTokens)} cached)` : '';
+  const tokens = `${number(usage.promptTokens)} in${cached}, ${number(usage.completionTokens)} out`;
+  return Object.entries({
+    Run: `${run} on ${oneLine(model)}`,
+    Tokens: `${tokens}, ${plural(usage.calls, 'call')}${usage.estimated ? ' (counts estimated)' : ''}`,
+    Cost: cost(usage),
+    Time: duration(durationMs),
+  })
+    .map(([label, value]) => `${style.dim(label.padEnd(7))} ${value}`)
+    .join('\n');
+}

@@ -1,0 +1,29 @@
+import type { PackageStatus } from '../../../core/evidence.js';
+import type { Blobs, Snapshot } from '../../../core/snapshot.js';
+import type { Store } from '../../../journal/store.js';
+import { inCheckout } from '../checkout.js';
+import type { Examiner } from '../hidden.js';
+import type { EvalTask } from '../tasks.js';
+import type { Judge } from './labels.js';
+
+/** Whether a version of a task's program passes each of its hidden checks. */
+export function examineSnapshot(
+  task: EvalTask,
+  { snapshot, packages }: { snapshot: Snapshot; packages: PackageStatus[] },
+  { blobs, examiner }: { blobs: Blobs; examiner: Examiner },
+): Promise<boolean[]> {
+  return inCheckout(task, snapshot, blobs, (checkout) =>
+    examiner.examine({ ...checkout, packages }, task.language ?? '', task.checks),
+  );
+}
+
+/** A task that was edited since the evaluation counts as missing. */
+export function judgeOn(tasks: EvalTask[], store: Store, examiner: Examiner): Judge {
+  const byHash = new Map(tasks.map((task) => [task.hash, task]));
+  return async ({ taskHash, run }, snapshot) => {
+    const task = byHash.get(taskHash);
+    if (!task?.checks.length) return null;
+    const packages = (await store.events(run)).flatMap((event) => (event.type === 'install' ? event.result : []));
+    return (await examineSnapshot(task, { snapshot, packages }, { blobs: store.blobs, examiner })).every(Boolean);
+  };
+}

@@ -1,0 +1,89 @@
+import { realpath } from 'node:fs/promises';
+import { join, relative } from 'node:path';
+import type { CheckResult } from '../../core/evidence.js';
+import type { Repository } from '../../core/repository.js';
+import type { Blobs } from '../../core/snapshot.js';
+import { blobsInMemory } from '../../journal/memory.js';
+import { workTreeOf } from '../../project/git.js';
+import { openOverlay } from '../../project/overlay.js';
+import { readFolder } from '../../project/pin.js';
+import { readStaged } from '../../project/revisions.js';
+import { createChecker } from '../../proof/checker.js';
+import { newProblems } from '../../proof/project/new-problems.js';
+import type { Host } from '../../run/host.js';
+import { projectFolder, settingsFor, targetOf } from '../../run/repository.js';
+import { pin } from '../../run/review.js';
+import { createTask } from '../../run/task.js';
+import { openSandbox } from '../../sandbox/open.js';
+import { languageOfPath } from '../../toolchains/index.js';
+import { toolchainPool } from '../../toolchains/toolchains.js';
+import { memo } from './memo.js';
+import type { Judgement } from './review-commit.js';
+
+/** After an edit: what static analysis finds in this file, and did not at the last commit. No code is run. */
+export async function checkFile(file: string, host: Host): Promise<Judgement> {
+  if (!languageOfPath(file) && !file.endsWith('.json')) return {};
+  const dir = await projectFolder(undefined, host.cwd);
+  const path = relative(dir, await realpath(file));
+  const work = path.startsWith('../') ? null : await uncommittedWork(dir, host);
+  if (!work || !Object.hasOwn(work.repo.start, path)) return {};
+  const { base } = work.workspace;
+  const [before, files] = [await base.files({}), await base.files(work.repo.start)];
+  const { toolchainFor, close } = toolchainPool(join(host.home, 'cache'));
+  const project = { dir, files, entry: path, packages: [] };
+  return judged(await newProblems(before, { project }, [path], toolchainFor).finally(close));
+}
+
+/** At a stop: the checks of `change`, the project's own tests among them, in the sandbox. Each state is judged once. */
+export async function checkWork(host: Host): Promise<Judgement> {
+  const dir = await projectFolder(undefined, host.cwd);
+  const work = await uncommittedWork(dir, host);
+  if (!work) return {};
+  const { repo, workspace, blobs, files } = work;
+  const seen = await memo(host.home, ['stop', dir], [repo.base, repo.start]);
+  if (seen.known) return {};
+
+  const settings = await settingsFor('review', {}, host);
+  const target = targetOf(files, '', settings.language);
+  const task = { ...createTask('Check the work that is not committed.', settings), target, repo };
+  const sandbox = await openSandbox(settings.sandbox);
+  const checker = createChecker({ task, sandbox, workspace, blobs, cacheDir: join(host.home, 'cache') });
+  const request = { target, snapshot: repo.start, suite: { cases: [], files: {}, withdrawn: [] }, packages: [] };
+  const { results } = await checker.check(request, host.signal).finally(() => checker.close());
+  await seen.keep();
+  return judged(results);
+}
+
+interface Work {
+  repo: Repository;
+  workspace: Awaited<ReturnType<typeof openOverlay>>;
+  blobs: Blobs;
+  files: Awaited<ReturnType<typeof readFolder>>['files'];
+}
+
+/** The folder as a change to its last commit. It is held in memory: a check after every edit must not fill the store. */
+async function uncommittedWork(dir: string, { home }: Host): Promise<Work | null> {
+  if (!(await workTreeOf(dir))) return null;
+  const { git, files } = await readFolder(dir);
+  const paths = git?.uncommitted.filter((path) => !join(dir, path).startsWith(`${home}/`)) ?? [];
+  if (paths.length === 0) return null;
+  const blobs = blobsInMemory();
+  const live = new Map(files.map((file) => [file.path, file]));
+  const changed = new Map(paths.map((path) => [path, live.get(path) ?? null]));
+  const pinned = await pin(blobs, { before: (await readStaged(dir)).before, changed });
+  const repo: Repository = { dir, ...pinned, deliver: 'findings', editTests: true, examples: false };
+  return { repo, workspace: await openOverlay(blobs, repo.base), blobs, files };
+}
+
+function judged(results: CheckResult[]): Judgement {
+  const told = (status: CheckResult['status'], opening: string): string | undefined => {
+    const some = results.filter((result) => result.status === status);
+    return some.length > 0
+      ? [opening, ...some.map(({ title, detail }) => `${title}:\n${detail}`)].join('\n\n')
+      : undefined;
+  };
+  return {
+    objection: told('fail', 'Surefoot found failures that the last commit does not have.'),
+    caveat: told('not-run', 'Surefoot could not run these checks.'),
+  };
+}

@@ -1,0 +1,212 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Browser, Locator, Page } from 'playwright-core';
+import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from 'vitest';
+import { runCli } from '../../../test/support/cli.js';
+import { lacksBrowser } from '../../../test/support/lacking.js';
+import { launchBrowser, startStudio } from '../../../test/support/studio.js';
+import { file, type Line, team } from '../../../test/support/team.js';
+import type { RunOptions } from '../../run/build.js';
+
+const requirement = 'main.py greets the name in its argument.\n\n    $ python main.py Ada\n    Hello, Ada';
+const program = (word: string): string => file('main.py', `import sys\nprint("${word}, " + sys.argv[1])`);
+const single = { chain: 'single' };
+const weak = { strength: 'weak' } as const;
+
+const test = anyTest.skipIf(await lacksBrowser());
+
+let browser: Browser;
+beforeAll(async () => {
+  browser = await launchBrowser();
+});
+afterAll(() => browser.close());
+
+/** The test fails on any error in the page, and on any request that leaves `url`'s origin. */
+async function visit(url: string): Promise<Page> {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  page.setDefaultTimeout(60_000);
+  const faults: string[] = [];
+  page.on('pageerror', (error) => faults.push(error.message));
+  page.on('request', (request) => {
+    if (!request.url().startsWith('data:') && new URL(request.url()).origin !== new URL(url).origin)
+      faults.push(request.url());
+  });
+  onTestFinished(async () => {
+    await page.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(url);
+  return page;
+}
+
+const dialogue = (page: Page): Locator => page.getByRole('region', { name: 'Dialogue' });
+const state = (page: Page, name: string): Promise<void> => page.locator(`.run-head [data-state="${name}"]`).waitFor();
+const press = (page: Page, name: string): Promise<void> => page.getByRole('button', { name, exact: true }).click();
+
+/** A reply that streams its first words, then waits until it is let go or the run is stopped. */
+function heldReply(text: string) {
+  let letGo = (): void => {};
+  const line: Line = (_call, signal) =>
+    new Promise((resolve, reject) => {
+      letGo = () => resolve(text);
+      signal?.addEventListener('abort', () => reject(signal.reason));
+    });
+  const streaming = (options: RunOptions): RunOptions => ({
+    ...options,
+    async openModel(...args) {
+      const model = await options.openModel!(...args);
+      return {
+        ...model,
+        complete(request, call) {
+          call?.onText?.('The first words');
+          return model.complete(request, call);
+        },
+      };
+    },
+  });
+  return { line, streaming, letGo: () => letGo() };
+}
+
+test('a run is started from the page, followed as it streams, and downloaded', async () => {
+  const held = heldReply(program('Hello'));
+  const crew = team({ '.': held.line });
+  const page = await visit((await startStudio(held.streaming(crew.options()))).url);
+  await press(page, 'Start the first run');
+  await page.getByLabel('What should be built?').fill(requirement);
+  await page.getByLabel('Chain').fill('singel');
+  await press(page, 'Start');
+  expect(await page.getByRole('alert').innerText()).toContain('Did you mean "single"?');
+
+  await page.getByLabel('Chain').fill('single');
+  await page.getByLabel('Output folder').fill('out');
+  await press(page, 'Start');
+  await dialogue(page).getByText('The first words').waitFor();
+  held.letGo();
+  await state(page, 'passed');
+  expect(await dialogue(page).innerText()).not.toContain('The first words');
+  expect(crew.read('main.py')).toContain('Hello, ');
+  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download')]);
+  expect(readFileSync(await download.path(), 'latin1')).toContain('/main.py');
+});
+
+test('a run from elsewhere appears, is joined late, and goes on once after a lost connection', async () => {
+  const held = heldReply(program('Hello'));
+  const crew = team({ '.': [program('Howdy'), held.line] }, weak);
+  const page = await visit((await startStudio({ home: crew.home })).url);
+  await page.getByText('No runs yet').waitFor();
+  const running = crew.build(requirement, { openModel: held.streaming(crew.options()).openModel });
+  await expect.poll(() => crew.calls.length, { timeout: 60_000 }).toBe(2);
+  await page.getByRole('link', { name: /greets the name/ }).click();
+  await dialogue(page).getByText('The first words').waitFor();
+  expect(await dialogue(page).innerText()).toMatch(/greets the name.*Howdy.*The first words/s);
+
+  await page.route('**/events', (route) => route.abort());
+  await page.evaluate('window.stop()');
+  await page.getByText('The studio does not answer.').waitFor();
+  held.letGo();
+  await running;
+  await page.unroute('**/events');
+  await state(page, 'passed');
+  expect(await dialogue(page).locator('.message').count()).toBe(3);
+  expect(await page.getByRole('alert').count()).toBe(0);
+});
+
+test('a run that the studio did not start is stopped and resumed from the page', async () => {
+  const crew = team({ '.': [heldReply('').line, program('Hello')] });
+  const page = await visit((await startStudio(crew.options())).url);
+  const running = crew.build(requirement, { settings: single });
+  await page.getByRole('link', { name: /greets the name/ }).click();
+  await page.locator('[aria-busy="true"]').waitFor();
+  await press(page, 'Stop');
+  expect((await running).stop?.kind).toBe('interrupted');
+  await press(page, 'Resume');
+  await state(page, 'passed');
+});
+
+test('the slider replays the run, and each revision has its fate', async () => {
+  const probability = (word: string): number => (word === 'argv' ? 0.2 : 0.99);
+  const crew = team({ '.': [program('Howdy'), program('Hi'), { text: program('Hello'), probability }] }, weak);
+  await crew.build(requirement);
+  const page = await visit((await startStudio(crew.options())).url);
+  await page.getByRole('link', { name: /greets the name/ }).click();
+  await page.locator('.heat mark', { hasText: 'argv' }).hover();
+  expect(await page.getByRole('tooltip').innerText()).toMatch(/argv\s+20%/);
+  await page.keyboard.press('3');
+  await press(page, '2 rejected');
+  expect(await page.getByRole('tabpanel').innerText()).toContain('It does no better on the checks.');
+
+  const slider = page.getByRole('slider');
+  await slider.press('Home');
+  await state(page, 'running');
+  expect(await dialogue(page).innerText()).not.toContain('Howdy');
+  while (!(await dialogue(page).innerText()).includes('Howdy')) await slider.press('ArrowRight');
+  expect(await dialogue(page).innerText()).not.toContain('"Hi, "');
+  await press(page, 'Replay');
+  await state(page, 'passed');
+  expect(await dialogue(page).innerText()).toMatch(/Howdy.*"Hi, ".*"Hello, "/s);
+});
+
+test('a pause is answered from the page, and five lines are one piece of feedback', async () => {
+  const crew = team(
+    { revise: `${program('Hello').replace('import sys', 'import sys  # as asked')}`, '.': program('Hello') },
+    weak,
+  );
+  const { run } = await crew.build(requirement, { settings: { interactive: true } });
+  const page = await visit((await startStudio(crew.options())).url);
+  await page.getByRole('link', { name: /Waiting/ }).click();
+  await press(page, 'Approve as it is');
+  await page.locator('.your-turn', { hasText: 'ready to try' }).waitFor();
+  const feedback = 'Add a comment.\n2\n3\n4\n5';
+  await page.getByRole('textbox', { name: 'Feedback' }).fill(feedback);
+  await press(page, 'Send feedback');
+  await dialogue(page).getByText('# as asked').waitFor();
+  await state(page, 'waiting');
+  await press(page, 'Approve as it is');
+  await state(page, 'passed');
+  expect((await crew.events(run, 'consult')).map(({ result }) => result.feedback)).toEqual(['', feedback, '']);
+  expect(crew.read('main.py')).toContain('# as asked');
+});
+
+test('a change is started from the page, and its diff is against the project', async () => {
+  const crew = team({ '.': program('Hello') }, weak);
+  mkdirSync(join(crew.cwd, 'project'));
+  writeFileSync(join(crew.cwd, 'project/main.py'), 'import sys\nprint("Howdy, " + sys.argv[1])\n');
+  const page = await visit((await startStudio(crew.options())).url);
+  await press(page, 'New run');
+  await press(page, 'Change a project');
+  await page.getByLabel('What should change?').fill(requirement);
+  await page.getByLabel('Project folder').fill('project');
+  await press(page, 'Start');
+  await state(page, 'passed');
+  await page.getByRole('tab', { name: 'Files' }).click();
+  await press(page, '1 kept');
+  expect(await page.locator('.removed code').innerText()).toBe('print("Howdy, " + sys.argv[1])');
+});
+
+test('markup from a person or a model stays text, in the studio and in a shared page', async () => {
+  const markup = '</script><!--<script><img class="planted" src=x onerror="document.title=1">[a](javascript:1)';
+  const crew = team({ '.': { text: `${markup}\n\n${file('main.py', `print('${markup}')`)}`, probability: 0.4 } });
+  const { run } = await crew.build(`${markup} ${requirement}`, { settings: single });
+  const env = { SUREFOOT_HOME: crew.home };
+  expect(await runCli(['show', run, '--html', 'run.html'], { cwd: crew.cwd, env })).toMatchObject({ code: 0 });
+  const live = await visit((await startStudio(crew.options())).url);
+  await live.getByRole('link', { name: markup }).click();
+
+  for (const page of [live, await visit(pathToFileURL(join(crew.cwd, 'run.html')).href)]) {
+    await dialogue(page).locator('.message:not(.own) p', { hasText: markup }).waitFor();
+    for (const name of ['Confidence', 'Files', 'Checks', 'Verdict']) {
+      await page.getByRole('tab', { name }).click();
+      await page.getByRole('tabpanel').filter({ hasText: markup }).waitFor();
+      expect(await page.locator('.planted, a[href^="javascript"]').count()).toBe(0);
+    }
+    await press(page, 'Prompt');
+    await page.getByRole('dialog').filter({ hasText: markup }).waitFor();
+    expect(await page.title()).toContain('</script>');
+  }
+});
+
+test('without the token the page says where to get it', async () => {
+  const page = await visit((await startStudio(team({}).options())).origin);
+  expect(await page.getByRole('alert').innerText()).toContain('Open the address that surefoot studio printed.');
+});

@@ -1,0 +1,32 @@
+import { SurefootError } from '../../core/error.js';
+import type { Report, RunResult } from '../../core/result.js';
+import type { Revision } from '../../core/snapshot.js';
+import { stopOf } from '../../core/stop.js';
+import { getJson } from '../../journal/json.js';
+import type { Store } from '../../journal/store.js';
+import { createWorkspace } from '../../project/workspace.js';
+import type { Host } from '../../run/host.js';
+import { resultOf } from '../../run/inspect.js';
+import type { Job } from '../../run/job.js';
+import { publishChange, publishProject } from '../../run/publish.js';
+
+/** The result of a run that the workers are done with. A finished project is written to the submitter's folder. */
+export async function collect(job: Job, store: Store, host: Host): Promise<RunResult> {
+  const result = resultOf(await store.summary(job.run), await store.events(job.run));
+  const { report, stop, usage } = result;
+  // As in a local run, bad settings are an error.
+  if (stop?.kind === 'usage' && usage.calls === 0) throw new SurefootError('usage', stop.message, { hint: stop.hint });
+  if (!report) return result;
+  try {
+    return { ...result, out: job.out, report: await deliverHere(job, report, store, host) };
+  } catch (error) {
+    return { ...result, status: 'stopped', verdict: null, report: null, stop: stopOf(error) };
+  }
+}
+
+async function deliverHere(job: Job, report: Report, { blobs }: Store, host: Host): Promise<Report> {
+  if (!report.revisions) return publishChange(job, report, blobs);
+  const notify = async (message: string): Promise<void> => host.onEvent?.({ type: 'notice', message });
+  const revisions = await getJson<Revision[]>(blobs, report.revisions);
+  return publishProject(job, { report, revisions }, createWorkspace(blobs), notify);
+}

@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { oneOf } from '../core/schema.js';
+import { judge } from '../proof/verdict.js';
+import { asksForLibrary } from '../spec/entry.js';
+import type { Context } from './context.js';
+import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
+import type { State } from './state.js';
+import { inputsOf } from './steps/inputs.js';
+
+/** Up to this many characters, a command-line requirement is its own design. */
+const smallRequirement = 1200;
+
+const mostFilesWorthResampling = 5;
+
+/** A small task that passes this many of the Tester's tests has nothing to gain from a review. */
+const enoughTests = 3;
+
+function isSmall({ target }: State, { task }: Context): boolean {
+  return target.kind === 'command' && task.requirement.length <= smallRequirement;
+}
+
+/** It can be tested from outside, before there is code. A library has no command line to drive. */
+function isBlackBox(state: State, { task }: Context): boolean {
+  if (state.target.kind !== 'command') return state.target.kind === 'server';
+  return !asksForLibrary(task.requirement) || hasExamples(state) || inputsOf(task, state).stdin;
+}
+
+function hasExamples({ suite }: State): boolean {
+  return suite.cases.some(({ source }) => source === 'example');
+}
+
+function passesChecks(state: State, { task }: Context): boolean {
+  return state.working.evidence !== null && faultsOf(state, task).length === 0;
+}
+
+function isProven({ working: { evidence } }: State): boolean {
+  return evidence !== null && judge(evidence).verdict === 'passed';
+}
+
+function passedTests({ working: { evidence } }: State): number {
+  return evidence?.results.filter(({ source, status }) => source === 'tester' && status === 'pass').length ?? 0;
+}
+
+/** `role` is the assistant of the step that asks. */
+type Test = (state: State, context: Context, role: string) => boolean;
+
+const conditions = {
+  approved: ({ working: { review } }) => review?.approved === true && !review.stale,
+  attended: (_state, { attended }) => attended,
+  complete: (state) => state.working.evidence !== null && placeholdersOf(state).length === 0,
+  'checks-pass': passesChecks,
+  agreed: (state, context) => passesChecks(state, context) && !state.poll,
+  'has-examples': hasExamples,
+  command: ({ target }) => target.kind === 'command',
+  checked: ({ working }) => working.evidence !== null,
+  proven: isProven,
+  settled: (state, context) => isSmall(state, context) && isProven(state) && passedTests(state) >= enoughTests,
+  'tests-disagree': (state, { task }) => disputedTests(state, task).length > 0,
+  unchanged: (state) => state.unchanged >= 2,
+  'has-findings': ({ working: { review } }) => review !== null && !review.stale && review.findings.length > 0,
+  'has-program': (state) => Object.keys(state.working.snapshot).length > 0,
+  'has-interface': ({ target }) => target.kind === 'window' || target.kind === 'page',
+  'has-images': ({ working }) => Object.keys(working.snapshot).some((path) => path.endsWith('.png')),
+  'large-project': (state) => Object.keys(state.working.snapshot).length > mostFilesWorthResampling,
+  'black-box': isBlackBox,
+  reproduced: ({ working: { evidence } }) =>
+    evidence?.results.some(({ source, status }) => source === 'tester' && status === 'fail') === true,
+  untested: ({ suite }) => Object.keys(suite.files).length === 0,
+  suspected: ({ critique }) => (critique?.findings.length ?? 0) > 0,
+  'editing-tests': (_state, { task }) => task.repo?.editTests === true,
+  'small-task': isSmall,
+  'weak-model': (_state, { effects }, role) => effects.profile(role).strength === 'weak',
+} satisfies Record<string, Test>;
+
+export type Condition = keyof typeof conditions;
+
+/** One name, or a list of them. */
+export const conditionList = z.preprocess(
+  (value) => (typeof value === 'string' ? [value] : value),
+  z.array(oneOf('condition', Object.keys(conditions) as Condition[])).default([]),
+);
+
+export function holds(condition: Condition, state: State, context: Context, role = 'programmer'): boolean {
+  return conditions[condition](state, context, role);
+}

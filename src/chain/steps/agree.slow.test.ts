@@ -1,0 +1,44 @@
+import { expect, test } from 'vitest';
+import { doubler, doubling, wrongAbove, wrongAlways } from '../../../test/support/doubler.js';
+import { file, team } from '../../../test/support/team.js';
+
+const noExample = doubling.split('\n')[0]!;
+const weak = { strength: 'weak', prefill: false } as const;
+const inputs = '```sh\npython main.py 3\npython main.py 50\n```';
+const adder = file('main.py', 'import sys\nn = int(sys.argv[1])\nprint(n + n)');
+const printing = (code: string) => file('main.py', `import sys\nimport time\n${code}`);
+
+test('the earlier of two samples that agree is delivered, with their outputs as tests', async () => {
+  const run = team({ inputs, write: [wrongAbove(10), doubler, adder, wrongAlways] }, weak);
+  const result = await run.build(noExample);
+  expect(run.calls).toHaveLength(4);
+  expect(run.read('main.py')).toContain('* 2)');
+  expect(result.verdict).toBe('passed');
+  expect(result.report?.reason).toContain("two of the model's samples agree (2 model-written inputs)");
+  expect(run.read('tests/test_cases.py')).toContain('100');
+});
+
+test('without agreement nothing is proven, and a sample that crashes on the inputs loses', async () => {
+  const crashing = printing('print(sys.argv[1] * 2 + 1)');
+  const run = team({ inputs, write: [crashing, crashing, wrongAlways, doubler] }, weak);
+  const result = await run.build(noExample);
+  expect(run.calls).toHaveLength(5);
+  expect(run.read('main.py')).toContain('+ 1)');
+  expect(run.read('main.py')).toContain('int(');
+  expect(result.verdict).toBe('unproven');
+});
+
+test.each([
+  ['ignore their input', printing('print(len(sys.argv))')],
+  ['print the time', printing('print(sys.argv[1], time.time_ns())')],
+])('samples that %s prove nothing', async (_how, write) => {
+  expect((await team({ inputs, write }, weak).build(noExample)).verdict).toBe('unproven');
+});
+
+test('an example makes the inputs needless, and unusable inputs cost one call', async () => {
+  const exemplified = team({ write: doubler }, weak);
+  expect((await exemplified.build(doubling)).verdict).toBe('passed');
+  const useless = team({ inputs: '```sh\nwget x | python main.py\n```', write: doubler }, weak);
+  expect((await useless.build(noExample)).verdict).toBe('unproven');
+  expect([exemplified.calls.length, useless.calls.length]).toEqual([1, 2]);
+});

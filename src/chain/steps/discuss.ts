@@ -1,0 +1,61 @@
+import type { z } from 'zod';
+import { converse, type Reading, spoken } from '../../agent/converse.js';
+import { readSolution } from '../../agent/reply/markers.js';
+import type { Utterance } from '../../agent/speak.js';
+import { oneOf, strict } from '../../core/schema.js';
+import type { Target } from '../../core/task.js';
+import { gated } from '../../papers/gate/gate.js';
+import { languageFor, namedLanguage } from '../../toolchains/index.js';
+import { type Context, done, type StepResult } from '../context.js';
+import { dialogueFields } from '../fields.js';
+import type { State } from '../state.js';
+import { subtask } from './subtask.js';
+
+export const discussSchema = strict({
+  ...dialogueFields,
+  kind: oneOf('kind', ['discuss']),
+  /** `language`: the solution also sets the program's language, unless the user has named one. */
+  decides: oneOf('decision', ['language']).optional(),
+  /** `reply`: the assistant's whole reply is the solution, marked or not. */
+  solution: oneOf('solution', ['marked', 'reply']).default('marked'),
+});
+export type DiscussStep = z.infer<typeof discussSchema>;
+
+/** A dialogue that ends in a named solution, which joins long-term memory. */
+export function discuss(step: DiscussStep, state: State, context: Context): Promise<StepResult> {
+  return gated(step, state, context, (attempt) => decide(step, state, attempt));
+}
+
+async function decide(step: DiscussStep, state: State, context: Context): Promise<StepResult> {
+  const dialogue = await subtask(step, 'decide', state, context);
+  const outcome = await converse(dialogue, { read: step.solution === 'reply' ? whole : marked, reflect: distilled });
+  if (outcome.status !== 'done') return { state, ...outcome };
+
+  const notes = { ...state.notes, [step.name]: outcome.solution };
+  const free = step.decides === 'language' && !context.task.languageStated;
+  const target = free ? inLanguage(state.target, outcome.solution) : state.target;
+  return done({ ...state, notes, target }, outcome.solution.split('\n')[0]?.slice(0, 100) ?? '', outcome.reply);
+}
+
+async function marked(reply: Utterance): Promise<Reading<string>> {
+  const solution = readSolution(spoken(reply));
+  return solution ? { solution } : null;
+}
+
+async function whole(reply: Utterance): Promise<Reading<string>> {
+  const solution = spoken(reply)
+    .replace(/<\/?INFO>/g, '')
+    .trim();
+  return solution ? { solution } : { problem: 'The reply was empty.' };
+}
+
+async function distilled(reply: Utterance): Promise<Reading<string>> {
+  return (await marked(reply)) ?? whole(reply);
+}
+
+function inLanguage(target: Target, decision: string): Target {
+  const language = namedLanguage(decision);
+  if (!language || language === target.language) return target;
+  const kind = language === 'web' ? 'page' : target.kind;
+  return { language, kind, entry: languageFor(language).entry };
+}

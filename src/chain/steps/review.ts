@@ -1,0 +1,93 @@
+import type { z } from 'zod';
+import { roughTokens } from '../../agent/context/focus.js';
+import { converse, type Reading, spoken } from '../../agent/converse.js';
+import { readFindings, readPartClaims } from '../../agent/reply/findings.js';
+import { isApproval } from '../../agent/reply/markers.js';
+import type { Utterance } from '../../agent/speak.js';
+import type { PartClaim } from '../../core/evidence.js';
+import { oneOf, strict } from '../../core/schema.js';
+import type { Files } from '../../core/snapshot.js';
+import { splitParts } from '../../spec/parts.js';
+import { type Context, done, type StepResult } from '../context.js';
+import { dialogueFields } from '../fields.js';
+import { type Review, type State, sameCode } from '../state.js';
+import { reviewTests } from './review-tests.js';
+import { subtask } from './subtask.js';
+
+export const reviewSchema = strict({
+  ...dialogueFields,
+  kind: oneOf('kind', ['review']),
+  /** `tests`: the Tester looks again at its failing tests, and may withdraw them. */
+  of: oneOf('subject', ['code', 'tests']).default('code'),
+});
+export type ReviewStep = z.infer<typeof reviewSchema>;
+
+/** The share of the window that one sitting's files may take. */
+const sittingShare = 0.35;
+
+/** A dialogue that ends in findings or an approval. Code too large for one prompt is read in several sittings. */
+export async function review(step: ReviewStep, state: State, context: Context): Promise<StepResult> {
+  const dialogue = await subtask(step, 'judge', state, context);
+  if (step.of === 'tests') return reviewTests(dialogue, state, context);
+
+  const { files } = dialogue.memory;
+  const groups = sittings(files, context.effects.profile(step.assistant).window * sittingShare);
+  const recalls = { pool: 'instructor', language: state.target.language } as const;
+  const opinions: Review[] = [];
+  for (const [index, paths] of groups.entries()) {
+    const fixed = { ...dialogue.memory.fixed, files: groups.length > 1 ? paths.join(', ') : '' };
+    const memory = { ...dialogue.memory, fixed, focus: paths.map((path) => ({ path })), readsAll: true };
+    const key = groups.length > 1 ? `${context.key}/files.${index}` : context.key;
+    const outcome = await converse(
+      { ...dialogue, key, memory, recalls },
+      { read: async (reply) => readOpinion(reply, files) },
+    );
+    if (outcome.status !== 'done') return { state, ...outcome };
+    opinions.push(outcome.solution);
+  }
+
+  const claims = mergeClaims(opinions.flatMap((opinion) => opinion.claims));
+  const parts = splitParts(context.task.requirement);
+  const lacking = claims.filter((claim) => !claim.present).flatMap((claim) => parts[claim.part - 1] ?? []);
+  const findings = [
+    ...opinions.flatMap((one) => one.findings),
+    ...lacking.map((part) => ({ text: `Missing: ${part}` })),
+  ];
+  const result: Review = { approved: findings.length === 0, findings, claims, stale: false };
+  const working = { ...state.working, review: result };
+  const best = sameCode(working, state.best) ? working : state.best;
+  const detail = result.approved ? 'approved' : `${findings.length} finding${findings.length === 1 ? '' : 's'}`;
+  return done({ ...state, working, best }, detail);
+}
+
+function readOpinion(reply: Utterance, files: Files): Reading<Review> {
+  const text = spoken(reply);
+  const approved = isApproval(text);
+  const findings = approved ? [] : readFindings(text, [...files.keys()]);
+  const claims = readPartClaims(text);
+  if (approved || findings.length > 0 || claims.length > 0)
+    return { solution: { approved, findings, claims, stale: false } };
+  return { problem: 'The reply has neither a finding nor an approval.' };
+}
+
+/** A part that anyone found is present. */
+export function mergeClaims(claims: PartClaim[]): PartClaim[] {
+  return [...new Set(claims.map((claim) => claim.part))].map((part) => {
+    const found = claims.filter((claim) => claim.part === part && claim.present);
+    return { part, present: found.length > 0, checks: [...new Set(found.flatMap((claim) => claim.checks))] };
+  });
+}
+
+function sittings(files: Files, maxTokens: number): string[][] {
+  const groups: string[][] = [[]];
+  let used = 0;
+  for (const [path, text] of files) {
+    if (used > 0 && used + roughTokens(text) > maxTokens) {
+      groups.push([]);
+      used = 0;
+    }
+    groups.at(-1)?.push(path);
+    used += roughTokens(text);
+  }
+  return groups;
+}

@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { oneOf } from '../../core/schema.js';
+import { type Condition, conditionList, holds } from '../conditions.js';
+import { type Context, done, type StepResult, within } from '../context.js';
+import { type StepFields, stepFields, temperature } from '../fields.js';
+import type { State } from '../state.js';
+import type { Step } from './step.js';
+
+export const sampleFields = {
+  ...stepFields,
+  kind: oneOf('kind', ['sample']),
+  times: z.int().min(1).max(100),
+  until: conditionList,
+  /** One for each try; the last serves the rest. */
+  temperatures: z.array(temperature).min(1).default([0.2, 0.8]),
+};
+
+export interface SampleStep extends StepFields {
+  kind: 'sample';
+  times: number;
+  until: Condition[];
+  temperatures: number[];
+  steps: Step[];
+}
+
+/** Fresh tries from the same code. Each inherits only the suite and the best candidate, and the best goes on. */
+export async function sample(step: SampleStep, start: State, context: Context): Promise<StepResult> {
+  let state = start;
+  for (let attempt = 0; attempt < step.times; attempt++) {
+    const warm = { ...context, temperature: step.temperatures[attempt] ?? step.temperatures.at(-1) ?? 0 };
+    state = { ...state, working: { ...start.working, evidence: null }, notes: start.notes, unchanged: 0, setback: '' };
+    for (const inner of step.steps) {
+      state = await context.run(inner, state, within(warm, `sample.${attempt}/${inner.name}`));
+    }
+    state = { ...state, working: state.best ?? state.working, unchanged: 0, setback: '' };
+    const met = step.until.find((condition) => holds(condition, state, context));
+    if (met) return done(state, `${met} in try ${attempt + 1}`);
+  }
+  return done(state, `kept the best of ${step.times} tries`);
+}

@@ -1,0 +1,93 @@
+import { converse } from '../../agent/converse.js';
+import { readPlannedFiles } from '../../agent/reply/plan.js';
+import { estimate } from '../../confidence/estimators.js';
+import { gated } from '../../papers/gate/gate.js';
+import { checkPath } from '../../project/paths.js';
+import { languageFor } from '../../toolchains/index.js';
+import { type Context, done, type StepResult, within } from '../context.js';
+import { mend, revise } from '../revision.js';
+import type { State } from '../state.js';
+import { filesAtOnce, forFiles } from './code-dialogue.js';
+import { codeReader } from './code-reader.js';
+import { inputsOf } from './inputs.js';
+import { projectOrder } from './repo-reader.js';
+import { subtask } from './subtask.js';
+import type { WriteStep } from './write.js';
+
+/** Writes the program or revises it. A plan too large for one reply is written a few files at a time, in its order. */
+export async function writeCode(step: WriteStep, start: State, context: Context): Promise<StepResult> {
+  if (context.task.repo) return writeFiles(step, [], start, context);
+  const existing = await context.effects.workspace.read(start.working.snapshot);
+  const toWrite = plannedFiles(step, start).filter((path) => !existing.has(path));
+  if (existing.size > 0 && (toWrite.length === 0 || !step.plan)) return writeFiles(step, [], start, context);
+
+  const size = filesAtOnce(context.effects.profile(step.assistant));
+  if (toWrite.length <= size) return writeFiles(step, toWrite, start, context);
+  let state = start;
+  const setbacks: StepResult[] = [];
+  for (let index = 0; index < toWrite.length; index += size) {
+    const batch = toWrite.slice(index, index + size).filter((path) => !Object.hasOwn(state.working.snapshot, path));
+    if (batch.length === 0) continue;
+    const result = await writeFiles(step, batch, state, within(context, `files.${index / size}`));
+    if (result.status !== 'done') setbacks.push(result);
+    state = result.state;
+  }
+  return { ...(setbacks[0] ?? done(state, `wrote ${Object.keys(state.working.snapshot).length} files`)), state };
+}
+
+function plannedFiles(step: WriteStep, { notes, target, suite }: State): string[] {
+  const language = languageFor(target.language);
+  const planned = readPlannedFiles((step.plan && notes[step.plan]) ?? '')
+    .flatMap(({ path }) => {
+      const checked = checkPath(path);
+      return 'path' in checked ? [checked.path] : [];
+    })
+    // Data files are made by the program, and the manual and the dependency file come later.
+    .filter((path) => language.isSource(path) || /\.(html|css|js|sql)$/.test(path))
+    .filter((path) => !Object.hasOwn(suite.files, path));
+  return [...new Set([...planned, target.entry])];
+}
+
+/** One dialogue, which writes `paths`, or revises the code if there are none. */
+function writeFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
+  return gated(step, state, context, (attempt) => attemptFiles(step, paths, state, attempt));
+}
+
+async function attemptFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
+  const base = await subtask(step, 'deliver', state, context);
+  const existing = base.memory.files;
+  const language = languageFor(state.target.language);
+  const likeliest = base.memory.focus.find(({ path }) => existing.has(path) && !language.isTest(path))?.path;
+  const asked = paths.length > 0 ? paths : [likeliest ?? state.target.entry];
+  const barred = (path: string): string | null => {
+    const isJudge = language.isTest(path) && (existing.has(path) || paths.length === 0);
+    const locked = isJudge || Object.hasOwn(state.suite.files, path);
+    return locked ? `${path} is part of the tests, which you may not change. Change the program.` : null;
+  };
+  const { expected, reader } = context.task.repo
+    ? await projectOrder(base.memory, state, context)
+    : { expected: asked, reader: codeReader({ existing, expected: asked, barred }) };
+  const outcome = await converse(forFiles(base, expected, step, state, inputsOf(context.task, state)), reader);
+
+  // Whole files are worth checking even where the dialogue failed to bring the rest.
+  if (reader.kept.size === 0) {
+    const setback = outcome.status === 'done' ? 'Your last reply left the code as it was. Take another approach.' : '';
+    const stuck = { ...state, unchanged: state.unchanged + 1, setback };
+    return outcome.status === 'done' ? done(stuck, 'no change', outcome.reply) : { state: stuck, ...outcome };
+  }
+  const changed = [...reader.kept.keys()];
+  const reply = outcome.status === 'done' ? outcome.reply : null;
+  const subject = `${existing.has(changed[0] ?? '') ? 'Revise' : 'Write'} ${listed(changed)}`;
+  const change = { key: reply?.key ?? context.key, files: reader.kept, origins: reader.origins, subject };
+  const written = await revise(state.working, { ...change, author: base.assistant.title }, context);
+  const uncertainty = reply && estimate(context.team.gate.estimator, reply);
+  const working = { ...(step.mend ? await mend(written, reader.kept, context) : written), uncertainty };
+  const revised = { ...state, working, unchanged: 0, setback: '' };
+  return outcome.status === 'done'
+    ? done(revised, `wrote ${listed(changed)}`, outcome.reply)
+    : { state: revised, ...outcome };
+}
+
+function listed(paths: string[]): string {
+  return paths.length <= 3 ? paths.join(', ') : `${paths.slice(0, 2).join(', ')} and ${paths.length - 2} more files`;
+}

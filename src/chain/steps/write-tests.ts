@@ -1,0 +1,72 @@
+import { converse, type Reading, spoken } from '../../agent/converse.js';
+import { readFiles } from '../../agent/reply/files.js';
+import { readSolution } from '../../agent/reply/markers.js';
+import type { Utterance } from '../../agent/speak.js';
+import type { Case } from '../../core/evidence.js';
+import type { Base } from '../../core/snapshot.js';
+import { readTesterCases } from '../../spec/cases.js';
+import { languageFor, languageOfPath } from '../../toolchains/index.js';
+import { type Context, done, type StepResult } from '../context.js';
+import { type State, withSuite } from '../state.js';
+import { parses } from './code-reader.js';
+import { subtask } from './subtask.js';
+import type { WriteStep } from './write.js';
+
+const testTokens = 1200;
+
+interface Tests {
+  cases: Case[];
+  files: [path: string, text: string][];
+  dropped: string[];
+}
+
+/** The Tester adds to the suite: transcripts that drive the program from outside, test files, or both. */
+export async function writeTests(step: WriteStep, state: State, context: Context): Promise<StepResult> {
+  const dialogue = await subtask(step, 'judge', state, context);
+  const outcome = await converse(
+    { ...dialogue, replyTokens: testTokens },
+    { read: (reply) => readTests(reply, state, context.effects.workspace.base) },
+  );
+  if (outcome.status !== 'done') return { state, ...outcome };
+
+  const { effects } = context;
+  const { cases, files, dropped } = outcome.solution;
+  if (dropped.length > 0)
+    await effects.emit({ type: 'reply.rejected', key: outcome.reply.key, problem: dropped.join('\n') });
+  const detail = `cases: ${cases.length}, test files: ${files.length}${dropped.length > 0 ? `, dropped: ${dropped.length}` : ''}`;
+  const { suite } = state;
+  const testFiles = await effects.workspace.write(suite.files, files);
+  return done(withSuite(state, { ...suite, cases: [...suite.cases, ...cases], files: testFiles }), detail);
+}
+
+async function readTests(reply: Utterance, { target, suite, working }: State, base?: Base): Promise<Reading<Tests>> {
+  const language = languageFor(target.language);
+  const text = spoken(reply);
+  // The last transcript of a reply that was cut off may be missing some of its output.
+  const whole = reply.finish === 'stop' ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n```\n') + 4));
+  const transcripts = /^\s*\$ /m.test(whole) ? readTesterCases(whole, target, suite.cases) : null;
+  const [cases, dropped] = [transcripts?.cases.map(withParts) ?? [], transcripts?.dropped ?? []];
+  const found = await readFiles(reply, { existing: new Map(), expected: [], parses });
+  const files: Tests['files'] = [];
+  const problems: string[] = [];
+  for (const { path, text: source } of found.files.filter((file) =>
+    (languageOfPath(file.path) ?? language).isTest(file.path),
+  )) {
+    const inProject = base && ((await base.files({})).has(path) || (await base.refusal(path)));
+    if (inProject || Object.hasOwn(working.snapshot, path))
+      problems.push(`${path} exists already. Choose another name.`);
+    else if (await parses(path, source)) files.push([path, source]);
+    else problems.push(`${path} has a syntax error.`);
+  }
+
+  const declined = /^none\b/i.test(readSolution(text) ?? '');
+  if (cases.length + files.length > 0 || declined)
+    return { solution: { cases, files, dropped: [...dropped, ...problems] } };
+  return { problem: [...dropped, ...problems, 'The reply has no test that can be run.'].join('\n') };
+}
+
+/** A title may start with the parts of the requirement that the case tests, as in `[2, 5] An empty list`. */
+function withParts(one: Case): Case {
+  const [, numbers, title] = /^\[(?:parts? )?([\d, ]+)\] *(.+)/i.exec(one.title) ?? [];
+  return numbers && title ? { ...one, title, parts: numbers.match(/\d+/g)?.map(Number) } : one;
+}
