@@ -1,11 +1,11 @@
+export { diagnose } from './apps/doctor.js';
 export { type ErrorKind, SurefootError } from './core/error.js';
 export type { Recorded, RunEvent } from './core/events.js';
 export type { CheckResult, Verdict } from './core/evidence.js';
 export type { Report, RunResult, RunSummary } from './core/result.js';
-export { type BuildOptions, build, type RunOptions, resume } from './run/build.js';
-export { type ChangeOptions, change } from './run/change.js';
-export { diagnose } from './run/doctor.js';
-export { incident } from './run/incident.js';
 export { listRuns, readPrompt, showRun } from './run/inspect.js';
-export { type ReviewOptions, type ReviewResult, review } from './run/review.js';
+export { type BuildOptions, build, type RunOptions, resume } from './run/start/build.js';
+export { type ChangeOptions, change } from './run/start/change.js';
+export { incident } from './run/start/incident.js';
+export { type ReviewOptions, type ReviewResult, review } from './run/start/review.js';
 export type { SettingsInput } from './settings/settings.js';

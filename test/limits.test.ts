@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { readFiles } from '../src/agent/reply/files.js';
 import { loadChain } from '../src/chain/load.js';
 import { openModel } from '../src/models/open.js';
-import { createTask } from '../src/run/task.js';
+import { createTask } from '../src/run/job.js';
 import { loadSettings } from '../src/settings/settings.js';
 import { scratch, servedModel } from './support/command.js';
 import { desk } from './support/desk.js';

@@ -2,9 +2,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Libsql from 'libsql';
 import { expect, test } from 'vitest';
-import { build } from '../src/run/build.js';
-import { change } from '../src/run/change.js';
 import { withStore } from '../src/run/host.js';
+import { build } from '../src/run/start/build.js';
+import { change } from '../src/run/start/change.js';
 import { file, team } from './support/team.js';
 
 const requirement = 'main.js greets.\n\n    $ node main.js\n    Hello';

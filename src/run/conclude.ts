@@ -1,3 +1,4 @@
+import { fenced } from '../agent/template.js';
 import { type Context, within } from '../chain/context.js';
 import { weigh } from '../chain/selection.js';
 import { type Candidate, type State, sameCode } from '../chain/state.js';
@@ -5,11 +6,11 @@ import { examine } from '../chain/steps/check.js';
 import { mergeClaims } from '../chain/steps/review.js';
 import type { Report } from '../core/result.js';
 import type { Files, Revision } from '../core/snapshot.js';
+import type { Target } from '../core/task.js';
 import { judge } from '../proof/verdict.js';
 import { assessParts } from '../spec/parts.js';
 import { languageFor } from '../toolchains/index.js';
 import { skipWithdrawn } from '../toolchains/withdrawn.js';
-import { plainManual } from './manual.js';
 
 /** Every chain ends here: the same model-free checks give the verdict, and the project is put together. */
 export async function conclude(
@@ -80,4 +81,18 @@ export async function choose(state: State, choice: 'best' | 'latest', context: C
   if (choice === 'latest' || !state.best || sameCode(latest, state.best)) return latest;
   const best = await checked(state.best, within(context, 'best'));
   return (await weigh(latest, best, context)).kept ? latest : best;
+}
+
+/** The manual of a project whose chain wrote none: what was asked for, and the commands that are known to apply. */
+export function plainManual(
+  requirement: string,
+  { entry }: Target,
+  { install, run, test }: Report['commands'],
+): string {
+  const commands = [
+    ['Install', install],
+    ['Run', run],
+    ['Test', test],
+  ].flatMap(([title, command]) => (command ? [`## ${title}`, fenced(command, 'sh')] : []));
+  return `${[`# ${entry}`, '## Requirement', fenced(requirement.trim(), 'text'), ...commands].join('\n\n')}\n`;
 }

@@ -1,17 +1,23 @@
 import { tmpdir } from 'node:os';
 import { adjust } from '../chain/adjust.js';
+import { createContext, runChain } from '../chain/runner.js';
+import { initialState } from '../chain/state.js';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Report, RunResult, Stop } from '../core/result.js';
 import { stopOf } from '../core/stop.js';
+import { putJson } from '../journal/json.js';
 import type { Store } from '../journal/store.js';
-import { speakingRoles } from './definition.js';
+import { findExamples, seemsToHaveExample } from '../spec/examples.js';
+import { concludeProject, projectState } from './change-report.js';
+import { conclude } from './conclude.js';
+import { withinTime } from './effects/budget.js';
+import { createEffects } from './effects/index.js';
+import { createRecorder, type Recorder } from './effects/recorder.js';
 import type { Host } from './host.js';
 import { resultOf } from './inspect.js';
-import { type Job, startEvent } from './job.js';
-import { createRecorder, type Recorder } from './recorder.js';
-import { watchForStop } from './stop.js';
-import { work } from './work.js';
-import { openWorld } from './world.js';
+import { type Job, speakingRoles, startEvent } from './job.js';
+import { publishChange, publishProject } from './publish.js';
+import { openWorld, type World } from './world.js';
 
 /** Starts a run, or continues it from its journal: the two differ only in what is already recorded. */
 export async function execute(job: Job, store: Store, host: Host): Promise<RunResult> {
@@ -68,4 +74,62 @@ function whyStopped(error: unknown, signal: AbortSignal): Stop {
     message: messageOf(error),
     hint: `This is a fault in Surefoot${place?.replace(/^\s+/, ' ') ?? ''}.`,
   };
+}
+
+const noExample =
+  'No example in the requirement could be used as a check: one must show all its input, and not depend on chance or the clock. docs/verdicts.md has the forms.';
+
+/** The chain, then the verdict, then delivery. */
+export async function work(job: Job, world: World, recorder: Recorder, host: Host): Promise<Report> {
+  const { task, definition } = job;
+  const { settings } = definition;
+  const chain = adjust(definition.chain, settings);
+  const effects = createEffects(world, recorder, settings, host);
+  const attended = settings.interactive === true;
+  const context = createContext(chain, { task, effects, attended, signal: host.signal }, recorder.checkpoints);
+
+  const start = task.repo
+    ? await projectState(context, task.repo)
+    : initialState(task.target, findExamples(task.requirement, task.target));
+  if (task.seed) {
+    const history = [{ snapshot: task.seed, message: 'Start from the existing code', author: 'User' }];
+    start.working = { ...start.working, snapshot: task.seed, history };
+  }
+  for (const message of chain.remarks) await recorder.emit({ type: 'notice', key: 'chain', message });
+  if (!task.repo && start.suite.cases.length === 0 && seemsToHaveExample(task.requirement))
+    await recorder.emit({ type: 'notice', key: 'examples', message: noExample });
+  const state = await withinTime(settings, recorder.summary(), host.signal, (signal) =>
+    runChain(chain, start, { ...context, signal }),
+  ).catch(async (error: unknown) => {
+    if (!isError(error, 'budget') || settings.atCap !== 'deliver') throw error;
+    await recorder.emit({ type: 'notice', key: 'cap', message: `${error.message} The work so far is delivered.` });
+    return (await recorder.latestState()) ?? start;
+  });
+
+  if (task.repo) {
+    const report = await concludeProject(state, chain.deliver, task.repo, { ...context, key: 'verdict' });
+    return host.deliverLater ? report : publishChange(job, report, recorder.blobs);
+  }
+  const { report, revisions } = await conclude(state, chain.deliver, { ...context, key: 'verdict' });
+  if (host.deliverLater) return { ...report, revisions: await putJson(recorder.blobs, revisions) };
+  const notify = (message: string): Promise<void> => recorder.emit({ type: 'notice', key: 'delivery', message });
+  return publishProject(job, { report, revisions }, world.workspace, notify);
+}
+
+const pollMs = 500;
+
+/** Asks whichever process holds the run to stop it, resumably. */
+export async function requestStop(store: Store, run: string): Promise<void> {
+  await store.records.put('stop', run, (await store.events(run)).length);
+}
+
+/** A request names the last event that its sender saw, so one from before a resume stops nothing after it. */
+export function watchForStop(store: Store, run: string, resumedAfter: number): { signal: AbortSignal; close(): void } {
+  const asked = new AbortController();
+  const timer = setInterval(async () => {
+    // If the store is failing, the run's next append says so.
+    const seq = await store.records.get<number>('stop', run).catch(() => null);
+    if (seq !== null && seq > resumedAfter) asked.abort(new SurefootError('interrupted', 'Stopped on request.'));
+  }, pollMs).unref();
+  return { signal: asked.signal, close: () => clearInterval(timer) };
 }

@@ -6,7 +6,7 @@ import { openStore } from '../journal/open.js';
 import type { Store } from '../journal/store.js';
 import type { openModel } from '../models/open.js';
 import { homeFolder } from '../settings/settings.js';
-import type { Consent } from './install.js';
+import type { Consent } from './effects/install.js';
 import type { Job } from './job.js';
 
 export interface StoreOptions {

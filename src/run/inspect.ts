@@ -3,7 +3,9 @@ import type { Hash } from '../core/hash.js';
 import type { Message } from '../core/model.js';
 import type { RunResult, RunSummary } from '../core/result.js';
 import { getJson } from '../journal/json.js';
+import type { Settings } from '../settings/settings.js';
 import { type StoreOptions, withStore } from './host.js';
+import { definitionOf } from './job.js';
 
 /** Newest first. */
 export function listRuns(options: StoreOptions & { limit?: number } = {}): Promise<RunSummary[]> {
@@ -26,4 +28,9 @@ export function readPrompt(messages: Hash, options: StoreOptions = {}): Promise<
 
 export function resultOf(summary: RunSummary, events: Recorded[]): RunResult {
   return { ...summary, report: events.findLast((event) => event.type === 'run.finished')?.report ?? null };
+}
+
+/** The settings that a run last worked with, whichever source gave them. */
+export function storedSettings(run: string, options: StoreOptions): Promise<Settings> {
+  return withStore(options, async (store) => (await definitionOf(store.blobs, await store.events(run))).settings);
 }

@@ -15,9 +15,9 @@ import type { Checker } from '../proof/checker.js';
 import { createChecker } from '../proof/checker.js';
 import { openSandbox } from '../sandbox/open.js';
 import { modelForRole } from '../settings/settings.js';
-import { requirePrices } from './budget.js';
-import type { Definition } from './definition.js';
+import { requirePrices } from './effects/budget.js';
 import type { Host } from './host.js';
+import type { Definition } from './job.js';
 
 /** Everything outside the process that a run needs, opened and ready. */
 export interface World {

@@ -7,7 +7,7 @@ import { execa } from 'execa';
 import { queueOptions, type Submission } from '../../src/apps/worker/options.js';
 import type { Recorded } from '../../src/core/events.js';
 import type { RunResult } from '../../src/core/result.js';
-import { build, type RunOptions } from '../../src/run/build.js';
+import { build, type RunOptions } from '../../src/run/start/build.js';
 import { type ChatBody, startOpenAiServer } from './openai-server.js';
 import { startPostgres, startRedis } from './services.js';
 

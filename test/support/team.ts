@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import type { Recorded } from '../../src/core/events.js';
 import type { Model, ModelProfile, ModelRequest, Reply } from '../../src/core/model.js';
-import { build, type RunOptions, resume } from '../../src/run/build.js';
 import { showRun } from '../../src/run/inspect.js';
+import { build, type RunOptions, resume } from '../../src/run/start/build.js';
 
 export interface Call {
   /** The effect's key, such as `coding/program/sample.0/write/turn.0/assistant`. */

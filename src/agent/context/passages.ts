@@ -1,5 +1,5 @@
 import { symbolsOf } from './map.js';
-import { termCounter, termsOf } from './terms.js';
+import { termCounter, termsOf } from './rank.js';
 
 const passageLines = 25;
 const gapChars = 40;

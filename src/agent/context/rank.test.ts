@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readRemarks } from '../../chain/steps/critique-reader.js';
-import { readOrders, search } from '../../chain/steps/explore-tools.js';
+import { readRemarks } from '../../chain/steps/critique.js';
+import { readOrders, search } from '../../chain/steps/explore.js';
 import { asksForTestChanges } from '../../chain/steps/intent.js';
 import { mentionedFiles } from './frames.js';
 import { symbolsOf } from './map.js';

@@ -1,8 +1,8 @@
 import type { RunResult } from '../../core/result.js';
-import { type RunOptions, resume } from '../../run/build.js';
 import { runConfidence } from '../../run/confidence.js';
-import { failing } from '../../run/review.js';
-import { storedSettings } from '../../run/settings-stored.js';
+import { storedSettings } from '../../run/inspect.js';
+import { type RunOptions, resume } from '../../run/start/build.js';
+import { failing } from '../../run/start/review.js';
 import { queueOptions } from '../worker/options.js';
 import { type Cli, exitCodes, type Outcome } from './command.js';
 import { askConsent } from './consent.js';

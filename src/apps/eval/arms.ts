@@ -3,8 +3,8 @@ import { adjust } from '../../chain/adjust.js';
 import { loadChain } from '../../chain/load.js';
 import { SurefootError } from '../../core/error.js';
 import { hashValue } from '../../core/hash.js';
-import { type Definition, speakingRoles } from '../../run/definition.js';
 import type { Host } from '../../run/host.js';
+import { type Definition, speakingRoles } from '../../run/job.js';
 import { loadSettings, overrideSettings, type Settings, type SettingsInput } from '../../settings/settings.js';
 import type { ArmRecord } from './results.js';
 

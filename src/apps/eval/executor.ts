@@ -9,12 +9,11 @@ import { openModel } from '../../models/open.js';
 import { checkSources } from '../../papers/gate/retrieval/index.js';
 import { inScratch } from '../../project/scratch.js';
 import { createWorkspace } from '../../project/workspace.js';
-import { requirePrices } from '../../run/budget.js';
-import { changeJob } from '../../run/change.js';
-import { type Definition, speakingRoles } from '../../run/definition.js';
+import { requirePrices } from '../../run/effects/budget.js';
 import { execute } from '../../run/execute.js';
 import type { Host } from '../../run/host.js';
-import { createTask } from '../../run/task.js';
+import { createTask, type Definition, speakingRoles } from '../../run/job.js';
+import { changeJob } from '../../run/start/change.js';
 import { modelForRole } from '../../settings/settings.js';
 import { withReplyCache } from './cache.js';
 

@@ -1,10 +1,10 @@
 import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
 import { commitOf } from '../../project/git.js';
-import { type ChangeOptions, changeJob } from '../../run/change.js';
 import { execute } from '../../run/execute.js';
 import { hostOf, withStore } from '../../run/host.js';
 import { resultOf } from '../../run/inspect.js';
+import { type ChangeOptions, changeJob } from '../../run/start/change.js';
 import type { Place } from './place.js';
 
 export interface Issue {

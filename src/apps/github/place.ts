@@ -1,6 +1,6 @@
 import { SurefootError } from '../../core/error.js';
 import { git, workTreeOf } from '../../project/git.js';
-import { projectFolder } from '../../run/repository.js';
+import { projectFolder } from '../../run/start/change.js';
 import { type Caller, connect, type GitHub } from './client.js';
 
 export interface Remote {

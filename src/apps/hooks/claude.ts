@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { clip } from '../../agent/template.js';
 import { SurefootError } from '../../core/error.js';
 import type { FailOn } from '../../core/repository.js';
-import type { ReviewOptions } from '../../run/review.js';
+import type { ReviewOptions } from '../../run/start/review.js';
 import { plannedCommit } from './commit-line.js';
 import type { Judgement } from './review-commit.js';
 

@@ -4,7 +4,7 @@ import { quote } from 'shell-quote';
 import { SurefootError } from '../../core/error.js';
 import type { FailOn } from '../../core/repository.js';
 import { git, workTreeOf } from '../../project/git.js';
-import { projectFolder } from '../../run/repository.js';
+import { projectFolder } from '../../run/start/change.js';
 import { readClaudeSettings, setClaudeHooks } from './claude-settings.js';
 import { addGitHook, gitHookPath, removeGitHook } from './git-hook.js';
 

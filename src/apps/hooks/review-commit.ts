@@ -4,8 +4,8 @@ import type { FailOn } from '../../core/repository.js';
 import { commitOf, git, gitBytes } from '../../project/git.js';
 import { inScratch } from '../../project/scratch.js';
 import { hostOf } from '../../run/host.js';
-import { projectFolder } from '../../run/repository.js';
-import { failing, type ReviewOptions, review } from '../../run/review.js';
+import { projectFolder } from '../../run/start/change.js';
+import { failing, type ReviewOptions, review } from '../../run/start/review.js';
 import type { PlannedCommit } from './commit-line.js';
 import { memo } from './memo.js';
 

@@ -5,7 +5,7 @@ import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
 import { stopOf } from '../../core/stop.js';
 import { isQualified } from '../../proof/project/own-checks.js';
-import type { RunOptions } from '../../run/build.js';
+import type { RunOptions } from '../../run/start/build.js';
 
 export type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 type Start = (options: RunOptions) => Promise<RunResult | null>;

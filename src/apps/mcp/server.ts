@@ -4,10 +4,10 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { z } from 'zod';
 import { SurefootError } from '../../core/error.js';
 import { version } from '../../core/version.js';
-import { build, type RunOptions, resume } from '../../run/build.js';
-import { change } from '../../run/change.js';
 import { listRuns, showRun } from '../../run/inspect.js';
-import { review } from '../../run/review.js';
+import { build, type RunOptions, resume } from '../../run/start/build.js';
+import { change } from '../../run/start/change.js';
+import { review } from '../../run/start/review.js';
 import { answer, type Calls, createCalls, described, failure } from './calls.js';
 
 const text = (description: string): z.ZodString => z.string().min(1).describe(description);

@@ -5,7 +5,7 @@ import type { RunSummary } from '../../core/result.js';
 import type { Store } from '../../journal/store.js';
 import { loadBase } from '../../project/base.js';
 import { confidenceOf } from '../../run/confidence.js';
-import { definitionOf } from '../../run/definition.js';
+import { definitionOf } from '../../run/job.js';
 import { type RunDetail, type RunList, type RunState, runStates, type ShownEvent, stateOf } from './shapes.js';
 
 /** A list shows one line of each requirement, which may have 200,000 characters. */

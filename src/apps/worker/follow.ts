@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Store } from '../../journal/store.js';
+import { watchForStop } from '../../run/execute.js';
 import type { Host } from '../../run/host.js';
-import { watchForStop } from '../../run/stop.js';
 import { type Connection, cancelKeyOf, DAY_S, jobIdOf, type Order } from './queue.js';
 import { cancelled, recordStop } from './stops.js';
 

@@ -1,7 +1,8 @@
 import type { z } from 'zod';
 import { roughTokens } from '../../agent/context/focus.js';
 import { converse, type Reading, spoken } from '../../agent/converse.js';
-import { readFindings, readPartClaims } from '../../agent/reply/findings.js';
+import type { Dialogue } from '../../agent/dialogue.js';
+import { readFindings, readPartClaims, readWithdrawals } from '../../agent/reply/findings.js';
 import { isApproval } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
 import type { PartClaim } from '../../core/evidence.js';
@@ -9,9 +10,9 @@ import { oneOf, strict } from '../../core/schema.js';
 import type { Files } from '../../core/snapshot.js';
 import { splitParts } from '../../spec/parts.js';
 import { type Context, done, type StepResult } from '../context.js';
+import { disputedTests } from '../faults.js';
 import { dialogueFields } from '../fields.js';
-import { type Review, type State, sameCode } from '../state.js';
-import { reviewTests } from './review-tests.js';
+import { type Review, type State, sameCode, withSuite } from '../state.js';
 import { subtask } from './subtask.js';
 
 export const reviewSchema = strict({
@@ -90,4 +91,25 @@ function sittings(files: Files, maxTokens: number): string[][] {
     used += roughTokens(text);
   }
   return groups;
+}
+
+/** A test that a model wrote can be wrong. Only those can be withdrawn, and each withdrawal is on the record. */
+export async function reviewTests(dialogue: Dialogue, state: State, context: Context): Promise<StepResult> {
+  const disputed = disputedTests(state, context.task);
+  if (disputed.length === 0) return { state, status: 'skipped', detail: 'no test is in dispute' };
+  const ids = disputed.map((test) => test.id);
+  const outcome = await converse(dialogue, {
+    read: async (reply) => ({ solution: readWithdrawals(spoken(reply), ids) }),
+  });
+  if (outcome.status !== 'done') return { state, ...outcome };
+
+  const withdrawn = disputed.flatMap(({ id, title }) => {
+    const reason = outcome.solution.find((withdrawal) => withdrawal.id === id)?.reason;
+    return reason === undefined ? [] : [{ id, title, reason }];
+  });
+  for (const test of withdrawn) await context.effects.emit({ type: 'test.withdrawn', key: context.key, ...test });
+  const judged = { ...state, upheld: [...state.upheld, ...ids] };
+  const detail = `withdrew ${withdrawn.length} of ${ids.length} failing tests`;
+  if (withdrawn.length === 0) return done(judged, detail);
+  return done(withSuite(judged, { ...state.suite, withdrawn: [...state.suite.withdrawn, ...withdrawn] }), detail);
 }

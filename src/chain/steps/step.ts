@@ -10,9 +10,8 @@ import { type CritiqueStep, critique, critiqueSchema } from './critique.js';
 import { type DiscussStep, discuss, discussSchema } from './discuss.js';
 import { type ExploreStep, explore, exploreSchema } from './explore.js';
 import { type LocateStep, locate, locateSchema } from './locate.js';
-import { type RepeatStep, repeat, repeatFields } from './repeat.js';
+import { type RepeatStep, repeat, repeatFields, type SampleStep, sample, sampleFields } from './loops.js';
 import { type ReviewStep, review, reviewSchema } from './review.js';
-import { type SampleStep, sample, sampleFields } from './sample.js';
 import { type WriteStep, write, writeSchema } from './write.js';
 
 type ProjectStep = LocateStep | ExploreStep | CritiqueStep;

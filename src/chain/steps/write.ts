@@ -6,8 +6,7 @@ import { dialogueFields, name } from '../fields.js';
 import type { State } from '../state.js';
 import { writeCode } from './write-code.js';
 import { writeDocument } from './write-document.js';
-import { writeInputs } from './write-inputs.js';
-import { writeTests } from './write-tests.js';
+import { writeInputs, writeTests } from './write-tests.js';
 
 export const writeSchema = strict({
   ...dialogueFields,

@@ -1,8 +1,8 @@
 import type { Effects } from '../../core/effects.js';
 import { openAiEndpoint } from '../../models/openai/endpoint.js';
 import { withRetries } from '../../models/retry.js';
-import { once } from '../../run/once.js';
-import type { Recorder } from '../../run/recorder.js';
+import type { Recorder } from '../../run/effects/recorder.js';
+import { once } from '../../run/effects/recorder.js';
 import type { Settings } from '../../settings/settings.js';
 import { generateImage } from './generate.js';
 

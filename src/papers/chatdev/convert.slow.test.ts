@@ -6,7 +6,7 @@ import { doubler, doubling, wrongAlways } from '../../../test/support/doubler.js
 import { file, team } from '../../../test/support/team.js';
 import { loadChain } from '../../chain/load.js';
 import { toYaml } from '../../chain/print.js';
-import { build } from '../../run/build.js';
+import { build } from '../../run/start/build.js';
 
 const phase = (name: string) => ({ phase: name, phaseType: 'SimplePhase', max_turn_step: 1, need_reflect: 'False' });
 const loop = (name: string, ...inner: string[]) => ({

@@ -5,7 +5,7 @@ import type { RunUsage } from '../../core/result.js';
 import { addCall, noUsage } from '../../core/usage.js';
 import { openModel } from '../../models/open.js';
 import { withRetries } from '../../models/retry.js';
-import { allowance, requirePrices } from '../../run/budget.js';
+import { allowance, requirePrices } from '../../run/effects/budget.js';
 import type { Host } from '../../run/host.js';
 import type { Settings } from '../../settings/settings.js';
 import { type Change, instructionPrompt, readInstruction } from './instruction.js';

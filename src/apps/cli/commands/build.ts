@@ -23,7 +23,7 @@ export const build: Subcommand<RunFlags & ChatDevFlags & { file?: string; key?: 
     const queued = queueOptions(cli.env, { key });
     const { readRequirement } = await import('../requirement.js');
     const requirement = await readRequirement(cli, argument ?? task, file);
-    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/build.js')]);
+    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/start/build.js')]);
     return attend(cli, flags, (options) => library.build(requirement, { ...options, ...queued, from: path }));
   },
 };

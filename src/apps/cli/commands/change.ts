@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ChangeOptions } from '../../../run/change.js';
+import type { ChangeOptions } from '../../../run/start/change.js';
 import { queueOptions } from '../../worker/options.js';
 import type { Subcommand } from '../command.js';
 import { addRunFlags, type RunFlags } from '../flags.js';
@@ -34,7 +34,7 @@ export const change: Subcommand<ChangeFlags> = {
     const own = { repo, apply, branch, editTests, ...queueOptions(cli.env, { key }) };
     const { readRequirement } = await import('../requirement.js');
     const request = await readRequirement(cli, argument, file);
-    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/change.js')]);
+    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/start/change.js')]);
     return attend(cli, flags, (options) => library.change(request, { ...options, ...own }));
   },
 };
@@ -52,7 +52,7 @@ export const incident: Subcommand<ChangeFlags> = {
     const own = { repo, apply, branch, editTests, ...queueOptions(cli.env, { key }) };
     const { readLog } = await import('../log.js');
     const log = await readLog(cli, argument, file);
-    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/incident.js')]);
+    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/start/incident.js')]);
     return attend(cli, flags, (options) => library.incident(log, { ...options, ...own }));
   },
 };

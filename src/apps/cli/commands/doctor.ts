@@ -12,7 +12,7 @@ export const doctor: Subcommand<RunFlags> = {
   },
   async run({ cwd, env, stdout }, _args, { model, baseUrl }) {
     const [{ diagnose }, { diagnosisText }] = await Promise.all([
-      import('../../../run/doctor.js'),
+      import('../../doctor.js'),
       import('../view/doctor.js'),
     ]);
     const diagnosis = await diagnose({ model, baseUrl }, { cwd, env });

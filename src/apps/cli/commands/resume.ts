@@ -13,7 +13,7 @@ export const resume: Subcommand<RunFlags & { approve?: boolean; feedback?: strin
     addRunFlags(command);
   },
   async run(cli, [run = ''], { approve, feedback = approve ? '' : undefined, ...flags }) {
-    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/build.js')]);
+    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/start/build.js')]);
     return attend(cli, flags, (options) => library.resume(run, { ...options, feedback }));
   },
 };

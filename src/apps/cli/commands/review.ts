@@ -26,7 +26,7 @@ export const review: Subcommand<RunFlags & ReviewRoute & { repo?: string; failOn
     addRunFlags(command);
   },
   async run(cli, [range], { repo, failOn, pr, post, sarif, uploadSarif, ...flags }) {
-    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/review.js')]);
+    const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/start/review.js')]);
     const { routeReview } = await import('../../github/review-output.js');
     const { input, send } = await routeReview({ repo, range, pr, post, sarif, uploadSarif }, callerOf(cli));
     const outcome = await attend(cli, flags, async (options) => {

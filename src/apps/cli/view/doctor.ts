@@ -1,4 +1,4 @@
-import type { Diagnosis, Item } from '../../../run/doctor.js';
+import type { Diagnosis, Item } from '../../doctor.js';
 import { indent, type Mark, mark, plural } from './format.js';
 import { oneLine, type Style, safe } from './style.js';
 

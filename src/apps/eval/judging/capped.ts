@@ -1,6 +1,6 @@
 import type { Model } from '../../../core/model.js';
 import type { RunUsage } from '../../../core/result.js';
-import { allowance, requirePrices } from '../../../run/budget.js';
+import { allowance, requirePrices } from '../../../run/effects/budget.js';
 import type { Settings } from '../../../settings/settings.js';
 
 export type JudgeUsage = Pick<RunUsage, 'calls' | 'promptTokens' | 'completionTokens' | 'costUsd'>;

@@ -1,20 +1,20 @@
 import { resolve } from 'node:path';
-import { clip } from '../agent/template.js';
-import { loadChain } from '../chain/load.js';
-import { SurefootError } from '../core/error.js';
-import { type FailOn, failOnLevels, type Repository, type ReviewFinding } from '../core/repository.js';
-import type { RunResult } from '../core/result.js';
-import type { Blobs, FileRef, Snapshot } from '../core/snapshot.js';
-import { newRunId } from '../journal/run-id.js';
-import { storeBase } from '../project/base.js';
-import { workTreeOf } from '../project/git.js';
-import { type Comparison, readRange, readStaged } from '../project/revisions.js';
-import { isSecretFile, maskSecrets } from '../project/secrets.js';
+import { clip } from '../../agent/template.js';
+import { loadChain } from '../../chain/load.js';
+import { SurefootError } from '../../core/error.js';
+import { type FailOn, failOnLevels, type Repository, type ReviewFinding } from '../../core/repository.js';
+import type { RunResult } from '../../core/result.js';
+import type { Blobs, FileRef, Snapshot } from '../../core/snapshot.js';
+import { newRunId } from '../../journal/run-id.js';
+import { storeBase } from '../../project/base.js';
+import { workTreeOf } from '../../project/git.js';
+import { type Comparison, readRange, readStaged } from '../../project/revisions.js';
+import { isSecretFile, maskSecrets } from '../../project/secrets.js';
+import { execute } from '../execute.js';
+import { hostOf, withStore } from '../host.js';
+import { createTask } from '../job.js';
 import type { RunOptions } from './build.js';
-import { execute } from './execute.js';
-import { hostOf, withStore } from './host.js';
-import { projectFolder, settingsFor, targetOf } from './repository.js';
-import { createTask } from './task.js';
+import { projectFolder, settingsFor, targetOf } from './change.js';
 
 export interface ReviewOptions extends Omit<RunOptions, 'out'> {
   /** By default the git work tree around `cwd`. */

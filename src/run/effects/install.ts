@@ -1,6 +1,6 @@
-import type { Effects } from '../core/effects.js';
-import type { PackageStatus } from '../core/evidence.js';
-import { hashValue } from '../core/hash.js';
+import type { Effects } from '../../core/effects.js';
+import type { PackageStatus } from '../../core/evidence.js';
+import { hashValue } from '../../core/hash.js';
 import type { Recorder } from './recorder.js';
 
 export type Consent = (packages: string[]) => Promise<boolean>;

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { cases, doubler, doubling } from '../../test/support/doubler.js';
-import { team } from '../../test/support/team.js';
-import { SurefootError } from '../core/error.js';
+import { cases, doubler, doubling } from '../../../test/support/doubler.js';
+import { team } from '../../../test/support/team.js';
+import { SurefootError } from '../../core/error.js';
 
 test('a window that the server corrected in an earlier step makes resume pay for nothing twice', async () => {
   const fail = (error: Error) => () => Promise.reject(error);

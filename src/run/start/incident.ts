@@ -1,11 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
-import { clip, fenced } from '../agent/template.js';
-import { SurefootError } from '../core/error.js';
-import type { RunResult } from '../core/result.js';
-import { maskSecrets } from '../project/secrets.js';
+import { clip, fenced } from '../../agent/template.js';
+import { SurefootError } from '../../core/error.js';
+import type { RunResult } from '../../core/result.js';
+import { maskSecrets } from '../../project/secrets.js';
+import { execute } from '../execute.js';
+import { hostOf, withStore } from '../host.js';
 import { type ChangeOptions, changeJob } from './change.js';
-import { execute } from './execute.js';
-import { hostOf, withStore } from './host.js';
 
 const maxChars = 6000;
 const maxLineChars = 400;

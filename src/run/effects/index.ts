@@ -1,14 +1,14 @@
 import { join } from 'node:path';
-import type { Effects } from '../core/effects.js';
-import { createDraw } from '../papers/art/effect.js';
-import type { Settings } from '../settings/settings.js';
+import type { Effects } from '../../core/effects.js';
+import { createDraw } from '../../papers/art/effect.js';
+import type { Settings } from '../../settings/settings.js';
+import type { Host } from '../host.js';
+import type { World } from '../world.js';
 import { createAsk } from './ask.js';
 import { createConsult } from './consult.js';
-import type { Host } from './host.js';
 import { createInstall } from './install.js';
-import { once } from './once.js';
 import type { Recorder } from './recorder.js';
-import type { World } from './world.js';
+import { once } from './recorder.js';
 
 /** Wires the opened world to the journal. */
 export function createEffects(world: World, recorder: Recorder, settings: Settings, host: Host): Effects {

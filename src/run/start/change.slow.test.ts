@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { edit, repository } from '../../test/support/repository.js';
-import { file, team } from '../../test/support/team.js';
-import { SurefootError } from '../core/error.js';
+import { edit, repository } from '../../../test/support/repository.js';
+import { file, team } from '../../../test/support/team.js';
+import { SurefootError } from '../../core/error.js';
 import { change } from './change.js';
 import { incident } from './incident.js';
 

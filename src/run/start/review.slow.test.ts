@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { runCli } from '../../test/support/cli.js';
-import { startOpenAiServer } from '../../test/support/openai-server.js';
-import { repository } from '../../test/support/repository.js';
-import { file, team } from '../../test/support/team.js';
+import { runCli } from '../../../test/support/cli.js';
+import { startOpenAiServer } from '../../../test/support/openai-server.js';
+import { repository } from '../../../test/support/repository.js';
+import { file, team } from '../../../test/support/team.js';
 import { failing, review } from './review.js';
 
 const original = 'def last(items):\n    return items[-1]\n';

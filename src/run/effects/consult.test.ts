@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cases, doubler, doubling } from '../../test/support/doubler.js';
-import { repository } from '../../test/support/repository.js';
-import { file, team } from '../../test/support/team.js';
-import { change } from './change.js';
+import { cases, doubler, doubling } from '../../../test/support/doubler.js';
+import { repository } from '../../../test/support/repository.js';
+import { file, team } from '../../../test/support/team.js';
+import { change } from '../start/change.js';
 
 /** Runs up to the pause at which the program can be tried, and gives its folder. */
 async function pausedForTrial(run: ReturnType<typeof team>, requirement: string) {

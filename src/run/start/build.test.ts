@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cases, doubler, doubling, wrongAbove, wrongAlways } from '../../test/support/doubler.js';
-import { file, team } from '../../test/support/team.js';
+import { cases, doubler, doubling, wrongAbove, wrongAlways } from '../../../test/support/doubler.js';
+import { file, team } from '../../../test/support/team.js';
 
 const log = (dir: string) =>
   execFileSync('git', ['log', '--reverse', '--format=%an: %s'], { cwd: dir, encoding: 'utf8' });

@@ -1,11 +1,11 @@
-import type { Effects } from '../core/effects.js';
-import { isError } from '../core/error.js';
-import { hashValue, seedFor } from '../core/hash.js';
-import type { Model } from '../core/model.js';
-import { putJson } from '../journal/json.js';
-import { getReply, putReply } from '../journal/replies.js';
-import { withRetries } from '../models/retry.js';
-import type { Settings } from '../settings/settings.js';
+import type { Effects } from '../../core/effects.js';
+import { isError } from '../../core/error.js';
+import { hashValue, seedFor } from '../../core/hash.js';
+import type { Model } from '../../core/model.js';
+import { putJson } from '../../journal/json.js';
+import { getReply, putReply } from '../../journal/replies.js';
+import { withRetries } from '../../models/retry.js';
+import type { Settings } from '../../settings/settings.js';
 import { allowance } from './budget.js';
 import type { Recorder } from './recorder.js';
 

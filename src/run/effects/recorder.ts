@@ -1,12 +1,12 @@
-import type { Checkpoints } from '../chain/runner.js';
-import type { State } from '../chain/state.js';
-import type { EffectEvent, Recorded, RunEvent, StreamedText } from '../core/events.js';
-import { type Hash, hashValue } from '../core/hash.js';
-import type { RunSummary } from '../core/result.js';
-import type { Blobs } from '../core/snapshot.js';
-import { foldEvent, type Tally } from '../journal/fold.js';
-import { getJson, putJson } from '../journal/json.js';
-import type { Journal } from '../journal/store.js';
+import type { Checkpoints } from '../../chain/runner.js';
+import type { State } from '../../chain/state.js';
+import type { EffectEvent, Recorded, RunEvent, StreamedText } from '../../core/events.js';
+import { type Hash, hashValue } from '../../core/hash.js';
+import type { RunSummary } from '../../core/result.js';
+import type { Blobs } from '../../core/snapshot.js';
+import { foldEvent, type Tally } from '../../journal/fold.js';
+import { getJson, putJson } from '../../journal/json.js';
+import type { Journal } from '../../journal/store.js';
 
 type EffectOf<Type> = Extract<EffectEvent, { type: Type }>;
 
@@ -82,4 +82,25 @@ export function createRecorder(
       },
     },
   };
+}
+
+type Of<Type> = Extract<EffectEvent, { type: Type }>;
+
+/** Performs an effect and records it, unless the journal already holds the answer to the same request. */
+export async function once<Type extends EffectEvent['type'], Result extends Of<Type>['result']>(
+  recorder: Recorder,
+  head: { type: Type } & Omit<Of<Type>, 'request' | 'result' | 'ms'>,
+  asked: unknown,
+  signal: AbortSignal,
+  perform: () => Promise<Result>,
+): Promise<Result> {
+  const request = hashValue(asked);
+  const earlier = recorder.recorded<Type>(head.type, request);
+  if (earlier) return earlier.result as Result;
+  const began = Date.now();
+  const result = await perform();
+  // What an interrupt cut short is no result.
+  signal.throwIfAborted();
+  await recorder.emit({ ...head, request, result, ms: Date.now() - began } as unknown as EffectEvent);
+  return result;
 }

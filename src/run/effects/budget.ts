@@ -1,7 +1,7 @@
-import { SurefootError } from '../core/error.js';
-import type { Model } from '../core/model.js';
-import type { RunUsage } from '../core/result.js';
-import type { Settings } from '../settings/settings.js';
+import { SurefootError } from '../../core/error.js';
+import type { Model } from '../../core/model.js';
+import type { RunUsage } from '../../core/result.js';
+import type { Settings } from '../../settings/settings.js';
 
 type Caps = Pick<Settings, 'maxCost' | 'maxTokens' | 'maxTimeMs'>;
 
