@@ -2,8 +2,8 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { SurefootError } from '../core/error.js';
-import { openChannel, type Unnumbered } from './channel.js';
-import { type Supervision, supervise } from './command.js';
+import { openChannel, type Supervision, supervise } from './channel.js';
+import type { Request } from './keeper.js';
 import { defaultLimits, type Meter, MiB } from './limits.js';
 import type { Box, BoxSetup, Command, Exit, Limits, Running } from './sandbox.js';
 
@@ -54,7 +54,7 @@ export async function openBox(setup: BoxSetup, build: (limits: Limits) => Promis
     ...setup.env,
   };
 
-  function ask(doing: string, request: Unnumbered): Promise<string | null> {
+  function ask(doing: string, request: Request): Promise<string | null> {
     return new Promise((done, fail) => {
       channel.send(request, (answer) => {
         if (answer.type === 'done') done(answer.data);
@@ -72,7 +72,7 @@ export async function openBox(setup: BoxSetup, build: (limits: Limits) => Promis
 
   function launch(command: Command, stdin: string | null): Promise<Running> {
     signal?.throwIfAborted();
-    const request: Unnumbered = {
+    const request: Request = {
       type: 'start',
       argv: [...place.prefix, ...command.argv],
       cwd: resolve(workDir, command.cwd ?? '.'),

@@ -1,4 +1,23 @@
-import type { Answer, KeeperOptions, Request } from './protocol.js';
+/** Surefoot and a box's keeper exchange these as lines of JSON, each with the `id` of its request. Bytes are base64. */
+export type Request =
+  | { type: 'prepare'; project: string; workDir: string; home: string; files: Record<string, string> }
+  | Start
+  | { type: 'kill' }
+  | { type: 'read'; path: string; maxBytes: number }
+  | { type: 'write'; path: string; data: string };
+
+/** A null `stdin` leaves the input open. */
+type Start = { type: 'start'; argv: string[]; cwd: string; env: object; stdin: string | null; outputBytes: number };
+
+export type Answer =
+  | { type: 'started'; pid: number }
+  | { type: 'stdout' | 'stderr'; data: string }
+  | { type: 'exit'; code: number | null; signal: string | null; flooded: boolean }
+  | { type: 'done'; data: string | null }
+  | { type: 'error'; message: string };
+
+/** With `ownsAllProcesses` the box has its own process table, so every other process in sight belongs to it. */
+type KeeperOptions = { scratch: string; ownsAllProcesses: boolean };
 
 /**
  * The one process that lives as long as a box: it starts commands and moves files, from inside. When its input
@@ -12,7 +31,8 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
   const { O_RDONLY, O_WRONLY, O_NONBLOCK, O_CREAT, O_TRUNC, O_NOFOLLOW } = fs.constants;
   const groups = new Map<number, number>();
   const markOf = (id: number): string => `${process.pid}.${id}.`;
-  const send = (answer: Answer): void => void process.stdout.write(`${JSON.stringify(answer)}\n`);
+  const send = (id: number, answer: Answer): void =>
+    void process.stdout.write(`${JSON.stringify({ id, ...answer })}\n`);
 
   function attempt(action: () => unknown): void {
     try {
@@ -54,7 +74,7 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
     return { child, ours };
   }
 
-  function start({ id, argv, cwd, env, stdin, outputBytes }: Extract<Request, { type: 'start' }>): void {
+  function start(id: number, { argv, cwd, env, stdin, outputBytes }: Start): void {
     if (!fs.existsSync(cwd)) throw new Error(`The folder ${cwd} does not exist.`);
     const streams = openStreams(stdin);
     let flooded = false;
@@ -63,7 +83,7 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
       let room = outputBytes;
       socket.on('data', (chunk: Buffer) => {
         const data = chunk.subarray(0, room).toString('base64');
-        send({ type: index === 0 ? 'stdout' : 'stderr', id, data });
+        send(id, { type: index === 0 ? 'stdout' : 'stderr', data });
         room -= chunk.length;
         if (room >= 0) return;
         flooded = true;
@@ -75,16 +95,16 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
     try {
       const options = { cwd, env: { ...env, SUREFOOT_COMMAND: markOf(id) }, stdio: streams.child, detached: true };
       const child = spawn(argv[0] ?? '', argv.slice(1), options);
-      child.on('error', (error) => send({ type: 'error', id, message: error.message }));
+      child.on('error', (error) => send(id, { type: 'error', message: error.message }));
       if (child.pid === undefined) return;
       groups.set(id, child.pid);
-      send({ type: 'started', id, pid: child.pid });
+      send(id, { type: 'started', pid: child.pid });
       child.on('exit', async (code, signal) => {
         kill(id);
         groups.delete(id);
         await Promise.race([Promise.all(drained), new Promise((resolve) => setTimeout(resolve, 500))]);
         for (const socket of sockets) socket.destroy();
-        send({ type: 'exit', id, code, signal, flooded });
+        send(id, { type: 'exit', code, signal, flooded });
       });
     } finally {
       for (const fd of streams.child) fs.closeSync(fd);
@@ -115,11 +135,10 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
     return fs.readFileSync(path, 'base64');
   }
 
-  function handle(request: Request): void {
-    if (request.type === 'start') start(request);
-    else if (request.type === 'kill') kill(request.id);
-    else if (request.type === 'read')
-      send({ type: 'done', id: request.id, data: read(request.path, request.maxBytes) });
+  function handle(id: number, request: Request): void {
+    if (request.type === 'start') start(id, request);
+    else if (request.type === 'kill') kill(id);
+    else if (request.type === 'read') send(id, { type: 'done', data: read(request.path, request.maxBytes) });
     else {
       if (request.type === 'write') write(request.path, Buffer.from(request.data, 'base64'));
       else {
@@ -127,7 +146,7 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
         for (const [path, text] of Object.entries(request.files)) write(path, text);
         if (request.project) execFileSync('cp', ['-RP', `${request.project}/.`, request.workDir], { stdio: 'pipe' });
       }
-      send({ type: 'done', id: request.id, data: null });
+      send(id, { type: 'done', data: null });
     }
   }
 
@@ -148,11 +167,11 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
   createInterface({ input: process.stdin })
     .on('close', leave)
     .on('line', (line) => {
-      const request: Request = JSON.parse(line);
+      const { id, ...request } = JSON.parse(line);
       try {
-        handle(request);
+        handle(id, request);
       } catch (error) {
-        send({ type: 'error', id: request.id, message: (error as Error).message });
+        send(id, { type: 'error', message: (error as Error).message });
       }
     });
 }

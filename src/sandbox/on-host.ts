@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { openBox, type Place, systemPath } from './box.js';
 import { keeper as keep } from './keeper.js';
-import { hostMeter } from './meters.js';
+import { hostMeter, orElse } from './limits.js';
 import type { Box, BoxSetup, Sandbox } from './sandbox.js';
 import { scriptCommand } from './script.js';
 
@@ -36,13 +36,8 @@ export function openOnHost(setup: BoxSetup, confine: (scratch: string) => Promis
       meter: hostMeter(scratch),
       destroy(groups) {
         keeper.kill('SIGKILL');
-        for (const step of [...groups.map((group) => () => process.kill(-group, 'SIGKILL')), remove]) {
-          try {
-            step();
-          } catch {
-            // Whatever is gone already, the rest must still be tried.
-          }
-        }
+        for (const group of groups) orElse(false, () => process.kill(-group, 'SIGKILL'));
+        orElse(undefined, remove);
       },
     };
   });

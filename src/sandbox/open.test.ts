@@ -2,8 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { installAdvice, restrictionAdvice } from './advice.js';
-import { diagnoseSandbox, openSandbox } from './open.js';
+import { diagnoseSandbox, installAdvice, openSandbox, restrictionAdvice } from './open.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
