@@ -1,5 +1,5 @@
 import { SurefootError } from '../core/error.js';
-import type { Message } from '../core/model.js';
+import { type Message, textOf } from '../core/model.js';
 import { excerptView, outlineView } from './code-view.js';
 import type { Dialogue, Party, Role, Turn } from './dialogue.js';
 import { workedExample } from './experience.js';
@@ -61,7 +61,7 @@ export async function fit(dialogue: Dialogue, party: Party, role: Role, key: str
 }
 
 function charsOf(messages: Message[]): number {
-  return messages.reduce((sum, message) => sum + message.content.length, 0);
+  return messages.reduce((sum, message) => sum + textOf(message).length, 0);
 }
 
 const shortText = 1200;

@@ -1,6 +1,60 @@
+export interface TextPart {
+  type: 'text';
+  text: string;
+}
+
+export interface ImagePart {
+  type: 'image';
+  mediaType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp';
+  /** Base64. */
+  data: string;
+}
+
+export interface ThinkingPart {
+  type: 'thinking';
+  text: string;
+  /** What the provider that made it wants back unchanged, such as a signature. No other provider is sent it. */
+  receipt?: { provider: string; value: unknown };
+}
+
+export interface ToolCall {
+  type: 'tool-call';
+  id: string;
+  name: string;
+  /** JSON as the model wrote it, which may not parse. */
+  arguments: string;
+}
+
+export interface ToolResult {
+  type: 'tool-result';
+  /** The id and the name of the call that it answers. */
+  id: string;
+  name: string;
+  content: (TextPart | ImagePart)[];
+  failed: boolean;
+}
+
+export type MessagePart = TextPart | ImagePart | ThinkingPart | ToolCall | ToolResult;
+
+/** Thinking and calls are the assistant's; images and results are the user's. A string is one part of text. */
 export interface Message {
   role: 'system' | 'user' | 'assistant';
-  content: string;
+  content: string | MessagePart[];
+}
+
+export function partsOf({ content }: Pick<Message, 'content'>): MessagePart[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+}
+
+/** A message as plain text, for displays and counts. */
+export function textOf(message: Pick<Message, 'content'>): string {
+  return partsOf(message).map(partAsText).join('\n\n');
+}
+
+function partAsText(part: MessagePart): string {
+  if (part.type === 'image') return '[image]';
+  if (part.type === 'tool-call') return `${part.name} ${part.arguments}`;
+  return part.type === 'tool-result' ? textOf(part) : part.text;
 }
 
 export interface ModelRequest {

@@ -1,5 +1,5 @@
 import { SurefootError } from '../../core/error.js';
-import type { Message, Model } from '../../core/model.js';
+import { type Message, type Model, textOf } from '../../core/model.js';
 import { didYouMean } from '../../core/nearest.js';
 import type { Counts, Piece } from '../served/collect.js';
 import type { Endpoint, ServedOptions } from '../served/endpoint.js';
@@ -81,12 +81,12 @@ async function describe(endpoint: Endpoint, options: ServedOptions): Promise<Ant
 
 /** Two cache marks: after the system prompt, which calls share, and at the end, where the next turn takes up. */
 function promptOf(messages: Message[], caching: boolean): object {
-  const block = ({ content }: Message, index: number, all: Message[]): object => ({
+  const block = (message: Message, index: number, all: Message[]): object => ({
     type: 'text',
-    text: content.trim() === '' ? '(empty)' : content,
+    text: textOf(message).trim() === '' ? '(empty)' : textOf(message),
     ...(caching && index === all.length - 1 && { cache_control: { type: 'ephemeral' } }),
   });
-  const system = messages.filter(({ role, content }) => role === 'system' && content.trim() !== '');
+  const system = messages.filter((message) => message.role === 'system' && textOf(message).trim() !== '');
   const turns = messages.filter(({ role }) => role !== 'system');
   return {
     ...(system.length > 0 && { system: system.map(block) }),

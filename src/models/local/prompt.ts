@@ -1,5 +1,5 @@
 import type { ChatHistoryItem, LlamaModel, Token as TokenId } from 'node-llama-cpp';
-import type { Message } from '../../core/model.js';
+import { type Message, textOf } from '../../core/model.js';
 import type { Library } from './engine.js';
 
 type Prompter = (messages: Message[], prefill?: string) => TokenId[];
@@ -17,6 +17,7 @@ export function prompterFor(library: Library, model: LlamaModel): Prompter {
   };
 }
 
-function toHistoryItem({ role, content }: Message): ChatHistoryItem {
+function toHistoryItem(message: Message): ChatHistoryItem {
+  const [role, content] = [message.role, textOf(message)];
   return role === 'assistant' ? { type: 'model', response: [content] } : { type: role, text: content };
 }

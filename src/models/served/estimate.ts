@@ -1,4 +1,4 @@
-import type { Message } from '../../core/model.js';
+import { type Message, textOf } from '../../core/model.js';
 
 const perMessage = 8;
 /** Chat templates may add a system prompt of their own. */
@@ -33,5 +33,5 @@ export function estimateTokens(text: string): number {
 }
 
 export function estimatePrompt(messages: Message[]): number {
-  return messages.reduce((sum, { content }) => sum + perMessage + estimateTokens(content), perPrompt);
+  return messages.reduce((sum, message) => sum + perMessage + estimateTokens(textOf(message)), perPrompt);
 }

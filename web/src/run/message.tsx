@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Message as Prompted } from '../../../src/core/model.js';
+import { type Message as Prompted, textOf } from '../../../src/core/model.js';
 import { useTexts } from '../api.js';
 import { Snippet } from '../code/code.js';
 import { splitFences } from '../code/fences.js';
@@ -93,7 +93,7 @@ function Prompt({ hash }: { hash: string }): ReactNode {
   return [...messages.entries()].map(([place, { role, content }]) => (
     <div key={place} className="prompt">
       <h3 className="eyebrow">{role}</h3>
-      <pre className="output">{content}</pre>
+      <pre className="output">{textOf({ content })}</pre>
     </div>
   ));
 }

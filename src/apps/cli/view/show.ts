@@ -1,6 +1,6 @@
 import type { Doubt } from '../../../confidence/doubts.js';
 import type { Recorded, RecordedReply } from '../../../core/events.js';
-import type { Message } from '../../../core/model.js';
+import { type Message, textOf } from '../../../core/model.js';
 import type { RunResult } from '../../../core/result.js';
 import type { Cli } from '../command.js';
 import { indent, number } from './format.js';
@@ -36,7 +36,7 @@ function callText({ key, role, model, messages, reply }: Call, style: Style): st
   const facts = `${number(promptTokens)} in, ${number(completionTokens)} out, finish: ${reply.finish}`;
   return [
     `${style.bold(`── ${oneLine(key)}`)} ${style.dim(`(${oneLine(role)} on ${oneLine(model)})`)}`,
-    ...messages.map((message) => said(style.cyan(message.role), message.content)),
+    ...messages.map((message) => said(style.cyan(message.role), textOf(message))),
     said(`${style.green('reply')} ${style.dim(`(${facts})`)}`, reply.text),
   ].join('\n');
 }
