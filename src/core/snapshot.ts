@@ -16,23 +16,25 @@ export interface Blobs {
   get(hash: Hash): Promise<Uint8Array>;
 }
 
-/** The existing project under every snapshot of a run. */
-export interface Base {
-  /** Every text file that a prompt may show, with the snapshot laid over them. */
-  files(snapshot: Snapshot): Promise<Files>;
-  /** Why no model may write this path, such as a secret, a binary or a link; otherwise null. */
-  refusal(path: string): Promise<string | null>;
-}
-
-/** Reads and derives snapshots. Content is addressed by hash, so none of this needs recording. */
+/**
+ * Reads and derives the snapshots over one base. Content is addressed by hash, so none of this needs recording.
+ * Text is read with plain line ends and masked credentials, and `write` restores both.
+ */
 export interface Workspace {
-  base?: Base;
-  /** The snapshot's own text files, without the base's, sorted by path. */
+  /** Every text that a model may see: the base's, with the snapshot laid over them, sorted by path. */
+  files(snapshot: Snapshot): Promise<Files>;
+  /** The snapshot's own texts. */
   read(snapshot: Snapshot): Promise<Files>;
-  /** A new snapshot with these contents; null deletes. Paths must have passed `checkPath`. */
+  /** The project's files that `files` lacks, each with the cause, as in "is not UTF-8 text". Private ones are not named. */
+  unread(snapshot: Snapshot): Promise<ReadonlyMap<string, string>>;
+  /** A file as it is stored, with nothing masked. Null if it is absent or private. */
+  bytes(snapshot: Snapshot, path: string): Promise<Uint8Array | null>;
+  /** Why no model may write this path, such as a secret, a link or an ignored file; otherwise null. */
+  refusal(path: string): Promise<string | null>;
+  /** A new snapshot with these contents; null deletes. Paths must have passed `checkPath`. The guard judges the rest. */
   write(snapshot: Snapshot, changes: Iterable<readonly [string, string | Uint8Array | null]>): Promise<Snapshot>;
-  /** Writes every file of the snapshot into an empty folder. */
-  checkout(snapshot: Snapshot, dir: string): Promise<void>;
+  /** Writes the whole project into an empty folder. `masked` is for a folder that a model can read. */
+  checkout(snapshot: Snapshot, dir: string, options?: { masked?: boolean }): Promise<void>;
 }
 
 export interface Revision {

@@ -12,12 +12,12 @@ const child = join(root, 'built/child.mjs');
 const source = `
 import { openStore } from ${JSON.stringify(resolve('src/journal/open.ts'))};
 import { deliver } from ${JSON.stringify(resolve('src/project/deliver.ts'))};
-import { createWorkspace } from ${JSON.stringify(resolve('src/project/workspace.ts'))};
+import { openWorkspace } from ${JSON.stringify(resolve('src/project/workspace.ts'))};
 const [home, run, count] = process.argv.slice(2);
 try {
   const store = await openStore({ home });
   if (run === 'deliver') {
-    const workspace = createWorkspace(store.blobs);
+    const workspace = openWorkspace(store.blobs);
     const snapshot = await workspace.write({}, Array.from({ length: 40 }, (_, n) => ['lib/' + n, 'text']));
     console.log('ready');
     await deliver({ dir: '.', run, workspace, revisions: [{ snapshot, message: 'Write', author: 'A' }] });

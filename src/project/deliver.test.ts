@@ -6,7 +6,7 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { openStore } from '../journal/open.js';
 import { deliver } from './deliver.js';
 import { checkOutput } from './output.js';
-import { createWorkspace } from './workspace.js';
+import { openWorkspace } from './workspace.js';
 
 const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: '1' };
 let root: string;
@@ -24,7 +24,7 @@ beforeEach(async () => {
   root = fs.mkdtempSync(join(tmpdir(), 'deliver-'));
   dir = join(root, 'my project');
   const store = await openStore({ home: join(root, 'home') });
-  const workspace = createWorkspace(store.blobs);
+  const workspace = openWorkspace(store.blobs);
   const first = await workspace.write({}, Object.entries({ 'main.py': 'one', lib: 'a file at first' }));
   const last = await workspace.write(first, [
     ['lib', null],

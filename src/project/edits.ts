@@ -4,8 +4,8 @@ import type { Blobs, Snapshot } from '../core/snapshot.js';
 import type { BaseFile, PinnedBase } from './base.js';
 import { gitBytes } from './git.js';
 import { entryAt } from './output.js';
-import { writeFiles } from './overlay.js';
 import { inScratch } from './scratch.js';
+import { writeFiles } from './workspace.js';
 
 /** One path of a change. A side is absent where the file is added or deleted. */
 export interface FileEdit {

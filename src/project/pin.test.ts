@@ -5,20 +5,20 @@ import { memoryBlobs, repository } from '../../test/support/repository.js';
 import { loadBase, storeBase } from './base.js';
 import { checkBranchName, createBranch } from './branch.js';
 import { applyEdits, editsOf, patchOf } from './edits.js';
-import { openOverlay } from './overlay.js';
 import { readFolder } from './pin.js';
 import { readRange, readStaged } from './revisions.js';
+import { openWorkspace } from './workspace.js';
 
 async function pinned(dir: string) {
   const blobs = memoryBlobs();
   const { git, files } = await readFolder(dir);
   const manifest = await storeBase(blobs, git, files);
-  const [workspace, base] = [await openOverlay(blobs, manifest), await loadBase(blobs, manifest)];
+  const [workspace, base] = [openWorkspace(blobs, manifest), await loadBase(blobs, manifest)];
   const edits = async (changes: Record<string, string | null>) =>
     editsOf(blobs, base, await workspace.write({}, Object.entries(changes)));
   const branch = async (changes: Record<string, string | null>, name = 'fix') =>
     createBranch({ dir, name, base: { ...base, git: base.git! }, edits: await edits(changes), message: 'Fix\n' });
-  return { blobs, workspace, base, edits, branch, shown: await workspace.base.files({}) };
+  return { blobs, workspace, base, edits, branch, shown: await workspace.files({}) };
 }
 
 const token = `ghp_${'Ab1'.repeat(12)}`;
@@ -42,7 +42,7 @@ test.each([true, false])('shows no ignored file, binary, link or secret (in git:
     `KEY = "${token}"\nB = 1\n`,
   );
   for (const path of ['.env', 'logo.png', 'settings.txt', 'settings.txt/x', 'node_modules/c/i.js', '../x', 'A.py'])
-    expect(await workspace.base.refusal(path), path).not.toBeNull();
+    expect(await workspace.refusal(path), path).not.toBeNull();
 });
 
 test('the base outlives the folder, and a snapshot holds only what differs', async () => {

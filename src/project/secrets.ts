@@ -50,9 +50,22 @@ export function maskSecrets(text: string, onSecret?: (standIn: string, secret: s
     .replace(assigned, maskSecond);
 }
 
-/** Puts the credentials of `original` back into a revision of its masked text. */
-export function unmaskSecrets(text: string, original: string): string {
+interface Vault {
+  /** Masks what the rules find, and remembers it. */
+  mask(text: string, path: string): string;
+  /** Masks each secret that was met before, whatever now stands around it. */
+  maskKnown(text: string): string;
+  unmask(text: string): string;
+}
+
+export const standIns = /<secret-[0-9a-f]{6}>/g;
+
+/** The secrets of one project, so that a stand-in is restored in whichever file it is written to. */
+export function openVault(): Vault {
   const secrets = new Map<string, string>();
-  maskSecrets(original, (name, secret) => secrets.set(name, secret));
-  return text.replace(/<secret-[0-9a-f]{6}>/g, (name) => secrets.get(name) ?? name);
+  return {
+    mask: (text) => maskSecrets(text, (name, secret) => secrets.set(name, secret)),
+    maskKnown: (text) => [...secrets].reduce((masked, [name, secret]) => masked.replaceAll(secret, name), text),
+    unmask: (text) => text.replace(standIns, (name) => secrets.get(name) ?? name),
+  };
 }

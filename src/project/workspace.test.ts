@@ -1,10 +1,10 @@
 import { expect, test, vi } from 'vitest';
 import { hashBytes, hashValue } from '../core/hash.js';
-import { createWorkspace } from './workspace.js';
+import { openWorkspace } from './workspace.js';
 
 const contents = new Map<string, Uint8Array>();
 const get = vi.fn(async (hash: string) => contents.get(hash)!);
-const workspace = createWorkspace({
+const workspace = openWorkspace({
   get,
   async put(content) {
     contents.set(hashBytes(content), Buffer.from(content));
@@ -15,7 +15,7 @@ const workspace = createWorkspace({
 test('reads text files in order, under any name, and fetches each only once', async () => {
   const texts: [string, string][] = [
     ['10', ''],
-    ['9', '\ufeffa\r\n'],
+    ['9', 'a\n'],
     ['__proto__', 'b'],
     ['constructor', 'c'],
   ];

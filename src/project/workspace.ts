@@ -1,64 +1,126 @@
 import { isUtf8 } from 'node:buffer';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { SurefootError } from '../core/error.js';
 import type { Hash } from '../core/hash.js';
-import type { Blobs, FileRef, Snapshot, Workspace } from '../core/snapshot.js';
+import type { Blobs, FileRef, Files, Snapshot, Workspace } from '../core/snapshot.js';
+import { plainText } from '../core/text.js';
+import { type BaseFile, loadBase } from './base.js';
+import { likeOriginal } from './line-ends.js';
 import { checkPath } from './paths.js';
+import { isSecretFile, openVault } from './secrets.js';
 
-const CACHE_BYTES = 64 * 1024 * 1024;
+const maxTextBytes = 1_000_000;
 
-interface Content {
-  bytes: Buffer;
-  /** Null for a binary file. */
-  text: string | null;
-}
-
-export function createWorkspace(blobs: Blobs): Workspace {
-  const cache = new LRUCache<Hash, Content>({
-    maxSize: CACHE_BYTES,
-    sizeCalculation: ({ bytes, text }) => 256 + bytes.length + (text?.length ?? 0),
+/** Snapshots hold only what differs from the pinned base. Without a base, nothing is the user's, so nothing is masked. */
+export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
+  const cache = new LRUCache<Hash, Buffer>({
+    maxSize: 64 * 2 ** 20,
+    sizeCalculation: (bytes) => 256 + bytes.length,
+    fetchMethod: async (hash) => Buffer.from(await blobs.get(hash)),
+  });
+  const vault = openVault();
+  const pinned = once(async () => (baseHash ? (await loadBase(blobs, baseHash)).files : new Map<string, BaseFile>()));
+  const isSecret = (path: string): boolean => Boolean(baseHash) && isSecretFile(path);
+  const readable = (file: BaseFile): boolean => !file.hidden && !isSecret(file.path) && !whyUnread(file);
+  const baseTexts = once(async (): Promise<Files> => {
+    const files = [...(await pinned()).values()].filter(readable);
+    return new Map(files.map(({ path, bytes }) => [path, vault.mask(plainText(String(bytes)), path)]));
   });
 
-  async function load(hash: Hash): Promise<Content> {
-    const content = cache.get(hash) ?? contentOf(Buffer.from(await blobs.get(hash)));
-    cache.set(hash, content);
-    return content;
+  async function own(snapshot: Snapshot): Promise<BaseFile[]> {
+    const [base, files] = [await pinned(), [] as BaseFile[]];
+    for (const [path, { hash, executable }] of filesOf(snapshot)) {
+      const bytes = await cache.forceFetch(hash);
+      files.push({ path, mode: executable ? '100755' : '100644', bytes, hidden: base.get(path)?.hidden });
+    }
+    return files;
+  }
+
+  async function all(snapshot: Snapshot): Promise<BaseFile[]> {
+    const kept = [...(await pinned()).values()].filter(({ path }) => !Object.hasOwn(snapshot, path));
+    return [...kept, ...(await own(snapshot))];
+  }
+
+  async function read(snapshot: Snapshot): Promise<Files> {
+    // The base's secrets are known first, so that one which has moved is masked wherever it now stands.
+    await baseTexts();
+    const shown = (text: string, path: string): string => (baseHash ? vault.mask(vault.maskKnown(text), path) : text);
+    const files = (await own(snapshot)).filter(readable);
+    return new Map(files.map(({ path, bytes }) => [path, shown(plainText(String(bytes)), path)]));
+  }
+
+  async function stored(snapshot: Snapshot, path: string): Promise<Buffer | null> {
+    if (!Object.hasOwn(snapshot, path)) return (await pinned()).get(path)?.bytes ?? null;
+    return snapshot[path] ? cache.forceFetch(snapshot[path].hash) : null;
+  }
+
+  async function restored(snapshot: Snapshot, path: string, content: string | Uint8Array): Promise<Buffer> {
+    let bytes = Buffer.from(content);
+    if (bytes.includes('<secret-') && isUtf8(bytes)) {
+      await read(snapshot);
+      bytes = Buffer.from(vault.unmask(String(bytes)));
+    }
+    if (typeof content !== 'string') return bytes;
+    const inBase = (await pinned()).get(path)?.bytes;
+    const old = String(inBase ?? (await stored(snapshot, path)) ?? '');
+    return inBase || old !== plainText(old) ? Buffer.from(likeOriginal(String(bytes), old)) : bytes;
   }
 
   return {
-    async read(snapshot) {
-      const files = new Map<string, string>();
-      for (const [path, file] of filesOf(snapshot)) {
-        const { text } = await load(file.hash);
-        if (text !== null) files.set(path, text);
-      }
-      return files;
+    read,
+
+    async files(snapshot) {
+      if (Object.keys(snapshot).length === 0) return baseTexts();
+      const kept = [...(await baseTexts())].filter(([path]) => !Object.hasOwn(snapshot, path));
+      return new Map([...kept, ...(await read(snapshot))].sort(byPath));
+    },
+
+    async unread(snapshot) {
+      const texts = await baseTexts();
+      const others = (await all(snapshot)).filter(({ path }) => Object.hasOwn(snapshot, path) || !texts.has(path));
+      const causes = others
+        .filter((file) => !file.hidden && !readable(file))
+        .map((file): [string, string] => [file.path, (!isSecret(file.path) && whyUnread(file)) || 'holds secrets']);
+      return new Map(causes.sort(byPath));
+    },
+
+    bytes: async (snapshot, path) => ((await pinned()).get(path)?.hidden ? null : stored(snapshot, path)),
+
+    async refusal(path) {
+      if (isSecret(path)) return `${path} is a file for secrets, which you may not write.`;
+      return baseHash ? refusal(path, await pinned()) : null;
     },
 
     async write(snapshot, changes) {
       const next = new Map(Object.entries(snapshot));
       for (const [path, content] of changes) {
-        // The base is empty, so a deleted file needs no marker, and equal content stays an equal snapshot.
-        if (content === null) next.delete(path);
+        const old = (await pinned()).get(path);
+        const bytes = content === null ? null : await restored(snapshot, path, content);
+        // Equal content stays an equal snapshot, however it came about.
+        if (bytes === null ? !old : old?.bytes?.equals(bytes)) next.delete(path);
+        else if (bytes === null) next.set(path, null);
         else {
-          requireChecked(path);
-          const bytes = Buffer.from(content);
-          next.set(path, { hash: await blobs.put(bytes), executable: bytes.toString('latin1', 0, 2) === '#!' });
+          const problem = old ? null : pathProblem(path, []);
+          if (problem) throw new SurefootError('usage', problem);
+          const executable = old ? old.mode === '100755' : bytes.toString('latin1', 0, 2) === '#!';
+          next.set(path, { hash: await blobs.put(bytes), executable });
         }
       }
       return Object.fromEntries([...next].sort(byPath));
     },
 
-    async checkout(snapshot, dir) {
-      await mkdir(dir, { recursive: true });
-      for (const [path, file] of filesOf(snapshot)) {
-        requireChecked(path);
-        const target = join(dir, path);
-        await mkdir(dirname(target), { recursive: true });
-        await writeFile(target, (await load(file.hash)).bytes, { flag: 'wx', mode: file.executable ? 0o777 : 0o666 });
-      }
+    async checkout(snapshot, dir, { masked = false } = {}) {
+      const files = await all(snapshot);
+      if (!masked || !baseHash) return writeFiles(dir, files);
+      await read(snapshot);
+      const covered = (file: BaseFile): BaseFile => {
+        if (!file.bytes || file.mode === '120000' || !isUtf8(file.bytes)) return file;
+        return { ...file, bytes: Buffer.from(vault.mask(vault.maskKnown(String(file.bytes)), file.path)) };
+      };
+      await writeFiles(dir, files.map(covered));
     },
   };
 }
@@ -70,16 +132,51 @@ export function filesOf(snapshot: Snapshot): [string, FileRef][] {
     .sort(byPath);
 }
 
-function byPath([a]: [string, unknown], [b]: [string, unknown]): number {
+export function byPath([a]: readonly [string, unknown], [b]: readonly [string, unknown]): number {
   return a < b ? -1 : 1;
 }
 
-function contentOf(bytes: Buffer): Content {
-  return { bytes, text: isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : null };
+function once<T>(make: () => Promise<T>): () => Promise<T> {
+  let made: Promise<T> | undefined;
+  return () => (made ??= make());
 }
 
-function requireChecked(path: string): void {
-  const checked = checkPath(path);
-  if ('problem' in checked) throw new SurefootError('usage', checked.problem);
-  if (checked.path !== path) throw new SurefootError('usage', `The path "${path}" must be written "${checked.path}".`);
+function whyUnread({ mode, bytes }: BaseFile): string | null {
+  if (mode === '120000') return 'is a link';
+  if (bytes?.includes(0)) return /^(?:fffe|feff)/.test(bytes.toString('hex', 0, 2)) ? notUtf8 : 'is a binary';
+  if (!bytes || bytes.length > maxTextBytes) return 'is larger than 1 MB';
+  return isUtf8(bytes) ? null : notUtf8;
+}
+
+export const notUtf8 = 'is not UTF-8 text';
+
+function refusal(path: string, base: Map<string, BaseFile>): string | null {
+  const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
+  if ([path, ...folders].some((one) => base.get(one)?.hidden))
+    return `${path} is ignored by git or private to the user, so you may not write it. Use another file.`;
+  const old = base.get(path);
+  if (old) return whyUnread(old) && `${path} ${whyUnread(old)}, so you may not change it.`;
+  if (/(?:^|\/)(?:node_modules|\.?venv)\//.test(path)) return `${path} is among the installed packages. Leave them.`;
+  return pathProblem(path, base.keys());
+}
+
+function pathProblem(path: string, existing: Iterable<string>): string | null {
+  const checked = checkPath(path, existing);
+  if ('problem' in checked) return checked.problem;
+  return checked.path === path ? null : `The path "${path}" must be written "${checked.path}".`;
+}
+
+/** Links come last and make no folders, so that nothing is ever written through one. */
+export async function writeFiles(dir: string, files: BaseFile[]): Promise<void> {
+  // A commit from elsewhere can name any path at all.
+  const inside = files.filter(({ path }) => !/(?:^|\/)(?:\.\.?|\.git|)(?:\/|$)/i.test(path));
+  for (const folder of new Set([dir, ...inside.map(({ path }) => dirname(join(dir, path)))]))
+    mkdirSync(folder, { recursive: true });
+  for (const [index, { path, mode, bytes }] of inside.entries()) {
+    if (!bytes || mode === '120000') continue;
+    writeFileSync(join(dir, path), bytes, { flag: 'wx', mode: mode === '100755' ? 0o777 : 0o666 });
+    // The run's lease must be renewed meanwhile.
+    if (index % 500 === 499) await setImmediate();
+  }
+  for (const { path, mode, bytes } of inside) if (bytes && mode === '120000') symlinkSync(bytes, join(dir, path));
 }

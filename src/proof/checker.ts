@@ -35,7 +35,7 @@ export function createChecker(setup: CheckerSetup): Checker {
   const { toolchainFor, close } = toolchainPool(cacheDir);
   const programs = new Map<string, Gathering['known']>();
 
-  const checkChange = task.repo && workspace.base && changeChecker(setup, task.repo, workspace.base, toolchainFor);
+  const checkChange = task.repo && changeChecker(setup, task.repo, toolchainFor);
 
   async function check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence> {
     signal?.throwIfAborted();

@@ -2,7 +2,6 @@ import { mentionedFiles } from '../agent/context/frames.js';
 import { fenced } from '../agent/template.js';
 import type { Context } from '../chain/context.js';
 import { initialState, type State } from '../chain/state.js';
-import { baseOf } from '../chain/steps/repo-files.js';
 import type { Evidence, Suite } from '../core/evidence.js';
 import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
@@ -18,7 +17,7 @@ const crash = /^Traceback |^\s+at .*:\d+|^\w*(?:Error|Exception)\b/m;
 
 export async function projectState(context: Context, repo: Repository): Promise<State> {
   const { task } = context;
-  const files = await baseOf(context).files({});
+  const files = await context.effects.workspace.files({});
   const found = repo.examples && files.has(task.target.entry) ? findExamples(task.requirement, task.target) : [];
   const examples = found.filter(({ steps }) => !steps.some(({ stdout = '' }) => crash.test(stdout)));
   const state = initialState(task.target, examples);
@@ -54,7 +53,7 @@ export async function concludeProject(
     text: `# ${name}\n\n${text}\n\n${shown}\n`,
     path: '',
   }));
-  const before = await baseOf(context).files({});
+  const before = await context.effects.workspace.files({});
   const files = Object.entries(delivered.snapshot).map(([path, file]): Change['files'][number] => ({
     path,
     status: !before.has(path) ? 'added' : file ? 'modified' : 'deleted',
@@ -77,7 +76,7 @@ function soundTests({ files, withdrawn }: Suite, { results }: Evidence): Snapsho
 
 /** A note is a model's account, so it is followed by what the run itself can vouch for. */
 async function whatWasShown({ requirement }: Task, report: Report, context: Context): Promise<string> {
-  const frames = mentionedFiles(requirement, await baseOf(context).files({})).filter(({ line }) => line);
+  const frames = mentionedFiles(requirement, await context.effects.workspace.files({})).filter(({ line }) => line);
   const mended = report.checks.filter(
     ({ status, compares, source }) => status === 'pass' && compares && source !== 'user',
   );

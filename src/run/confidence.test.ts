@@ -5,7 +5,7 @@ import { hashBytes } from '../core/hash.js';
 import type { Blobs } from '../core/snapshot.js';
 import { packTokens } from '../journal/tokens.js';
 import { storeBase } from '../project/base.js';
-import { openOverlay } from '../project/overlay.js';
+import { openWorkspace } from '../project/workspace.js';
 import { confidenceOf } from './confidence.js';
 
 test("in an existing project with CRLF, the project's own lines stay unmeasured when the model copies them", async () => {
@@ -19,7 +19,7 @@ test("in an existing project with CRLF, the project's own lines stay unmeasured 
   };
   const base = await storeBase(blobs, null, [{ path: 'a.py', mode: '100644', bytes: Buffer.from('a = f()\r\n') }]);
   const { text, tokens } = replyOf('a =', [' f', 0.25], '()\nb =', [' g', 0.5], '()\n');
-  const snapshot = await (await openOverlay(blobs, base)).write({}, [['a.py', text]]);
+  const snapshot = await openWorkspace(blobs, base).write({}, [['a.py', text]]);
   const origins = [{ path: 'a.py', reply: 'r', spans: [{ replyStart: 0, fileStart: 0, length: text.length }] }];
   const events = [
     { type: 'run.started', task: { repo: { base } } },

@@ -1,10 +1,9 @@
 import { type ConfidenceMap, confidenceMap } from '../confidence/doubts.js';
 import { carryLines, type LineConfidence, measureLines, type Source } from '../confidence/lines.js';
 import type { Origin, Recorded } from '../core/events.js';
-import type { Blobs, Snapshot, Workspace } from '../core/snapshot.js';
+import type { Blobs, Snapshot } from '../core/snapshot.js';
 import { getReply } from '../journal/replies.js';
-import { openOverlay } from '../project/overlay.js';
-import { createWorkspace } from '../project/workspace.js';
+import { openWorkspace } from '../project/workspace.js';
 import { type StoreOptions, withStore } from './host.js';
 
 type Revision = Extract<Recorded, { type: 'revision' }>;
@@ -26,7 +25,7 @@ export function runConfidence(id: string, options: StoreOptions = {}): Promise<C
 /** Maps any number of a run's snapshots, and measures each version of a file once. */
 export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: Snapshot) => Promise<ConfidenceMap> {
   const repo = events.find((event) => event.type === 'run.started')?.task.repo;
-  let opened: Promise<Workspace> | Workspace | undefined;
+  const workspace = openWorkspace(blobs, repo?.base);
   const revisions = events.filter((event) => event.type === 'revision');
   const known = new Map<string, LineConfidence[]>();
 
@@ -36,10 +35,10 @@ export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: S
     );
 
   async function textOf(path: string, snapshot: Snapshot): Promise<string> {
-    opened ??= repo ? openOverlay(blobs, repo.base) : createWorkspace(blobs);
-    const { read, base } = await opened;
-    const files = Object.hasOwn(snapshot, path) ? read({ [path]: snapshot[path] ?? null }) : base?.files({});
-    return (await files)?.get(path) ?? '';
+    const files = Object.hasOwn(snapshot, path)
+      ? workspace.read({ [path]: snapshot[path] ?? null })
+      : workspace.files({});
+    return (await files).get(path) ?? '';
   }
 
   async function linesOf(path: string, snapshot: Snapshot, before: number): Promise<LineConfidence[]> {

@@ -3,7 +3,6 @@ import { isTestPath } from '../agent/context/map.js';
 import type { Context } from '../chain/context.js';
 import type { State } from '../chain/state.js';
 import { placed, reviewable } from '../chain/steps/critique.js';
-import { baseOf } from '../chain/steps/repo-files.js';
 import type { CheckResult, Evidence } from '../core/evidence.js';
 import type { ReviewFinding } from '../core/repository.js';
 import type { Report } from '../core/result.js';
@@ -17,8 +16,8 @@ const undefinedName = /\b(?:Name|Reference)Error\b/;
 
 /** The reviewers' findings with what confirms them, and a finding for each failing check that confirms none. */
 export async function reviewFindings(state: State, { results }: Evidence, context: Context): Promise<Report['review']> {
-  const base = baseOf(context);
-  const [before, after] = [await base.files({}), await base.files(state.working.snapshot)];
+  const { workspace } = context.effects;
+  const [before, after] = [await workspace.files({}), await workspace.files(state.working.snapshot)];
   const changed = Object.keys(state.working.snapshot);
   const failed = results.filter(({ status }) => status === 'fail');
   const placesOf = (check: CheckResult): { path: string; line?: number }[] =>

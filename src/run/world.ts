@@ -9,8 +9,7 @@ import { openModel } from '../models/open.js';
 import { openPools, type Pools } from '../papers/experience/recall.js';
 import { createRetriever, type Retriever } from '../papers/gate/retrieval/index.js';
 import { pinnedThresholds, type Thresholds, thresholdsFor } from '../papers/gate/thresholds.js';
-import { openOverlay } from '../project/overlay.js';
-import { createWorkspace } from '../project/workspace.js';
+import { openWorkspace } from '../project/workspace.js';
 import type { Checker } from '../proof/checker.js';
 import { createChecker } from '../proof/checker.js';
 import { openSandbox } from '../sandbox/open.js';
@@ -49,7 +48,7 @@ export async function openWorld(
   const thresholds = settings.thresholds
     ? pinnedThresholds(settings.thresholds)
     : await thresholdsFor(store, { chain: chain.name });
-  const workspace = task.repo ? await openOverlay(blobs, task.repo.base) : createWorkspace(blobs);
+  const workspace = openWorkspace(blobs, task.repo?.base);
   const sandbox = await openSandbox(settings.sandbox);
   const cacheDir = join(host.home, 'cache');
   const notices: string[] = [];

@@ -5,7 +5,7 @@ import { afterAll, beforeAll } from 'vitest';
 import type { CheckResult, Evidence, PackageStatus, Suite, Verdict } from '../../src/core/evidence.js';
 import type { Target, Task } from '../../src/core/task.js';
 import { openStore } from '../../src/journal/open.js';
-import { createWorkspace } from '../../src/project/workspace.js';
+import { openWorkspace } from '../../src/project/workspace.js';
 import { type CheckerSetup, createChecker } from '../../src/proof/checker.js';
 import { judge } from '../../src/proof/verdict.js';
 import { openSandbox } from '../../src/sandbox/open.js';
@@ -47,7 +47,7 @@ export function useChecker(
     setup = {
       task,
       sandbox: await openSandbox('auto'),
-      workspace: createWorkspace(blobs),
+      workspace: openWorkspace(blobs),
       blobs,
       cacheDir: join(home, 'cache'),
       stepMs,

@@ -2,7 +2,6 @@ import { posix } from 'node:path';
 import type { Context } from '../../chain/context.js';
 import type { DialogueFields } from '../../chain/fields.js';
 import type { State } from '../../chain/state.js';
-import { baseOf } from '../../chain/steps/repo-files.js';
 import type { Files } from '../../core/snapshot.js';
 import { testAdvice } from '../../proof/project/test-advice.js';
 import { renderFiles } from '../code-view.js';
@@ -38,8 +37,8 @@ export async function recallProject(
 ): Promise<Memory> {
   const { task, effects } = context;
   const { snapshot, evidence } = state.working;
-  const base = baseOf(context);
-  const all = await base.files(snapshot);
+  const { workspace } = context.effects;
+  const all = await workspace.files(snapshot);
   const editTests = task.repo?.editTests === true;
   const faulty = evidence?.results.flatMap(({ status, locations = [] }) => (status === 'fail' ? locations : [])) ?? [];
   const ranked = state.focus ?? [];
@@ -80,7 +79,7 @@ export async function recallProject(
         [...others].filter((path) => !files.has(path)),
         Math.min(window / 6, 6000),
       ),
-      diff: diffOf(await base.files({}), all, Object.keys(snapshot)),
+      diff: diffOf(await workspace.files({}), all, Object.keys(snapshot)),
       frames: frames.map(({ path, line = 1 }) => `${path}:${line}: ${lineOf(all, path, line)}`).join('\n'),
       suspicions: (state.critique?.findings ?? [])
         .map(({ path, line, issue }, index) => `${index + 1}. ${path}:${line}: ${issue}`)

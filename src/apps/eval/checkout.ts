@@ -1,6 +1,6 @@
 import type { Blobs, Files, Snapshot } from '../../core/snapshot.js';
 import { inScratch } from '../../project/scratch.js';
-import { createWorkspace } from '../../project/workspace.js';
+import { openWorkspace } from '../../project/workspace.js';
 import type { EvalTask } from './tasks.js';
 
 /** Lends a folder with the snapshot laid over the task's own files. Without a snapshot the folder is empty. */
@@ -10,7 +10,7 @@ export async function inCheckout<T>(
   blobs: Blobs,
   work: (checkout: { dir: string; files: Files }) => Promise<T>,
 ): Promise<T> {
-  const workspace = createWorkspace(blobs);
+  const workspace = openWorkspace(blobs);
   const base = await workspace.write({}, Object.entries(task.base ?? {}));
   const whole = snapshot ? { ...base, ...snapshot } : {};
   return inScratch(async (dir) => {

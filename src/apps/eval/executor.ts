@@ -8,7 +8,7 @@ import type { Store } from '../../journal/store.js';
 import { openModel } from '../../models/open.js';
 import { checkSources } from '../../papers/gate/retrieval/index.js';
 import { inScratch } from '../../project/scratch.js';
-import { createWorkspace } from '../../project/workspace.js';
+import { openWorkspace } from '../../project/workspace.js';
 import { requirePrices } from '../../run/effects/budget.js';
 import { execute } from '../../run/execute.js';
 import type { Host } from '../../run/host.js';
@@ -84,7 +84,7 @@ export function createExecutor(store: Store, host: Host): Executor {
 
 async function taskOf({ requirement, base, definition, out }: EvalJob, store: Store, host: Host): Promise<Task> {
   if (!base) return createTask(requirement, definition.settings);
-  const workspace = createWorkspace(store.blobs);
+  const workspace = openWorkspace(store.blobs);
   const { chain, language, testCmd } = definition.settings;
   // Not in the results folder, where git's ignore rules would hide it. Once pinned, it is read from the store.
   return inScratch(async (repo) => {

@@ -2,12 +2,12 @@ import { realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { CheckResult } from '../../core/evidence.js';
 import type { Repository } from '../../core/repository.js';
-import type { Blobs } from '../../core/snapshot.js';
+import type { Blobs, Workspace } from '../../core/snapshot.js';
 import { blobsInMemory } from '../../journal/memory.js';
 import { workTreeOf } from '../../project/git.js';
-import { openOverlay } from '../../project/overlay.js';
 import { readFolder } from '../../project/pin.js';
 import { readStaged } from '../../project/revisions.js';
+import { openWorkspace } from '../../project/workspace.js';
 import { createChecker } from '../../proof/checker.js';
 import { newProblems } from '../../proof/project/new-problems.js';
 import type { Host } from '../../run/host.js';
@@ -27,8 +27,8 @@ export async function checkFile(file: string, host: Host): Promise<Judgement> {
   const path = relative(dir, await realpath(file));
   const work = path.startsWith('../') ? null : await uncommittedWork(dir, host);
   if (!work || !Object.hasOwn(work.repo.start, path)) return {};
-  const { base } = work.workspace;
-  const [before, files] = [await base.files({}), await base.files(work.repo.start)];
+  const { workspace } = work;
+  const [before, files] = [await workspace.files({}), await workspace.files(work.repo.start)];
   const { toolchainFor, close } = toolchainPool(join(host.home, 'cache'));
   const project = { dir, files, entry: path, packages: [] };
   return judged(await newProblems(before, { project }, [path], toolchainFor).finally(close));
@@ -56,7 +56,7 @@ export async function checkWork(host: Host): Promise<Judgement> {
 
 interface Work {
   repo: Repository;
-  workspace: Awaited<ReturnType<typeof openOverlay>>;
+  workspace: Workspace;
   blobs: Blobs;
   files: Awaited<ReturnType<typeof readFolder>>['files'];
 }
@@ -72,7 +72,7 @@ async function uncommittedWork(dir: string, { home }: Host): Promise<Work | null
   const changed = new Map(paths.map((path) => [path, live.get(path) ?? null]));
   const pinned = await pin(blobs, { before: (await readStaged(dir)).before, changed });
   const repo: Repository = { dir, ...pinned, deliver: 'findings', editTests: true, examples: false };
-  return { repo, workspace: await openOverlay(blobs, repo.base), blobs, files };
+  return { repo, workspace: openWorkspace(blobs, repo.base), blobs, files };
 }
 
 function judged(results: CheckResult[]): Judgement {

@@ -4,7 +4,7 @@ import type { Revision } from '../../core/snapshot.js';
 import { stopOf } from '../../core/stop.js';
 import { getJson } from '../../journal/json.js';
 import type { Store } from '../../journal/store.js';
-import { createWorkspace } from '../../project/workspace.js';
+import { openWorkspace } from '../../project/workspace.js';
 import type { Host } from '../../run/host.js';
 import { resultOf } from '../../run/inspect.js';
 import type { Job } from '../../run/job.js';
@@ -28,5 +28,5 @@ async function deliverHere(job: Job, report: Report, { blobs }: Store, host: Hos
   if (!report.revisions) return publishChange(job, report, blobs);
   const notify = async (message: string): Promise<void> => host.onEvent?.({ type: 'notice', message });
   const revisions = await getJson<Revision[]>(blobs, report.revisions);
-  return publishProject(job, { report, revisions }, createWorkspace(blobs), notify);
+  return publishProject(job, { report, revisions }, openWorkspace(blobs), notify);
 }

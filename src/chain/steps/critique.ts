@@ -14,7 +14,6 @@ import { type Context, done, type StepResult } from '../context.js';
 import { dialogueFields } from '../fields.js';
 import type { State } from '../state.js';
 import { placesIn } from './explore.js';
-import { baseOf } from './repo-files.js';
 import { subtask } from './subtask.js';
 
 export const critiqueSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['critique']) });
@@ -25,8 +24,8 @@ const findingsTokens = 1000;
 
 /** Reviews a change, not a program: the diff is read in as many sittings as it takes, and each finding has its place. */
 export async function critique(step: CritiqueStep, state: State, context: Context): Promise<StepResult> {
-  const base = baseOf(context);
-  const [before, after] = [await base.files({}), await base.files(state.working.snapshot)];
+  const { workspace } = context.effects;
+  const [before, after] = [await workspace.files({}), await workspace.files(state.working.snapshot)];
   const files = new Map([...before, ...after]);
   const changed = reviewable(Object.keys(state.working.snapshot), before, after);
   const dialogue = await subtask(step, 'judge', state, context);

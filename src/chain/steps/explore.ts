@@ -9,7 +9,6 @@ import type { Files } from '../../core/snapshot.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { dialogueFields } from '../fields.js';
 import type { State } from '../state.js';
-import { baseOf } from './repo-files.js';
 import { subtask } from './subtask.js';
 
 export const exploreSchema = strict({
@@ -27,7 +26,7 @@ const mostChosen = 12;
  * Each round is a dialogue of its own, whose prompt holds what the earlier ones brought as `{{explored}}`.
  */
 export async function explore(step: ExploreStep, state: State, context: Context): Promise<StepResult> {
-  const files = await baseOf(context).files(state.working.snapshot);
+  const files = await context.effects.workspace.files(state.working.snapshot);
   const dialogue = await subtask(step, 'judge', state, context);
   const hasAll = [...files].every(([path, text]) => dialogue.memory.files.get(path) === text);
   if (hasAll) return { state, status: 'skipped', detail: 'the whole project fits the prompt' };

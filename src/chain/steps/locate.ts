@@ -7,7 +7,6 @@ import { languageOfPath } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { State } from '../state.js';
-import { baseOf } from './repo-files.js';
 
 export const locateSchema = strict({
   ...stepFields,
@@ -22,7 +21,7 @@ const mostTargets = 3;
 /** Finds the files that the request concerns, with no model. */
 export async function locate(step: LocateStep, state: State, context: Context): Promise<StepResult> {
   const { requirement, repo } = context.task;
-  const files = await baseOf(context).files(state.working.snapshot);
+  const files = await context.effects.workspace.files(state.working.snapshot);
   const changed = Object.keys(state.working.snapshot).join('\n');
   const ranked = (step.rotate && state.focus) || rankProject(files, `${requirement}\n${changed}`);
   const focus = step.rotate ? rotated(ranked, repo?.editTests === true) : ranked;

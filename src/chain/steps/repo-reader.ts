@@ -7,7 +7,6 @@ import type { Origin } from '../../core/events.js';
 import type { Context } from '../context.js';
 import type { State } from '../state.js';
 import { codeReader } from './code-reader.js';
-import { baseOf } from './repo-files.js';
 
 type ChangeReader = Reader<unknown> & { kept: ReadonlyMap<string, string | null>; origins: Origin[] };
 
@@ -20,8 +19,8 @@ export async function projectOrder(
   state: State,
   context: Context,
 ): Promise<{ expected: string[]; reader: ChangeReader }> {
-  const base = baseOf(context);
-  const existing = await base.files(state.working.snapshot);
+  const { workspace } = context.effects;
+  const existing = await workspace.files(state.working.snapshot);
   const likeliest = memory.focus[0]?.path ?? state.target.entry;
   const expected = memory.fixed.alternative ? [likeliest, String(memory.fixed.alternative)] : [likeliest];
   const notShown = [...existing.keys()].filter((path) => memory.files.get(path) !== existing.get(path));
@@ -31,7 +30,7 @@ export async function projectOrder(
     const judges = isTestPath(path) || testSettings(path, text ?? '') !== testSettings(path, existing.get(path) ?? '');
     if ((locked && judges) || Object.hasOwn(state.suite.files, path))
       return `That change to ${path} would alter the tests or their settings, which you may not do. Change the program.`;
-    return base.refusal(path);
+    return workspace.refusal(path);
   }
 
   const kept = new Map<string, string | null>();

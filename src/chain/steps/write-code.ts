@@ -72,7 +72,10 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
   const { expected, reader } = context.task.repo
     ? await projectOrder(base.memory, state, context)
     : { expected: asked, reader: codeReader({ existing, expected: asked, barred }) };
-  const outcome = await converse(forFiles(base, expected, step, state, inputsOf(context.task, state)), reader);
+  const outcome = await converse(
+    forFiles(base, expected, step, state, inputsOf(context.task, state), !context.task.repo),
+    reader,
+  );
 
   // Whole files are worth checking even where the dialogue failed to bring the rest.
   if (reader.kept.size === 0) {
@@ -110,7 +113,14 @@ export function filesAtOnce({ window, outputLimit }: ModelProfile): number {
 }
 
 /** Sizes the dialogue for these files, and chooses between whole files and edits. */
-export function forFiles(dialogue: Dialogue, paths: string[], step: WriteStep, state: State, inputs: Inputs): Dialogue {
+export function forFiles(
+  dialogue: Dialogue,
+  paths: string[],
+  step: WriteStep,
+  state: State,
+  inputs: Inputs,
+  isNew: boolean,
+): Dialogue {
   const { memory, effects } = dialogue;
   const profile = effects.profile(step.assistant);
   const language = languageFor(state.target.language);
@@ -122,8 +132,7 @@ export function forFiles(dialogue: Dialogue, paths: string[], step: WriteStep, s
   const revising = paths.every((path) => memory.files.has(path));
   const edits = revising && (tooLarge || (profile.editFormat === 'search-replace' && wholeTokens > fileTokens));
   const begun = step.begin && weak && !edits && paths.length === 1 && language.isSource(paths[0] ?? '');
-  const opening =
-    paths[0] === state.target.entry && !effects.workspace.base ? language.guide.opening(state.target.kind, inputs) : '';
+  const opening = paths[0] === state.target.entry && isNew ? language.guide.opening(state.target.kind, inputs) : '';
   return {
     ...dialogue,
     memory: {

@@ -3,7 +3,7 @@ import { readFiles } from '../../agent/reply/files.js';
 import { readSolution } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
 import type { Case } from '../../core/evidence.js';
-import type { Base } from '../../core/snapshot.js';
+import type { Workspace } from '../../core/snapshot.js';
 import { readTesterCases } from '../../spec/cases.js';
 import { launchLine } from '../../spec/shell.js';
 import { unshownFile } from '../../spec/steps.js';
@@ -30,7 +30,7 @@ export async function writeTests(step: WriteStep, state: State, context: Context
   const dialogue = await subtask(step, 'judge', state, context);
   const outcome = await converse(
     { ...dialogue, replyTokens: testTokens },
-    { read: (reply) => readTests(reply, state, context.effects.workspace.base) },
+    { read: (reply) => readTests(reply, state, context.effects.workspace) },
   );
   if (outcome.status !== 'done') return { state, ...outcome };
 
@@ -44,7 +44,11 @@ export async function writeTests(step: WriteStep, state: State, context: Context
   return done(withSuite(state, { ...suite, cases: [...suite.cases, ...cases], files: testFiles }), detail);
 }
 
-async function readTests(reply: Utterance, { target, suite, working }: State, base?: Base): Promise<Reading<Tests>> {
+async function readTests(
+  reply: Utterance,
+  { target, suite, working }: State,
+  workspace: Workspace,
+): Promise<Reading<Tests>> {
   const language = languageFor(target.language);
   const text = spoken(reply);
   // The last transcript of a reply that was cut off may be missing some of its output.
@@ -57,7 +61,7 @@ async function readTests(reply: Utterance, { target, suite, working }: State, ba
   for (const { path, text: source } of found.files.filter((file) =>
     (languageOfPath(file.path) ?? language).isTest(file.path),
   )) {
-    const inProject = base && ((await base.files({})).has(path) || (await base.refusal(path)));
+    const inProject = (await workspace.files({})).has(path) || (await workspace.refusal(path));
     if (inProject || Object.hasOwn(working.snapshot, path))
       problems.push(`${path} exists already. Choose another name.`);
     else if (await parses(path, source)) files.push([path, source]);

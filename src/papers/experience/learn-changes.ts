@@ -2,7 +2,7 @@ import { renderFiles, renderInterfaces } from '../../agent/code-view.js';
 import { clip } from '../../agent/template.js';
 import type { Recorded } from '../../core/events.js';
 import type { Blobs, Files } from '../../core/snapshot.js';
-import { createWorkspace } from '../../project/workspace.js';
+import { openWorkspace } from '../../project/workspace.js';
 import { languageFor } from '../../toolchains/index.js';
 import type { Embedder } from '../embeddings/index.js';
 import type { Lesson } from './entry.js';
@@ -35,7 +35,7 @@ export async function shortcutsIn(
   if (!last || !runs(last)) return 'its program was not shown to work';
   if (path.length < 3 && !rule.adjacent) return 'its first program was the last';
 
-  const files = await Promise.all(path.map(({ code }) => createWorkspace(blobs).read(code)));
+  const files = await Promise.all(path.map(({ code }) => openWorkspace(blobs).read(code)));
   const texts = files.map((each) => renderFiles(each));
   const { requirement } = task;
   const [taskVector = [], ...vectors] = await (await embedder.get()).embed([requirement, ...texts]);

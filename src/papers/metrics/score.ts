@@ -4,7 +4,7 @@ import type { Target } from '../../core/task.js';
 import { plainText } from '../../core/text.js';
 import { blobsInMemory } from '../../journal/memory.js';
 import { inScratch } from '../../project/scratch.js';
-import { createWorkspace } from '../../project/workspace.js';
+import { openWorkspace } from '../../project/workspace.js';
 import { createChecker } from '../../proof/checker.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { languageFor } from '../../toolchains/index.js';
@@ -59,7 +59,7 @@ export async function scoreProject(project: ScoredProject, tools: ScoreTools): P
   const target = project.target ?? targetOf(requirement, [...content.keys()]);
   const language = languageFor(target.language);
   const blobs = blobsInMemory();
-  const workspace = createWorkspace(blobs);
+  const workspace = openWorkspace(blobs);
   const program = [...content].filter(([path]) => path === target.entry || !language.isTest(path));
   const snapshot = await workspace.write({}, program);
   const files = await workspace.read(snapshot);

@@ -1,7 +1,7 @@
 import { type CheckRequest, type CheckResult, checkSources } from '../../core/evidence.js';
 import { hashValue } from '../../core/hash.js';
 import type { Repository } from '../../core/repository.js';
-import type { Base, Snapshot } from '../../core/snapshot.js';
+import type { Snapshot } from '../../core/snapshot.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { languageFor } from '../../toolchains/index.js';
 import type { Toolchain } from '../../toolchains/language.js';
@@ -22,11 +22,10 @@ const failedBefore = 'It fails in the same way without the change.';
 export function changeChecker(
   setup: CheckerSetup,
   repo: Repository,
-  base: Base,
   toolchainFor: (name: string) => Promise<Toolchain>,
 ): (request: CheckRequest, signal?: AbortSignal) => Promise<CheckResult[]> {
   const { task } = setup;
-  const lend = createLender(setup, base, repo.dir, toolchainFor);
+  const lend = createLender(setup, repo.dir, toolchainFor);
   const remembered = new Map<string, unknown>();
 
   async function gather({ target, snapshot, suite, only }: CheckRequest, signal?: AbortSignal): Promise<CheckResult[]> {
@@ -46,7 +45,7 @@ export function changeChecker(
     if (only) return testsOn(snapshot, [only]);
 
     const changed = Object.keys(snapshot);
-    const [before, after] = [await base.files({}), await base.files(snapshot)];
+    const [before, after] = [await setup.workspace.files({}), await setup.workspace.files(snapshot)];
     const results = [somethingChanged(changed.length > 0 || repo.deliver === 'findings')];
     if (changed.length > 0)
       results.push(...(await once('static', snapshot, (bench) => newProblems(before, bench, changed, toolchainFor))));

@@ -1,4 +1,4 @@
-import type { Base, Files, Snapshot } from '../../core/snapshot.js';
+import type { Files, Snapshot } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
 import { inScratch } from '../../project/scratch.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
@@ -25,7 +25,6 @@ type Lend = <T>(
 /** Lends copies of the project in which its installed dependencies can be read. */
 export function createLender(
   { task, workspace, blobs, sandbox, stepMs = 30_000 }: CheckerSetup,
-  base: Base,
   live: string,
   toolchainFor: (name: string) => Promise<Toolchain>,
 ): Lend {
@@ -39,7 +38,7 @@ export function createLender(
   return (snapshot, target, signal, work) =>
     inScratch(async (dir) => {
       await workspace.checkout(snapshot, dir);
-      const files = await base.files(snapshot);
+      const files = await workspace.files(snapshot);
       const project = { dir, files, entry: target.entry, packages: [] };
       const toolchain = await toolchainFor(target.language);
       installed ??= findTools(files);

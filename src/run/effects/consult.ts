@@ -63,11 +63,11 @@ export async function readHandEdits(
   shown: Snapshot,
   workspace: Workspace,
 ): Promise<{ snapshot: Snapshot; leftOut: string[] }> {
-  const { base } = workspace;
-  const known = await (base ? base.files(shown) : workspace.read(shown));
-  const listed = await (base ? plainListing(dir) : pathsIn(dir));
+  const existing = (await workspace.files({})).size > 0;
+  const known = await workspace.files(shown);
+  const listed = await (existing ? plainListing(dir) : pathsIn(dir));
   const found = listed.filter((path) => !litter.test(path));
-  const leftOut = base ? found.filter(isSecretFile) : [];
+  const leftOut = existing ? found.filter(isSecretFile) : [];
   const changes = new Map<string, Uint8Array | null>();
   for (const path of new Set([...known.keys(), ...found])) {
     const file = join(dir, path);
@@ -76,7 +76,12 @@ export async function readHandEdits(
     else if (known.has(path)) changes.set(path, null);
   }
   try {
-    return { snapshot: await workspace.write(shown, changes), leftOut };
+    const snapshot = await workspace.write(shown, changes);
+    for (const path of Object.keys(snapshot)) {
+      const refusal = await workspace.refusal(path);
+      if (refusal) throw new SurefootError('usage', refusal);
+    }
+    return { snapshot, leftOut };
   } catch (error) {
     if (!isError(error, 'usage')) throw error;
     throw new SurefootError('paused', messageOf(error), { hint: `Rename or remove it in ${dir}, and answer again.` });

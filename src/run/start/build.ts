@@ -10,7 +10,7 @@ import { checkOutput } from '../../project/output.js';
 import { checkPath } from '../../project/paths.js';
 import { readFolder } from '../../project/pin.js';
 import { maskSecrets } from '../../project/secrets.js';
-import { createWorkspace } from '../../project/workspace.js';
+import { openWorkspace } from '../../project/workspace.js';
 import { loadSettings, overrideSettings, type SettingsInput } from '../../settings/settings.js';
 import { pageFrameworksIn } from '../../toolchains/requested.js';
 import { execute } from '../execute.js';
@@ -113,5 +113,5 @@ export async function seedFrom(path: string, cwd: string, blobs: Blobs): Promise
   const [secret] = files.find(([, bytes]) => maskSecrets(bytes.toString()) !== bytes.toString()) ?? [];
   if (secret)
     throw new SurefootError('usage', `${secret} seems to hold a secret, which would reach the model.`, { hint });
-  return createWorkspace(blobs).write({}, files);
+  return openWorkspace(blobs).write({}, files);
 }

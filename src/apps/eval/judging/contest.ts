@@ -1,6 +1,6 @@
 import type { Files } from '../../../core/snapshot.js';
 import type { Store } from '../../../journal/store.js';
-import { createWorkspace } from '../../../project/workspace.js';
+import { openWorkspace } from '../../../project/workspace.js';
 import { languageFor } from '../../../toolchains/index.js';
 
 /** What a judge sees: no arm, verdict or run is named in it. */
@@ -39,6 +39,6 @@ export async function readEntry(store: Store, run: string): Promise<{ requiremen
   const isProgram = (path: string): boolean =>
     path === report.target.entry ||
     (!language.isTest(path) && (language.isSource(path) || /\.(?:html|css|js)$/.test(path)));
-  const files = await createWorkspace(store.blobs).read(report.snapshot);
+  const files = await openWorkspace(store.blobs).read(report.snapshot);
   return { requirement, files: new Map([...files].filter(([path]) => isProgram(path))) };
 }
