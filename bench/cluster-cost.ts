@@ -1,6 +1,7 @@
 // What does a run of the default chain on a small Python task cost in CPU time, besides its model?
 // Usage, on a quiet machine after `npm run build`: npx tsx bench/cluster-cost.ts [runs]
 import { queueOptions } from '../src/apps/worker/options.js';
+import '../src/papers/index.js';
 import { showRun } from '../src/run/inspect.js';
 import { build } from '../src/run/start/build.js';
 import { startCluster } from '../test/support/services-cluster.js';

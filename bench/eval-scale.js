@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import '../src/papers/index.ts';
 import { evaluate } from '../src/apps/eval/evaluate.ts';
 import { startOpenAiServer } from '../test/support/openai-server.ts';
 

@@ -7,6 +7,7 @@ import { isLooping } from '../dist/agent/reply/endings.js';
 import { readFiles } from '../dist/agent/reply/files.js';
 import { readTasks } from '../dist/apps/eval/tasks.js';
 import { jsonOf, parse, startBody } from '../dist/apps/studio/requests.js';
+import '../dist/papers/index.js';
 import { loadChain } from '../dist/chain/load.js';
 import { carryLines, measureLines } from '../dist/confidence/lines.js';
 import { collect } from '../dist/models/served/collect.js';

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { chromium } from 'playwright-core';
 import which from 'which';
+import '../dist/papers/index.js';
 import { loadChain } from '../dist/chain/load.js';
 import { quantile } from '../dist/confidence/statistics.js';
 import { hashValue } from '../dist/core/hash.js';

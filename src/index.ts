@@ -1,3 +1,5 @@
+import './papers/index.js';
+
 export { diagnose } from './apps/doctor.js';
 export { type ErrorKind, SurefootError } from './core/error.js';
 export type { Recorded, RunEvent } from './core/events.js';

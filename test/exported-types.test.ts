@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { expect, test } from 'vitest';
 import { buildDist, root } from './support/command.js';
@@ -10,10 +10,33 @@ function statementsOf(module: string): string[] {
     .split(/^(?=[a-z])/m);
 }
 
+/** What the papers add to the core's interfaces. */
+function mergedInterfaces(): { module: string; name: string; declaration: string }[] {
+  return readdirSync(join(root, 'dist/papers'), { recursive: true, encoding: 'utf8' })
+    .filter((path) => path.endsWith('.js'))
+    .flatMap((path) =>
+      statementsOf(`papers/${path}`)
+        .filter((statement) => statement.startsWith('declare module'))
+        .flatMap((block) => [...block.matchAll(/^ {4}interface (\w+) [\s\S]*?^ {4}\}\n/gm)])
+        .map(([text, name = '']) => ({
+          module: `papers/${path}`,
+          name,
+          declaration: text.replace(/^ {4}/gm, ''),
+        })),
+    );
+}
+
 /** The library's exports, and each declaration of ours that they lead to. Other changes to the code do not show here. */
 function exportedTypes(): string {
   const reached = new Set<string>();
   const followed = new Set<string>();
+  const merged = mergedInterfaces();
+  function reach(module: string, declaration: string): void {
+    reached.add(declaration);
+    for (const [, inline, used = ''] of declaration.matchAll(/(?:import\(["'](\.[^"']*)["']\)\.)?\b(\w+)\b(?!\??:)/g)) {
+      follow(inline ? posix.join(module, '..', inline) : module, used);
+    }
+  }
   function follow(module: string, name: string): void {
     if (followed.has(`${module} ${name}`)) return;
     followed.add(`${module} ${name}`);
@@ -25,12 +48,8 @@ function exportedTypes(): string {
       const declaration = statement.replace(/^(?:export )?(?:declare )?/, '');
       const declared = /^(?:abstract )?(?:type|interface|class|function|const|enum) (\w+)/.exec(declaration)?.[1];
       if (declared !== name) continue;
-      reached.add(declaration);
-      for (const [, inline, used = ''] of declaration.matchAll(
-        /(?:import\(["'](\.[^"']*)["']\)\.)?\b(\w+)\b(?!\??:)/g,
-      )) {
-        follow(inline ? posix.join(module, '..', inline) : module, used);
-      }
+      reach(module, declaration);
+      for (const more of merged) if (more.name === name) reach(more.module, more.declaration);
     }
   }
   const names = statementsOf('index.js').flatMap((statement) => /\{(.*)\}/.exec(statement)?.[1]?.split(',') ?? []);

@@ -1,3 +1,4 @@
+import '../src/papers/index.js';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';

@@ -1,5 +1,4 @@
 import type { Effects, Speaker } from '../core/effects.js';
-import type { Recollection } from '../core/lookup.js';
 import type { Files } from '../core/snapshot.js';
 import type { Variables } from './template.js';
 
@@ -60,8 +59,10 @@ export interface Dialogue {
   temperature: number;
   /** The room that the prompt must leave for the reply. */
   replyTokens: number;
-  /** Where the assistant finds a worked example. A reviewer gives instructions, so its pool is the instructor's. */
-  recalls?: Omit<Recollection, 'text'>;
+  /** Given where the assistant writes or reviews code. */
+  craft?: { work: 'write' | 'review'; language: string };
+  /** A worked example for the party's prompt, or the empty string. */
+  example?(dialogue: Dialogue, party: Party, role: Role, key: string): Promise<string>;
   prefill?: string;
   enough?: (text: string) => boolean;
 }

@@ -2,7 +2,6 @@ import { SurefootError } from '../core/error.js';
 import { type Message, textOf } from '../core/model.js';
 import { excerptView, outlineView } from './code-view.js';
 import type { Dialogue, Party, Role, Turn } from './dialogue.js';
-import { workedExample } from './experience.js';
 import { type Draft, messagesFor } from './inception.js';
 import { visibleText } from './reply/markers.js';
 import { clip, render, variablesOf } from './template.js';
@@ -29,7 +28,7 @@ export async function fit(dialogue: Dialogue, party: Party, role: Role, key: str
     reports: { ...memory.reports },
     views: new Map(),
     turns: [...turns],
-    experience: await workedExample(dialogue, party, role, key),
+    experience: (await dialogue.example?.(dialogue, party, role, key)) ?? '',
   };
   const steps = reductions(dialogue, draft);
   const applied = new Set<string>();

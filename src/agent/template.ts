@@ -1,4 +1,6 @@
 import Mustache from 'mustache';
+import { messageOf } from '../core/error.js';
+import { unknownName } from '../core/schema.js';
 
 export type Variables = Readonly<Record<string, string | boolean>>;
 
@@ -32,4 +34,13 @@ export function clip(text: string, maxChars: number): string {
   if (text.length <= maxChars) return text;
   const half = Math.floor(maxChars / 2);
   return `${text.slice(0, half)}\n[${text.length - 2 * half} characters left out]\n${text.slice(text.length - half)}`;
+}
+
+export function templateProblems(template: string, variables: string[]): string[] {
+  try {
+    const unknown = [...variablesOf(template)].filter((name) => !variables.includes(name));
+    return unknown.map((name) => unknownName('variable', name, variables));
+  } catch (error) {
+    return [`The prompt does not parse: ${messageOf(error)}.`];
+  }
 }

@@ -1,7 +1,8 @@
+import '../papers/index.js';
 import { expect, test } from 'vitest';
 import { adjust } from './adjust.js';
+import { allSteps } from './context.js';
 import { loadChain } from './load.js';
-import { allSteps } from './schema.js';
 
 const at = (name: string, effort: 'low' | 'normal' | 'high') => adjust(loadChain(name, '.'), { effort });
 const stepsOf = (chain: ReturnType<typeof at>) => allSteps(chain.phases.flatMap(({ steps }) => steps));

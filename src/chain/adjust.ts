@@ -1,19 +1,12 @@
-import { estimatorNames } from '../confidence/estimators.js';
 import { SurefootError } from '../core/error.js';
-import type { GateMode } from '../core/lookup.js';
 import { unknownName } from '../core/schema.js';
-import { allSteps, type Chain } from './schema.js';
-import type { Step } from './steps/step.js';
-
-interface Adjustments {
-  skip?: string[];
-  effort?: 'low' | 'normal' | 'high';
-  gate?: GateMode;
-  estimator?: string;
-}
+import type { Settings } from '../settings/settings.js';
+import { allSteps, type Step } from './context.js';
+import { chainExtensions } from './registry.js';
+import type { Chain } from './schema.js';
 
 /** The chain as the settings want it, such as for an ablation. */
-export function adjust(chain: Chain, settings: Adjustments): Chain {
+export function adjust(chain: Chain, settings: Partial<Settings>): Chain {
   const { effort = 'normal' } = settings;
   const level = effort === 'normal' ? undefined : chain.efforts?.[effort];
   const unheeded =
@@ -28,8 +21,6 @@ export function adjust(chain: Chain, settings: Adjustments): Chain {
       .filter(({ name }) => !skip.includes(name))
       .map((node) => ('times' in node ? { ...node, times: times.get(node.name) ?? node.times } : node))
       .map((node) => (node.steps ? { ...node, steps: prune(node.steps) } : node));
-  const estimator = estimatorNames.find((name) => name === (settings.estimator ?? chain.gate.estimator));
-  if (!estimator) throw new SurefootError('usage', unknownName('estimator', settings.estimator ?? '', estimatorNames));
-  const gate = { ...chain.gate, mode: settings.gate ?? chain.gate.mode, estimator };
-  return { ...chain, gate, remarks: [...chain.remarks, ...unheeded], phases: prune(chain.phases) };
+  const team: Chain = Object.assign({ ...chain }, ...chainExtensions.map((one) => one.adjust?.(chain, settings)));
+  return { ...team, remarks: [...chain.remarks, ...unheeded], phases: prune(chain.phases) };
 }

@@ -1,11 +1,18 @@
 import { z } from 'zod';
+import type { Effects } from '../core/effects.js';
 import { oneOf } from '../core/schema.js';
+import type { Task } from '../core/task.js';
 import { judge } from '../proof/verdict.js';
 import { asksForLibrary } from '../spec/entry.js';
-import type { Context } from './context.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
 import type { State } from './state.js';
 import { inputsOf } from './steps/inputs.js';
+
+interface Situation {
+  task: Task;
+  effects: Effects;
+  attended: boolean;
+}
 
 /** Up to this many characters, a command-line requirement is its own design. */
 const smallRequirement = 1200;
@@ -15,12 +22,12 @@ const mostFilesWorthResampling = 5;
 /** A small task that passes this many of the Tester's tests has nothing to gain from a review. */
 const enoughTests = 3;
 
-function isSmall({ target }: State, { task }: Context): boolean {
+function isSmall({ target }: State, { task }: Situation): boolean {
   return target.kind === 'command' && task.requirement.length <= smallRequirement;
 }
 
 /** It can be tested from outside, before there is code. A library has no command line to drive. */
-function isBlackBox(state: State, { task }: Context): boolean {
+function isBlackBox(state: State, { task }: Situation): boolean {
   if (state.target.kind !== 'command') return state.target.kind === 'server';
   return !asksForLibrary(task.requirement) || hasExamples(state) || inputsOf(task, state).stdin;
 }
@@ -29,7 +36,7 @@ function hasExamples({ suite }: State): boolean {
   return suite.cases.some(({ source }) => source === 'example');
 }
 
-function passesChecks(state: State, { task }: Context): boolean {
+function passesChecks(state: State, { task }: Situation): boolean {
   return state.working.evidence !== null && faultsOf(state, task).length === 0;
 }
 
@@ -42,7 +49,7 @@ function passedTests({ working: { evidence } }: State): number {
 }
 
 /** `role` is the assistant of the step that asks. */
-type Test = (state: State, context: Context, role: string) => boolean;
+type Test = (state: State, context: Situation, role: string) => boolean;
 
 const conditions = {
   approved: ({ working: { review } }) => review?.approved === true && !review.stale,
@@ -80,6 +87,6 @@ export const conditionList = z.preprocess(
   z.array(oneOf('condition', Object.keys(conditions) as Condition[])).default([]),
 );
 
-export function holds(condition: Condition, state: State, context: Context, role = 'programmer'): boolean {
+export function holds(condition: Condition, state: State, context: Situation, role = 'programmer'): boolean {
   return conditions[condition](state, context, role);
 }

@@ -1,19 +1,33 @@
-import type { z } from 'zod';
 import type { Phrases, Role } from '../agent/dialogue.js';
 import type { Utterance } from '../agent/speak.js';
+import type { EstimatorName } from '../confidence/estimators.js';
 import type { Effects } from '../core/effects.js';
 import type { StepStatus } from '../core/events.js';
 import type { Task } from '../core/task.js';
-import type { gateSchema } from './fields.js';
+import type { Condition } from './conditions.js';
+import type { StepFields } from './fields.js';
 import type { State } from './state.js';
-import type { Step } from './steps/step.js';
+
+/** What is known of any step. Its kind knows the rest. */
+export interface Step extends StepFields {
+  kind: string;
+  instructor?: string;
+  assistant?: string;
+  subtask?: string;
+  prompt?: string;
+  produces?: string;
+  steps?: Step[];
+  times?: number;
+  until?: Condition[];
+}
 
 /** What a chain says to every one of its steps. */
-interface Team {
+export interface Team {
   roles: Record<string, Omit<Role, 'id'>>;
   phrases: Phrases;
   constraints: string;
-  gate: z.infer<typeof gateSchema>;
+  /** Measures a candidate's uncertainty. */
+  estimator?: EstimatorName;
 }
 
 export interface Context {
@@ -26,7 +40,7 @@ export interface Context {
   attended: boolean;
   /** The chain's, unless an enclosing step asks for more variety. */
   temperature: number;
-  /** What the gate looked up, quoted, when it asks again. */
+  /** Reference material, quoted, for another attempt. */
   references?: string;
   /** Runs a step that this one holds, under `context.key`. */
   run(step: Step, state: State, context: Context): Promise<State>;
@@ -37,7 +51,7 @@ export interface StepResult {
   status: StepStatus;
   /** A few words on how it ended. */
   detail: string;
-  /** The reply that the step hands on, for the gate. */
+  /** The reply that the step hands on. */
   reply?: Utterance;
 }
 
@@ -47,4 +61,8 @@ export function done(state: State, detail: string, reply?: Utterance): StepResul
 
 export function within(context: Context, part: string): Context {
   return { ...context, key: `${context.key}/${part}` };
+}
+
+export function allSteps(steps: Step[]): Step[] {
+  return steps.flatMap((step) => [step, ...allSteps(step.steps ?? [])]);
 }

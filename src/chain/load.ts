@@ -6,9 +6,8 @@ import { z } from 'zod';
 import { messageOf, SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
 import { refuseNoBreakSpaces } from '../core/text.js';
-import { convertCompany } from '../papers/chatdev/convert.js';
-import { readCompany } from '../papers/chatdev/files.js';
 import { withIncludes } from './includes.js';
+import { chainExtensions } from './registry.js';
 import { type Chain, chainSchema } from './schema.js';
 import { readText } from './text.js';
 import { chainProblems } from './validate.js';
@@ -21,7 +20,7 @@ export function shippedChains(): string[] {
     .map((file) => basename(file, '.yaml'));
 }
 
-/** Loads a shipped chain by name, or a YAML file or a ChatDev company folder by path, over the shared team and phrases. */
+/** Loads a shipped chain by name, or a YAML file or a folder that an extension reads by path, over the shared team and phrases. */
 export function loadChain(nameOrPath: string, cwd: string): Chain {
   const file = locate(nameOrPath, cwd);
   const refuse = (problems: string[]): SurefootError =>
@@ -33,7 +32,7 @@ export function loadChain(nameOrPath: string, cwd: string): Chain {
   try {
     const [team, own] = [
       readMapping(join(shipped, 'prompts/team.yaml')),
-      statSync(file).isDirectory() ? fromCompany(file) : readMapping(file),
+      statSync(file).isDirectory() ? fromFolder(file) : readMapping(file),
     ];
     const roles = { ...Object(team.roles), ...Object(own.roles) };
     const phrases = { ...Object(team.phrases), ...Object(own.phrases) };
@@ -41,7 +40,7 @@ export function loadChain(nameOrPath: string, cwd: string): Chain {
   } catch (error) {
     throw refuse([messageOf(error)]);
   }
-  const parsed = chainSchema.safeParse(source);
+  const parsed = chainSchema().safeParse(source);
   if (!parsed.success)
     throw refuse(
       parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'top level'}: ${message}`),
@@ -60,8 +59,9 @@ function locate(nameOrPath: string, cwd: string): string {
   throw new SurefootError('usage', `There is no chain "${nameOrPath}".`, { hint });
 }
 
-function fromCompany(dir: string): Record<string, unknown> {
-  return Object(withIncludes(convertCompany(readCompany(dir), loadChain('chatdev', dir)), dir, shipped));
+function fromFolder(dir: string): Record<string, unknown> {
+  const source = chainExtensions.find(({ readFolder }) => readFolder)?.readFolder?.(dir);
+  return Object(withIncludes(source, dir, shipped));
 }
 
 function readMapping(file: string): Record<string, unknown> {

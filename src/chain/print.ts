@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
+import type { Step } from './context.js';
 import type { Chain } from './schema.js';
-import type { Step } from './steps/step.js';
 
 /** One file that needs no other, and loads as the same chain. */
 export function toYaml(chain: Chain): string {
@@ -12,10 +12,10 @@ export function toYaml(chain: Chain): string {
 /** The phases and steps, a line each. */
 export function outline(chain: Chain): string {
   const linesOf = (step: Step, indent: string): string[] => {
-    const cast = 'assistant' in step ? [step.instructor, step.assistant].filter(Boolean).join(' → ') : '';
-    const loop = 'steps' in step ? `up to ${step.times}${listed(' until', step.until, 'or')}` : '';
+    const cast = [step.instructor, step.assistant].filter(Boolean).join(' → ');
+    const loop = step.steps ? `up to ${step.times}${listed(' until', step.until ?? [], 'or')}` : '';
     const conditions = listed(', when', step.when, 'and') + listed(', unless', step.unless, 'or');
-    const inner = 'steps' in step ? step.steps.flatMap((child) => linesOf(child, `${indent}  `)) : [];
+    const inner = (step.steps ?? []).flatMap((child) => linesOf(child, `${indent}  `));
     return [`${indent}${step.name}: ${[step.kind, cast, loop].filter(Boolean).join(' ')}${conditions}`, ...inner];
   };
   const phases = chain.phases.flatMap(({ name, steps }) => [name, ...steps.flatMap((step) => linesOf(step, '  '))]);

@@ -1,8 +1,9 @@
 import { holds } from './conditions.js';
-import type { Context, StepResult } from './context.js';
+import type { Context, Step, StepResult } from './context.js';
+import { kindOf } from './registry.js';
 import type { Chain } from './schema.js';
 import type { State } from './state.js';
-import { perform, type Step } from './steps/step.js';
+import './steps/index.js';
 import { roleOf } from './steps/subtask.js';
 
 /** Where finished steps keep their state. Resume rests on it. */
@@ -37,12 +38,11 @@ export async function runChain(chain: Chain, start: State, context: Context): Pr
 }
 
 async function runStep(step: Step, state: State, context: Context): Promise<StepResult> {
-  const cast: { instructor?: string; assistant?: string } = 'assistant' in step ? step : {};
-  const unmet = step.when.find((condition) => !holds(condition, state, context, cast.assistant));
-  const excuse = step.unless.find((condition) => holds(condition, state, context, cast.assistant));
+  const unmet = step.when.find((condition) => !holds(condition, state, context, step.assistant));
+  const excuse = step.unless.find((condition) => holds(condition, state, context, step.assistant));
   if (unmet || excuse) return { state, status: 'skipped', detail: excuse ?? `not ${unmet}` };
 
-  const [instructor, assistant] = [cast.instructor, cast.assistant].map((id) => id && roleOf(id, context).title);
+  const [instructor, assistant] = [step.instructor, step.assistant].map((id) => id && roleOf(id, context).title);
   await context.effects.emit({
     type: 'step.started',
     key: context.key,
@@ -51,5 +51,5 @@ async function runStep(step: Step, state: State, context: Context): Promise<Step
     instructor,
     assistant,
   });
-  return perform(step, state, context);
+  return kindOf(step).run(step, state, context);
 }

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import { type Phrases, phraseNames } from '../agent/dialogue.js';
-import { oneOf, strict } from '../core/schema.js';
-import { gateSchema, name, temperature } from './fields.js';
-import { type Step, stepsSchema } from './steps/step.js';
+import { oneOf, strict, unknownName } from '../core/schema.js';
+import type { Step, Team } from './context.js';
+import { name, temperature } from './fields.js';
+import { chainExtensions, stepKinds } from './registry.js';
+import './steps/index.js';
 
 export const chainFormat = 1;
 
@@ -16,7 +18,7 @@ const effort = strict({
   times: z.record(name, z.int().min(1).max(100)).default({}),
 });
 
-export const chainSchema = strict({
+const chainFields = {
   format: z
     .literal(chainFormat, `This release reads chains of format ${chainFormat}. A newer format needs a newer Surefoot.`)
     .default(chainFormat),
@@ -29,18 +31,45 @@ export const chainSchema = strict({
   incremental: z.boolean().default(false),
   /** What a user of this chain should know. Each run says so at its start. */
   remarks: z.array(z.string()).default([]),
-  gate: gateSchema.prefault({}),
   /** What `--effort` changes. `normal` is the chain as it stands. */
   efforts: strict({ low: effort.optional(), high: effort.optional() }).optional(),
   constraints: z.string(),
   roles: z.record(name, strict({ title: z.string().min(1), prompt: z.string() })),
   phrases,
-  phases: z.array(strict({ name, steps: stepsSchema })).min(1),
-});
+};
 
 /** A chain with its defaults and every prompt file filled in. A run stores it, so it resumes without the files. */
-export type Chain = z.infer<typeof chainSchema>;
+export interface Chain extends Omit<z.infer<z.ZodObject<typeof chainFields>>, keyof Team>, Team {
+  phases: { name: string; steps: Step[] }[];
+}
 
-export function allSteps(steps: Step[]): Step[] {
-  return steps.flatMap((step) => [step, ...('steps' in step ? allSteps(step.steps) : [])]);
+/** The format, with all that is registered by now. */
+export function chainSchema(): z.ZodType<Chain> {
+  const added = (place: 'chainFields' | 'dialogueFields'): z.ZodRawShape =>
+    Object.assign({}, ...chainExtensions.map((extension) => extension[place]));
+  const steps: z.ZodType = z.lazy(() => z.preprocess(withNames, z.array(step).min(1)));
+  const kinds = [...stepKinds.values()].map(({ schema: { shape }, holdsSteps }) =>
+    strict({ ...shape, ...('assistant' in shape && added('dialogueFields')), ...(holdsSteps && { steps }) }),
+  );
+  const step = z.discriminatedUnion('kind', kinds as [(typeof kinds)[number]], {
+    error: ({ input }) => unknownName('step kind', String(Object(input).kind ?? ''), [...stepKinds.keys()]),
+  });
+  const whole: z.ZodType = strict({
+    ...chainFields,
+    ...added('chainFields'),
+    phases: z.array(strict({ name, steps })).min(1),
+  });
+  return whole as z.ZodType<Chain>;
+}
+
+/** A step with no name takes its kind, with a number from the second on. */
+function withNames(steps: unknown): unknown {
+  if (!Array.isArray(steps)) return steps;
+  const seen = new Map<string, number>();
+  return steps.map((step: Record<string, unknown> | null) => {
+    if (typeof step?.kind !== 'string' || step.name !== undefined) return step;
+    const count = (seen.get(step.kind) ?? 0) + 1;
+    seen.set(step.kind, count);
+    return { ...step, name: count === 1 ? step.kind : `${step.kind}-${count}` };
+  });
 }

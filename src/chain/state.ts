@@ -51,8 +51,6 @@ export interface State {
   /** The failing tests that the Tester has looked at again and stands by. */
   upheld: string[];
   documents: Snapshot;
-  /** The characters of reference material that each phase has used. */
-  retrieved: Record<string, number>;
   /** How many rounds running have left the code as it was. */
   unchanged: number;
   /** Why the last change came to nothing, so that the next try differs. */
@@ -75,7 +73,6 @@ export function initialState(target: Target, examples: Case[]): State {
     suite: { cases: examples, files: {}, withdrawn: [] },
     upheld: [],
     documents: {},
-    retrieved: {},
     unchanged: 0,
     setback: '',
   };

@@ -94,3 +94,5 @@ export function estimate(name: EstimatorName, reply: Pick<Reply, 'text' | 'token
   const tokens = touching(reply.tokens ?? [], scope(reply.text)).map(([token]) => token);
   return tokens.length > 0 ? measure(tokens, t) : null;
 }
+
+export const defaultEstimator: EstimatorName = 'mean-prob';

@@ -1,6 +1,5 @@
 import type { Evidence, PackageStatus } from './evidence.js';
 import type { Hash } from './hash.js';
-import type { Experience, GateDecision, Passage, Query, Recollection } from './lookup.js';
 import type { Reply } from './model.js';
 import type { Report, Stop } from './result.js';
 import type { Snapshot } from './snapshot.js';
@@ -12,7 +11,7 @@ export type StepStatus = 'done' | 'skipped' | 'timed-out' | 'failed';
 export type RecordedReply = Omit<Reply, 'tokens'> & { tokens: Hash | null };
 
 /** Every effect is recorded in this form. `request` is the hash of what was asked: resume reuses it while that is unchanged. */
-interface EffectRecord<Type extends string, Result> {
+export interface EffectRecord<Type extends string, Result> {
   type: Type;
   key: string;
   request: Hash;
@@ -20,13 +19,18 @@ interface EffectRecord<Type extends string, Result> {
   ms: number;
 }
 
+/** Extensions declare their events here, each under its type. */
+// biome-ignore lint/suspicious/noEmptyInterface: filled by declaration merging
+export interface AddedEvents {}
+type AddedEvent = AddedEvents[keyof AddedEvents];
+
 export type EffectEvent =
+  | Extract<AddedEvent, { request: Hash }>
   /** `messages` is a blob of the JSON messages that were sent. */
   | (EffectRecord<'ask', RecordedReply> & { role: string; model: string; temperature: number; messages: Hash })
   | EffectRecord<'check', Evidence>
   | EffectRecord<'install', PackageStatus[]>
-  | (EffectRecord<'lookup', Passage[]> & { query: Query })
-  | (EffectRecord<'experience', Experience | null> & Pick<Recollection, 'pool'>)
+  /** An image from a service, whose price is unknown. */
   | EffectRecord<'draw', Hash | null>
   /** Empty feedback is approval. `snapshot` is the code with the person's own edits. */
   | EffectRecord<'consult', { feedback: string; snapshot: Snapshot }>;
@@ -52,14 +56,13 @@ export type RunEvent =
   | { type: 'ask.started'; key: string; role: string; model: string }
   | { type: 'ask.retried'; key: string; message: string; waitMs: number }
   | EffectEvent
+  | AddedEvent
   | { type: 'reply.rejected'; key: string; problem: string }
   /** Something was left out or shortened so that the prompt fits. */
   | { type: 'context.fitted'; key: string; window: number; promptTokens: number; reductions: string[] }
   | { type: 'memory.compressed'; key: string; note: string; fromChars: number; toChars: number }
   /** `key` is that of the reply that made it. */
   | { type: 'revision'; key: string; parent: Snapshot; snapshot: Snapshot; paths: string[]; origins: Origin[] }
-  /** `key` is that of the reply that was scored. */
-  | ({ type: 'gate'; key: string } & GateDecision)
   /** A person's turn. Files that they edit in `dir` before answering are kept. A worker has no such folder. */
   | { type: 'consult.asked'; key: string; question: string; dir?: string }
   | { type: 'candidate'; key: string; snapshot: Hash; kept: boolean; reason: string }

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { allSteps } from '../chain/context.js';
 import { loadChain, shippedChains } from '../chain/load.js';
-import { allSteps, type Chain } from '../chain/schema.js';
+import type { Chain } from '../chain/schema.js';
 import { SurefootError } from '../core/error.js';
 import type { Recorded, RunEvent } from '../core/events.js';
 import { didYouMean } from '../core/nearest.js';
@@ -87,7 +88,7 @@ export function speakingRoles({ chain, settings }: Definition): string[] {
       hint: didYouMean(unknown, known),
     });
   }
-  const steps = allSteps(chain.phases.flatMap((phase) => phase.steps)).filter((step) => 'assistant' in step);
-  const coders = steps.filter((step) => step.kind === 'write' && step.produces === 'code');
-  return [...new Set([...coders, ...steps].flatMap((step) => [step.assistant, step.instructor ?? step.assistant]))];
+  const steps = allSteps(chain.phases.flatMap((phase) => phase.steps));
+  const coders = steps.filter((step) => step.produces === 'code');
+  return [...new Set([...coders, ...steps].flatMap((step) => [step.assistant ?? [], step.instructor ?? []].flat()))];
 }

@@ -6,15 +6,13 @@ import type { Workspace } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
 import type { Store } from '../journal/store.js';
 import { openModel } from '../models/open.js';
-import { openPools, type Pools } from '../papers/experience/recall.js';
-import { createRetriever, type Retriever } from '../papers/gate/retrieval/index.js';
-import { pinnedThresholds, type Thresholds, thresholdsFor } from '../papers/gate/thresholds.js';
 import { openWorkspace } from '../project/workspace.js';
 import type { Checker } from '../proof/checker.js';
 import { createChecker } from '../proof/checker.js';
 import { openSandbox } from '../sandbox/open.js';
 import { modelForRole } from '../settings/settings.js';
 import { requirePrices } from './effects/budget.js';
+import { extensions, type Opened } from './extension.js';
 import type { Host } from './host.js';
 import type { Definition } from './job.js';
 
@@ -23,12 +21,7 @@ export interface World {
   task: Task;
   workspace: Workspace;
   checker: Checker;
-  retriever: Retriever;
-  /** Null unless the setting `experience` is on. */
-  pools: Pools | null;
-  /** Sources of reference material that failed, until the next look-up reports them. */
-  notices: string[];
-  thresholds: Thresholds;
+  extensions: Opened[];
   modelFor(role: string): Model;
   close(): Promise<void>;
 }
@@ -45,34 +38,24 @@ export async function openWorld(
   host: Host,
 ): Promise<World> {
   const { blobs } = store;
-  const thresholds = settings.thresholds
-    ? pinnedThresholds(settings.thresholds)
-    : await thresholdsFor(store, { chain: chain.name });
   const workspace = openWorkspace(blobs, task.repo?.base);
   const sandbox = await openSandbox(settings.sandbox);
   const cacheDir = join(host.home, 'cache');
-  const notices: string[] = [];
-  const pools = settings.experience ? await openPools(task, settings, store.records, host) : null;
-  const retriever = createRetriever({
-    ...settings,
-    extra: pools ? [pools] : [],
-    sandbox,
-    cacheDir,
-    env: host.env,
-    onNotice: (text) => notices.push(text),
-  });
+  const opening = { task, settings, chain, store, host, sandbox, cacheDir };
+  const added: Opened[] = [];
   const checker = createChecker({ task, sandbox, workspace, blobs, cacheDir });
   const opened = new Map<string, Model>();
   const close = async (): Promise<void> => {
     await Promise.allSettled([
       checker.close(),
-      retriever.close(),
+      ...added.map((extension) => extension.close?.()),
       ...[...opened.values()].map((model) => model.close()),
     ]);
   };
   const choiceOf = (role: string): string => hashValue(modelForRole(settings, role));
 
   try {
+    for (const { open } of extensions) if (open) added.push(await open(opening));
     await checker.prepare(task.target.language);
     const { home, env, signal, onEvent: onProgress } = host;
     for (const role of roles) {
@@ -91,10 +74,7 @@ export async function openWorld(
     task,
     workspace,
     checker,
-    retriever,
-    pools,
-    notices,
-    thresholds,
+    extensions: added,
     modelFor: (role) => opened.get(choiceOf(role)) ?? first,
     close,
   };

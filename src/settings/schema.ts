@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { SurefootError } from '../core/error.js';
-import { gateModes } from '../core/lookup.js';
 import { didYouMean } from '../core/nearest.js';
 import { longestMs, milliseconds } from '../core/schema.js';
 import { providers } from '../models/open.js';
@@ -102,7 +101,7 @@ const schema = z
       skip: names,
       effort: choice('low', 'normal', 'high'),
       interactive: flag,
-      gate: choice(...gateModes),
+      gate: choice('calibrated', 'always', 'never', 'random'),
       estimator: text,
       docs: text,
       web: choice('searxng', 'brave', 'tavily'),

@@ -1,6 +1,5 @@
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
-import type { GateMode } from '../core/lookup.js';
 import type { ModelProfile } from '../core/model.js';
 import { type Layer, type ModelLayer, modelSettingNames, type SettingsInput } from './schema.js';
 import { fromCaller, fromEnvironment, fromFile } from './sources.js';
@@ -43,7 +42,7 @@ export interface Settings extends ModelSettings {
   /** Pause for a person after design and after testing. */
   interactive?: boolean;
   /** Overrides the mode that the chain gives its gate. */
-  gate?: GateMode;
+  gate?: Layer['gate'];
   estimator?: string;
   /** A folder of the user's documents for the gate to look in. */
   docs?: string;

@@ -1,3 +1,4 @@
+import '../../src/papers/index.js';
 import { type Browser, chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 import { type Address, serveStudio } from '../../src/apps/studio/server.js';

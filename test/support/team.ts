@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import '../../src/papers/index.js';
 import type { Recorded } from '../../src/core/events.js';
 import type { Model, ModelProfile, ModelRequest, Reply } from '../../src/core/model.js';
 import { showRun } from '../../src/run/inspect.js';

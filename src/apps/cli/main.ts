@@ -79,6 +79,7 @@ async function dispatch(args: string[], cli: Cli): Promise<Outcome | undefined> 
     const command = program.command(subcommand.name);
     subcommand.define(command);
     command.option('--json', 'print one JSON object on stdout').action(async () => {
+      await import('../../papers/index.js');
       outcome = await subcommand.run(cli, command.args, command.opts<never>());
     });
   }

@@ -6,10 +6,11 @@ import { checksPass } from '../../proof/compare.js';
 import { withOutput } from '../../spec/trials.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { stepFields } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import { type Candidate, type Poll, type State, sameCode, type Vote } from '../state.js';
 import { examine } from './check.js';
 
-export const agreeSchema = strict({
+const agreeSchema = strict({
   ...stepFields,
   kind: oneOf('kind', ['agree']),
   /** The more samples vote, the likelier it is that two share a mistake. */
@@ -21,7 +22,7 @@ export type AgreeStep = z.infer<typeof agreeSchema>;
  * Runs the working sample on the Tester's inputs. Wrong programs tend to be wrong in different ways, so once two
  * samples print the same for all of them, the earlier is kept and those outputs become tests.
  */
-export async function agree(step: AgreeStep, state: State, context: Context): Promise<StepResult> {
+async function agree(step: AgreeStep, state: State, context: Context): Promise<StepResult> {
   const { poll, working, target, suite } = state;
   if (!poll || !working.evidence || !checksPass(working.evidence)) {
     return { state, status: 'skipped', detail: 'nothing to compare' };
@@ -83,3 +84,5 @@ function leader(votes: Vote[]): Candidate {
 function doubt({ candidate }: Vote): number {
   return candidate.uncertainty ?? 0;
 }
+
+export const agreeKind: StepKind<AgreeStep> = { schema: agreeSchema, run: agree };

@@ -7,10 +7,11 @@ import type { Target } from '../../core/task.js';
 import { languageFor } from '../../toolchains/index.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { stepFields } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import { weigh } from '../selection.js';
 import { type Candidate, type State, sameCode } from '../state.js';
 
-export const checkSchema = strict({
+const checkSchema = strict({
   ...stepFields,
   kind: oneOf('kind', ['check']),
   /** False leaves out the requirement's examples, as the published chains do. */
@@ -21,7 +22,7 @@ export const checkSchema = strict({
 export type CheckStep = z.infer<typeof checkSchema>;
 
 /** Gathers evidence on the working candidate, with no model, and remembers it if it is the best so far. */
-export async function check(step: CheckStep, state: State, context: Context): Promise<StepResult> {
+async function check(step: CheckStep, state: State, context: Context): Promise<StepResult> {
   const { target } = state;
   const cases = state.suite.cases.filter((one) => step.examples || one.source !== 'example');
   const suite = { ...state.suite, cases };
@@ -67,3 +68,5 @@ async function withManifest(candidate: Candidate, target: Target, { effects }: C
   const manifest = await languageFor(target.language).manifest(files, target.entry, candidate.packages);
   return effects.workspace.write(candidate.snapshot, manifest);
 }
+
+export const checkKind: StepKind<CheckStep> = { schema: checkSchema, run: check };

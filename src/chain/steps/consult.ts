@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { render } from '../../agent/template.js';
+import { render, templateProblems } from '../../agent/template.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Snapshot } from '../../core/snapshot.js';
 import { checksPass } from '../../proof/compare.js';
@@ -7,18 +7,19 @@ import { judge } from '../../proof/verdict.js';
 import { dataFile } from '../../toolchains/case-rules.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { stepFields } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import { type Candidate, type State, sameCode } from '../state.js';
 
-export const consultSchema = strict({ ...stepFields, kind: oneOf('kind', ['consult']), question: z.string().min(1) });
+const consultSchema = strict({ ...stepFields, kind: oneOf('kind', ['consult']), question: z.string().min(1) });
 export type ConsultStep = z.infer<typeof consultSchema>;
 
 /** What a question may use, besides the chain's notes. */
-export const questionVariables = ['entry', 'verdict'];
+const questionVariables = ['entry', 'verdict'];
 
 const handEdit = 'Edit by hand';
 
 /** A person's turn: an approval, or feedback that every later role sees. They may also edit the files. */
-export async function consult(step: ConsultStep, start: State, context: Context): Promise<StepResult> {
+async function consult(step: ConsultStep, start: State, context: Context): Promise<StepResult> {
   const { effects, key } = context;
   const shown = start.best ?? start.working;
   const verdict = shown.evidence ? Object.values(judge(shown.evidence)).join(': ') : '';
@@ -76,3 +77,9 @@ export function editedByHand({ history }: Candidate, path: string): boolean {
     return message === handEdit && hash !== undefined && hash !== history[at - 1]?.snapshot[path]?.hash;
   });
 }
+
+export const consultKind: StepKind<ConsultStep> = {
+  schema: consultSchema,
+  run: consult,
+  problems: ({ question }, notes) => templateProblems(question, [...questionVariables, ...notes]),
+};

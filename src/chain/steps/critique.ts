@@ -12,18 +12,19 @@ import { oneOf, strict } from '../../core/schema.js';
 import type { Files } from '../../core/snapshot.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { dialogueFields } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import type { State } from '../state.js';
 import { placesIn } from './explore.js';
 import { subtask } from './subtask.js';
 
-export const critiqueSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['critique']) });
+const critiqueSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['critique']) });
 export type CritiqueStep = z.infer<typeof critiqueSchema>;
 
 const contextLines = 10;
 const findingsTokens = 1000;
 
 /** Reviews a change, not a program: the diff is read in as many sittings as it takes, and each finding has its place. */
-export async function critique(step: CritiqueStep, state: State, context: Context): Promise<StepResult> {
+async function critique(step: CritiqueStep, state: State, context: Context): Promise<StepResult> {
   const { workspace } = context.effects;
   const [before, after] = [await workspace.files({}), await workspace.files(state.working.snapshot)];
   const files = new Map([...before, ...after]);
@@ -161,3 +162,5 @@ function probabilityOf(issue: string, { text, tokens }: Pick<Reply, 'text' | 'to
   if (within.length === 0) return null;
   return Math.round((100 * within.reduce((sum, { logprob }) => sum + Math.exp(logprob), 0)) / within.length) / 100;
 }
+
+export const critiqueKind: StepKind<CritiqueStep> = { schema: critiqueSchema, run: critique };

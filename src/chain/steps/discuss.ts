@@ -4,14 +4,14 @@ import { readSolution } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Target } from '../../core/task.js';
-import { gated } from '../../papers/gate/gate.js';
 import { languageFor, namedLanguage } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { dialogueFields } from '../fields.js';
+import { attempted, type StepKind } from '../registry.js';
 import type { State } from '../state.js';
 import { subtask } from './subtask.js';
 
-export const discussSchema = strict({
+const discussSchema = strict({
   ...dialogueFields,
   kind: oneOf('kind', ['discuss']),
   /** `language`: the solution also sets the program's language, unless the user has named one. */
@@ -22,8 +22,8 @@ export const discussSchema = strict({
 export type DiscussStep = z.infer<typeof discussSchema>;
 
 /** A dialogue that ends in a named solution, which joins long-term memory. */
-export function discuss(step: DiscussStep, state: State, context: Context): Promise<StepResult> {
-  return gated(step, state, context, (attempt) => decide(step, state, attempt));
+function discuss(step: DiscussStep, state: State, context: Context): Promise<StepResult> {
+  return attempted(step, state, context, (attempt) => decide(step, state, attempt));
 }
 
 async function decide(step: DiscussStep, state: State, context: Context): Promise<StepResult> {
@@ -59,3 +59,5 @@ function inLanguage(target: Target, decision: string): Target {
   const kind = language === 'web' ? 'page' : target.kind;
   return { language, kind, entry: languageFor(language).entry };
 }
+
+export const discussKind: StepKind<DiscussStep> = { schema: discussSchema, run: discuss, leavesNote: true };

@@ -8,10 +8,11 @@ import { oneOf, strict } from '../../core/schema.js';
 import type { Files } from '../../core/snapshot.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { dialogueFields } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import type { State } from '../state.js';
 import { subtask } from './subtask.js';
 
-export const exploreSchema = strict({
+const exploreSchema = strict({
   ...dialogueFields,
   kind: oneOf('kind', ['explore']),
   rounds: z.int().min(1).max(30).default(6),
@@ -25,7 +26,7 @@ const mostChosen = 12;
  * A bounded loop in plain text: the model searches, reads and runs tests, then names the files that matter.
  * Each round is a dialogue of its own, whose prompt holds what the earlier ones brought as `{{explored}}`.
  */
-export async function explore(step: ExploreStep, state: State, context: Context): Promise<StepResult> {
+async function explore(step: ExploreStep, state: State, context: Context): Promise<StepResult> {
   const files = await context.effects.workspace.files(state.working.snapshot);
   const dialogue = await subtask(step, 'judge', state, context);
   const hasAll = [...files].every(([path, text]) => dialogue.memory.files.get(path) === text);
@@ -167,3 +168,5 @@ export function read(files: Files, path: string, line: number, maxChars: number)
   const index = elsewhere.map((symbol) => `${symbol.name}:${symbol.line}`).join(', ');
   return `${path} (lines ${from + 1} to ${to} of ${lines.length})\n${fenced(shown)}\n${index.slice(0, maxChars * 0.2)}`;
 }
+
+export const exploreKind: StepKind<ExploreStep> = { schema: exploreSchema, run: explore };

@@ -6,9 +6,10 @@ import { oneOf, strict } from '../../core/schema.js';
 import { languageOfPath } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { stepFields } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import type { State } from '../state.js';
 
-export const locateSchema = strict({
+const locateSchema = strict({
   ...stepFields,
   kind: oneOf('kind', ['locate']),
   /** Keep the ranking. The first try is left to the model's choice, and each later one is aimed at the file whose turn it is. */
@@ -19,7 +20,7 @@ export type LocateStep = z.infer<typeof locateSchema>;
 const mostTargets = 3;
 
 /** Finds the files that the request concerns, with no model. */
-export async function locate(step: LocateStep, state: State, context: Context): Promise<StepResult> {
+async function locate(step: LocateStep, state: State, context: Context): Promise<StepResult> {
   const { requirement, repo } = context.task;
   const files = await context.effects.workspace.files(state.working.snapshot);
   const changed = Object.keys(state.working.snapshot).join('\n');
@@ -42,3 +43,5 @@ function rotated(focus: Focus[], editTests: boolean): Focus[] {
     .sort((a, b) => claim(b) - claim(a));
   return next ? [{ ...next, tries: (next.tries ?? 0) + 1 }, ...byScore.filter((other) => other !== next)] : focus;
 }
+
+export const locateKind: StepKind<LocateStep> = { schema: locateSchema, run: locate };

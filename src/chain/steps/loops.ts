@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { oneOf } from '../../core/schema.js';
+import { oneOf, strict } from '../../core/schema.js';
 import { type Condition, conditionList, holds } from '../conditions.js';
-import { type Context, done, type StepResult, within } from '../context.js';
+import { allSteps, type Context, done, type Step, type StepResult, within } from '../context.js';
 import { type StepFields, stepFields, temperature } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import type { State } from '../state.js';
-import type { Step } from './step.js';
 
-export const repeatFields = {
+const repeatFields = {
   ...stepFields,
   kind: oneOf('kind', ['repeat']),
   times: z.int().min(1).max(100),
@@ -21,7 +21,7 @@ export interface RepeatStep extends StepFields {
 }
 
 /** Runs its steps round after round. It ends as soon as any condition of `until` holds, even within a round. */
-export async function repeat(step: RepeatStep, start: State, context: Context): Promise<StepResult> {
+async function repeat(step: RepeatStep, start: State, context: Context): Promise<StepResult> {
   let state = { ...start, unchanged: 0 };
   for (let round = 0; round < step.times; round++) {
     for (const inner of step.steps) {
@@ -33,7 +33,7 @@ export async function repeat(step: RepeatStep, start: State, context: Context): 
   return done(state, `ended after round ${step.times}`);
 }
 
-export const sampleFields = {
+const sampleFields = {
   ...stepFields,
   kind: oneOf('kind', ['sample']),
   times: z.int().min(1).max(100),
@@ -51,7 +51,7 @@ export interface SampleStep extends StepFields {
 }
 
 /** Fresh tries from the same code. Each inherits only the suite and the best candidate, and the best goes on. */
-export async function sample(step: SampleStep, start: State, context: Context): Promise<StepResult> {
+async function sample(step: SampleStep, start: State, context: Context): Promise<StepResult> {
   let state = start;
   for (let attempt = 0; attempt < step.times; attempt++) {
     const warm = { ...context, temperature: step.temperatures[attempt] ?? step.temperatures.at(-1) ?? 0 };
@@ -65,3 +65,15 @@ export async function sample(step: SampleStep, start: State, context: Context): 
   }
   return done(state, `kept the best of ${step.times} tries`);
 }
+
+export const repeatKind: StepKind<RepeatStep> = { schema: strict(repeatFields), run: repeat, holdsSteps: true };
+
+export const sampleKind: StepKind<SampleStep> = {
+  schema: strict(sampleFields),
+  run: sample,
+  holdsSteps: true,
+  problems: ({ steps }) =>
+    allSteps(steps).some(({ kind }) => kind === 'check')
+      ? []
+      : ['Samples are compared by their checks. Add a step of the kind "check".'],
+};

@@ -12,10 +12,11 @@ import { splitParts } from '../../spec/parts.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { disputedTests } from '../faults.js';
 import { dialogueFields } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import { type Review, type State, sameCode, withSuite } from '../state.js';
 import { subtask } from './subtask.js';
 
-export const reviewSchema = strict({
+const reviewSchema = strict({
   ...dialogueFields,
   kind: oneOf('kind', ['review']),
   /** `tests`: the Tester looks again at its failing tests, and may withdraw them. */
@@ -27,20 +28,20 @@ export type ReviewStep = z.infer<typeof reviewSchema>;
 const sittingShare = 0.35;
 
 /** A dialogue that ends in findings or an approval. Code too large for one prompt is read in several sittings. */
-export async function review(step: ReviewStep, state: State, context: Context): Promise<StepResult> {
+async function review(step: ReviewStep, state: State, context: Context): Promise<StepResult> {
   const dialogue = await subtask(step, 'judge', state, context);
   if (step.of === 'tests') return reviewTests(dialogue, state, context);
 
   const { files } = dialogue.memory;
   const groups = sittings(files, context.effects.profile(step.assistant).window * sittingShare);
-  const recalls = { pool: 'instructor', language: state.target.language } as const;
+  const craft = { work: 'review', language: state.target.language } as const;
   const opinions: Review[] = [];
   for (const [index, paths] of groups.entries()) {
     const fixed = { ...dialogue.memory.fixed, files: groups.length > 1 ? paths.join(', ') : '' };
     const memory = { ...dialogue.memory, fixed, focus: paths.map((path) => ({ path })), readsAll: true };
     const key = groups.length > 1 ? `${context.key}/files.${index}` : context.key;
     const outcome = await converse(
-      { ...dialogue, key, memory, recalls },
+      { ...dialogue, key, memory, craft },
       { read: async (reply) => readOpinion(reply, files) },
     );
     if (outcome.status !== 'done') return { state, ...outcome };
@@ -113,3 +114,5 @@ export async function reviewTests(dialogue: Dialogue, state: State, context: Con
   if (withdrawn.length === 0) return done(judged, detail);
   return done(withSuite(judged, { ...state.suite, withdrawn: [...state.suite.withdrawn, ...withdrawn] }), detail);
 }
+
+export const reviewKind: StepKind<ReviewStep> = { schema: reviewSchema, run: review };

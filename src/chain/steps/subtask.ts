@@ -2,6 +2,7 @@ import type { Dialogue, Role } from '../../agent/dialogue.js';
 import { milliseconds } from '../../core/schema.js';
 import type { Context } from '../context.js';
 import type { DialogueFields } from '../fields.js';
+import { chainExtensions } from '../registry.js';
 import type { State } from '../state.js';
 import { recall } from './memory.js';
 
@@ -30,6 +31,7 @@ export async function subtask(
     clarify: step.clarify,
     temperature: step.temperature ?? context.temperature,
     replyTokens: proseTokens,
+    example: chainExtensions.find(({ example }) => example)?.example,
   };
 }
 

@@ -3,14 +3,14 @@ import { converse } from '../../agent/converse.js';
 import type { Dialogue } from '../../agent/dialogue.js';
 import { hasWholeFiles } from '../../agent/reply/endings.js';
 import { readPlannedFiles } from '../../agent/reply/plan.js';
-import { estimate } from '../../confidence/estimators.js';
+import { defaultEstimator, estimate } from '../../confidence/estimators.js';
 import type { ModelProfile } from '../../core/model.js';
 import type { Files } from '../../core/snapshot.js';
-import { gated } from '../../papers/gate/gate.js';
 import { checkPath } from '../../project/paths.js';
 import { languageFor } from '../../toolchains/index.js';
 import type { Inputs } from '../../toolchains/language.js';
 import { type Context, done, type StepResult, within } from '../context.js';
+import { attempted } from '../registry.js';
 import { mend, revise } from '../revision.js';
 import type { State } from '../state.js';
 import { codeReader } from './code-reader.js';
@@ -55,7 +55,7 @@ function plannedFiles(step: WriteStep, { notes, target, suite }: State): string[
 
 /** One dialogue, which writes `paths`, or revises the code if there are none. */
 function writeFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
-  return gated(step, state, context, (attempt) => attemptFiles(step, paths, state, attempt));
+  return attempted(step, state, context, (attempt) => attemptFiles(step, paths, state, attempt));
 }
 
 async function attemptFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
@@ -88,7 +88,7 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
   const subject = `${existing.has(changed[0] ?? '') ? 'Revise' : 'Write'} ${listed(changed)}`;
   const change = { key: reply?.key ?? context.key, files: reader.kept, origins: reader.origins, subject };
   const written = await revise(state.working, { ...change, author: base.assistant.title }, context);
-  const uncertainty = reply && estimate(context.team.gate.estimator, reply);
+  const uncertainty = reply && estimate(context.team.estimator ?? defaultEstimator, reply);
   const working = { ...(step.mend ? await mend(written, reader.kept, context) : written), uncertainty };
   const revised = { ...state, working, unchanged: 0, setback: '' };
   return outcome.status === 'done'
@@ -141,7 +141,7 @@ export function forFiles(
       focus: revising ? memory.focus.filter(({ path }) => paths.includes(path) || !language.isTest(path)) : [],
     },
     temperature: state.setback ? Math.max(dialogue.temperature, warmerAfterSetback) : dialogue.temperature,
-    recalls: { pool: 'assistant', language: language.name },
+    craft: { work: 'write', language: language.name },
     replyTokens: edits ? fileTokens : wholeTokens,
     prefill: begun ? `\`\`\`${language.tag}\n${opening}` : undefined,
     enough: begun ? (text) => hasWholeFiles(text, paths) : undefined,

@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { oneOf, strict } from '../../core/schema.js';
+import { oneOf, strict, unknownName } from '../../core/schema.js';
 import { checkPath } from '../../project/paths.js';
 import type { Context, StepResult } from '../context.js';
 import { dialogueFields, name } from '../fields.js';
+import type { StepKind } from '../registry.js';
 import type { State } from '../state.js';
 import { writeCode } from './write-code.js';
 import { writeDocument } from './write-document.js';
 import { writeInputs, writeTests } from './write-tests.js';
 
-export const writeSchema = strict({
+const writeSchema = strict({
   ...dialogueFields,
   kind: oneOf('kind', ['write']),
   produces: oneOf('product', ['code', 'tests', 'inputs', 'document', 'dependencies']).default('code'),
@@ -27,9 +28,15 @@ export const writeSchema = strict({
 export type WriteStep = z.infer<typeof writeSchema>;
 
 /** A dialogue that ends in files: code, tests or documents, new or revised. */
-export function write(step: WriteStep, state: State, context: Context): Promise<StepResult> {
+function write(step: WriteStep, state: State, context: Context): Promise<StepResult> {
   if (step.produces === 'code') return writeCode(step, state, context);
   if (step.produces === 'tests') return writeTests(step, state, context);
   if (step.produces === 'inputs') return writeInputs(step, state, context);
   return writeDocument(step, state, context);
 }
+
+export const writeKind: StepKind<WriteStep> = {
+  schema: writeSchema,
+  run: write,
+  problems: ({ plan }, notes) => (plan && !notes.includes(plan) ? [unknownName('note', plan, notes)] : []),
+};

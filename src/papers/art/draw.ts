@@ -4,23 +4,38 @@ import type { Dialogue } from '../../agent/dialogue.js';
 import { readSolution } from '../../agent/reply/markers.js';
 import { type Context, done, type StepResult } from '../../chain/context.js';
 import { dialogueFields } from '../../chain/fields.js';
+import type { StepKind } from '../../chain/registry.js';
 import { revise } from '../../chain/revision.js';
 import type { State } from '../../chain/state.js';
 import { subtask } from '../../chain/steps/subtask.js';
-import type { Picture } from '../../core/effects.js';
 import { oneOf, strict } from '../../core/schema.js';
 import { checkPath } from '../../project/paths.js';
 import { renderSvg } from './render.js';
 
-export const drawSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['draw']) });
-export type DrawStep = z.infer<typeof drawSchema>;
+declare module '../../core/effects.js' {
+  interface Effects {
+    /** A PNG from the image service. Null if none is set, or it refuses the picture. */
+    draw(key: string, picture: Picture, signal: AbortSignal): Promise<Uint8Array | null>;
+  }
+}
+
+export interface Picture {
+  description: string;
+  width: number;
+  height: number;
+}
+
+const drawSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['draw']) });
+type DrawStep = z.infer<typeof drawSchema>;
+
+export const drawKind: StepKind<DrawStep> = { schema: drawSchema, run: draw, leavesNote: true };
 
 const mostImages = 12;
 const [usualSide, longestSide] = [128, 1536];
 const svgTokens = 1500;
 
 /** The Art Designer lists the images, and each is made. The list becomes a note under the step's name. */
-export async function draw(step: DrawStep, state: State, context: Context): Promise<StepResult> {
+async function draw(step: DrawStep, state: State, context: Context): Promise<StepResult> {
   const dialogue = await subtask(step, 'judge', state, context);
   const outcome = await converse(dialogue, {
     read: async (reply) => readPictures(spoken(reply), Object.keys(state.working.snapshot)),

@@ -1,5 +1,5 @@
+import type { Step } from '../../chain/context.js';
 import type { Chain } from '../../chain/schema.js';
-import type { Step } from '../../chain/steps/step.js';
 import { unknownName } from '../../core/schema.js';
 import { type Company, type CompanyStep, configKeys, type SimpleStep } from './files.js';
 import { defaultSteps, knownPhases, placeholders, preludes, roleIds } from './phases.js';
@@ -136,8 +136,8 @@ function standardStep(
   let found: Step | undefined;
   for (const name of path?.split('/') ?? []) {
     found = steps.find((step) => step.name === name);
-    steps = found && 'steps' in found ? found.steps : [];
+    steps = found?.steps ?? [];
   }
-  if (!found || !('prompt' in found)) return undefined;
+  if (!found?.prompt || !found.assistant) return undefined;
   return { instructor: found.instructor, assistant: found.assistant, subtask: found.subtask, prompt: found.prompt };
 }

@@ -1,11 +1,12 @@
-import type { Experience, Passage, Recollection } from '../../core/lookup.js';
 import type { Model } from '../../core/model.js';
 import type { Task } from '../../core/task.js';
 import type { Records } from '../../journal/store.js';
 import type { Host } from '../../run/host.js';
 import type { Settings } from '../../settings/settings.js';
+import type { Passage } from '../gate/events.js';
 import type { Source } from '../gate/retrieval/index.js';
 import type { Entry } from './entry.js';
+import type { Experience, Recollection } from './events.js';
 import { examplesOf, isSameRequirement, type Match, nearest } from './pools.js';
 import { embedderOf, storedEntries } from './store.js';
 

@@ -1,6 +1,6 @@
 import type { Utterance } from '../../agent/speak.js';
 import { fenced } from '../../agent/template.js';
-import { type Context, type StepResult, within } from '../../chain/context.js';
+import { type Context, type Step, type StepResult, within } from '../../chain/context.js';
 import { faultsOf } from '../../chain/faults.js';
 import type { DialogueFields } from '../../chain/fields.js';
 import { weigh } from '../../chain/selection.js';
@@ -9,8 +9,8 @@ import { examine } from '../../chain/steps/check.js';
 import { estimate } from '../../confidence/estimators.js';
 import { uncertainSpans } from '../../confidence/spans.js';
 import { seedFor } from '../../core/hash.js';
-import type { GateDecision, GateMode, Passage } from '../../core/lookup.js';
 import { judge } from '../../proof/verdict.js';
+import type { GateDecision, GateMode, Passage } from './events.js';
 import { buildQuery } from './retrieval/query.js';
 
 const mostSpans = 5;
@@ -22,7 +22,7 @@ const longestLookUp = 1500;
  * look the doubtful places up and ask again.
  */
 export async function gated(
-  step: DialogueFields,
+  step: Step & DialogueFields,
   start: State,
   context: Context,
   attempt: (context: Context) => Promise<StepResult>,
@@ -62,7 +62,7 @@ export async function gated(
     failure,
   });
   const phase = context.key.split('/')[0] ?? '';
-  const spent = start.retrieved[phase] ?? 0;
+  const spent = start.retrieved?.[phase] ?? 0;
   const limits = { packages: (candidate ?? start.working).packages, maxChars: Math.min(longestLookUp, budget - spent) };
   const passages = limits.maxChars > 0 ? await effects.lookUp(`${context.key}/lookup`, query, limits, signal) : [];
   if (passages.length === 0) return decide(first, { outcome: 'nothing-found', query });

@@ -1,6 +1,6 @@
 import { messageOf } from '../../../core/error.js';
-import type { Passage, Query } from '../../../core/lookup.js';
 import type { Sandbox } from '../../../sandbox/sandbox.js';
+import type { Passage, Query } from '../events.js';
 import { documentSource } from './documents.js';
 import { librarySource } from './library.js';
 import { rankWithin } from './rank.js';

@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
-import type { Passage } from '../../../core/lookup.js';
 import type { ApiAnswer, ApiItem } from '../../../toolchains/api.js';
+import type { Passage } from '../events.js';
 import { clip, firstSentence, summarize } from './summary.js';
 import { bestMatches } from './words.js';
 

@@ -1,6 +1,6 @@
-import type { Query } from '../../../core/lookup.js';
 import { type Api, apiFor } from '../../../toolchains/api.js';
 import { languageFor } from '../../../toolchains/index.js';
+import type { Query } from '../events.js';
 import { namedIn, type Use, usesIn } from './symbols.js';
 import { keywords } from './words.js';
 

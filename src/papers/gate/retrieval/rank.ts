@@ -1,4 +1,4 @@
-import type { Passage } from '../../../core/lookup.js';
+import type { Passage } from '../events.js';
 import { clip } from './summary.js';
 
 /** A library speaks of the very version that will run, and a web page of any. */

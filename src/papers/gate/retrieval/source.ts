@@ -1,5 +1,5 @@
 import type { PackageStatus } from '../../../core/evidence.js';
-import type { Passage, Query } from '../../../core/lookup.js';
+import type { Passage, Query } from '../events.js';
 
 export interface SearchOptions {
   /** The third-party packages of the code in question. */

@@ -1,3 +1,13 @@
+import type { EffectRecord } from '../../core/events.js';
+
+declare module '../../core/events.js' {
+  interface AddedEvents {
+    lookup: EffectRecord<'lookup', Passage[]> & { query: Query };
+    /** `key` is that of the reply that was scored. */
+    gate: { type: 'gate'; key: string } & GateDecision;
+  }
+}
+
 /** What the gate wants to know. */
 export interface Query {
   language: string;
@@ -14,20 +24,6 @@ export interface Passage {
   text: string;
   /** A URL or a file. */
   location?: string;
-}
-
-/** What a party asks of experience: its pool holds instructions by code, or code by instructions. */
-export interface Recollection {
-  pool: 'instructor' | 'assistant';
-  language: string;
-  text: string;
-}
-
-/** A worked example, from the entry `id`. */
-export interface Experience {
-  id: string;
-  similarity: number;
-  text: string;
 }
 
 /** `calibrated` compares u with the threshold. The others exist for the ablation. */

@@ -3,15 +3,18 @@ import { openAiEndpoint } from '../../models/openai/endpoint.js';
 import { withRetries } from '../../models/retry.js';
 import type { Recorder } from '../../run/effects/recorder.js';
 import { once } from '../../run/effects/recorder.js';
+import type { Extension } from '../../run/extension.js';
 import type { Settings } from '../../settings/settings.js';
+import { drawKind } from './draw.js';
 import { generateImage } from './generate.js';
 
+export const art: Extension = {
+  steps: { draw: drawKind },
+  open: async ({ settings, host }) => ({ effects: (recorder) => ({ draw: createDraw(recorder, settings, host.env) }) }),
+};
+
 /** The effect that has an image service draw. */
-export function createDraw(
-  recorder: Recorder,
-  { imageModel, imageUrl }: Settings,
-  env: NodeJS.ProcessEnv,
-): Effects['draw'] {
+function createDraw(recorder: Recorder, { imageModel, imageUrl }: Settings, env: NodeJS.ProcessEnv): Effects['draw'] {
   return async (key, { description, width, height }, signal) => {
     if (!imageModel) return null;
     const image = await once(

@@ -1,0 +1,27 @@
+import { extendChains } from '../registry.js';
+import { agreeKind } from './agree.js';
+import { checkKind } from './check.js';
+import { consultKind } from './consult.js';
+import { critiqueKind } from './critique.js';
+import { discussKind } from './discuss.js';
+import { exploreKind } from './explore.js';
+import { locateKind } from './locate.js';
+import { repeatKind, sampleKind } from './loops.js';
+import { reviewKind } from './review.js';
+import { writeKind } from './write.js';
+
+extendChains({
+  steps: {
+    discuss: discussKind,
+    write: writeKind,
+    review: reviewKind,
+    check: checkKind,
+    agree: agreeKind,
+    consult: consultKind,
+    repeat: repeatKind,
+    sample: sampleKind,
+    locate: locateKind,
+    explore: exploreKind,
+    critique: critiqueKind,
+  },
+});
