@@ -16,6 +16,7 @@ export function faultsOf(state: State, task: Task): CheckResult[] {
     .map(
       ({ name }): CheckResult => ({
         id: `package:${name}`,
+        kind: 'packages',
         source: 'static',
         title: `The package ${name} is available`,
         status: 'fail',
@@ -35,5 +36,5 @@ export function disputedTests(state: State, task: Task): CheckResult[] {
 
 export function placeholdersOf(state: State): CheckResult[] {
   const results = state.working.evidence?.results ?? [];
-  return results.filter((result) => result.id === 'static:placeholders' && result.status === 'fail');
+  return results.filter((result) => result.kind === 'placeholders' && result.status === 'fail');
 }

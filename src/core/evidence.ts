@@ -6,6 +6,28 @@ import type { Target } from './task.js';
 export const checkSources = ['user', 'example', 'static', 'probe', 'tester'] as const;
 export type CheckSource = (typeof checkSources)[number];
 
+export type CheckKind =
+  | ('program' | 'syntax' | 'errors' | 'placeholders' | 'packages' | 'framework' | 'images' | 'start')
+  /** The project's own build, type check and tests, and the test command that the user gave. */
+  | ('build' | 'types' | 'suite' | 'command')
+  /** A transcript, and one whose expected output is what two samples printed. */
+  | ('case' | 'agreed')
+  /** A test in a file of the Tester's, and one that the Programmer wrote beside the code. */
+  | ('test' | 'own-test');
+
+export interface Check {
+  /** A name that is the same for every candidate. Compare it and show it, but read nothing out of it. */
+  id: string;
+  kind: CheckKind;
+  source: CheckSource;
+  title: string;
+  /** The file that holds the test, and its name there. A result for a whole file has no name. */
+  file?: string;
+  test?: string;
+  /** The numbers of the requirement's parts that its author says it tests. */
+  parts?: number[];
+}
+
 /** A black-box check: shell lines run in order in one fresh copy of the project. */
 export interface Case {
   /** Stable for the same content, such as `example:1` or `case:3fa9c1`. */
@@ -14,6 +36,8 @@ export interface Case {
   title: string;
   /** The numbers of the requirement's parts that its author says it tests. */
   parts?: number[];
+  /** Nobody stated its output: two samples printed it. */
+  agreed?: true;
   /** Put in the working folder first. */
   files: Record<string, string>;
   steps: CaseStep[];
@@ -34,7 +58,7 @@ export interface Suite {
   /** The Tester's test files, laid over the candidate for each check. */
   files: Snapshot;
   /** Checks that the Tester took back. They are no longer run or counted. */
-  withdrawn: { id: string; title: string; reason: string }[];
+  withdrawn: (Pick<Check, 'id' | 'title' | 'file' | 'test'> & { reason: string })[];
 }
 
 export interface PackageStatus {
@@ -55,11 +79,7 @@ export interface CheckRequest {
   only?: string;
 }
 
-export interface CheckResult {
-  /** The same for every candidate, such as `static:syntax`, `static:placeholders`, `probe:start` or a case's id. */
-  id: string;
-  source: CheckSource;
-  title: string;
+export interface CheckResult extends Check {
   status: 'pass' | 'fail' | 'not-run';
   /** It compares behaviour with an expected result, so a pass is proof of something. */
   compares: boolean;

@@ -1,3 +1,4 @@
+import type { CheckResult } from './evidence.js';
 import type { Hash } from './hash.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -66,5 +67,5 @@ export interface ReviewFinding {
   /** The mean probability of the finding's tokens; null if unmeasured. */
   probability: number | null;
   /** The failing check or model-written test that confirms it. */
-  confirmedBy: { id: string; title: string; detail: string } | null;
+  confirmedBy: Pick<CheckResult, 'id' | 'kind' | 'title' | 'detail'> | null;
 }

@@ -3,8 +3,8 @@ import type { Recorded, RunEvent } from '../core/events.js';
 import { foldEvent, type Tally } from './fold.js';
 import type { Queries } from './schema.js';
 
-/** Raise it when an event changes shape, and convert the older shapes in `readEvents`. Stored events are never rewritten. */
-const EVENT_VERSION = 1;
+/** Raise it when an event changes shape, and add a migration that rewrites the older ones. */
+const EVENT_VERSION = 2;
 
 /** Adds the event, given as JSON, and brings the run list up to date with it. */
 export async function insertEvent(db: Queries, run: string, body: string): Promise<Recorded> {

@@ -2,10 +2,11 @@ import { databaseBlobs } from './blobs.js';
 import type { Bucket } from './bucket.js';
 import { readEvents } from './events.js';
 import { openJournal } from './journal.js';
+import { migrate } from './migrations.js';
 import { prune } from './prune.js';
 import { databaseRecords } from './records.js';
 import { findRun, listRuns } from './runs.js';
-import { type Database, migrate } from './schema.js';
+import type { Database } from './schema.js';
 import { openSqlite } from './sqlite.js';
 import type { Journal, Store } from './store.js';
 import { readText } from './streams.js';
@@ -19,7 +20,7 @@ export async function openStore({ home, env = {} }: { home: string; env?: NodeJS
   const bucket = blobUrl ? await (await import('./bucket.js')).openBucket(blobUrl, env) : undefined;
   const database = databaseUrl ? (await import('./postgres.js')).openPostgres(databaseUrl) : await openSqlite(home);
   try {
-    await migrate(database);
+    await migrate(database, bucket);
   } catch (error) {
     await database.close();
     throw error;

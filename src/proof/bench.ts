@@ -1,4 +1,4 @@
-import type { CheckResult } from '../core/evidence.js';
+import type { Case, Check, CheckResult } from '../core/evidence.js';
 import type { Blobs } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
 import type { Box, Sandbox } from '../sandbox/sandbox.js';
@@ -19,8 +19,12 @@ export interface Bench {
 }
 
 /** What names a check, and what running it showed. */
-export type Heading = Pick<CheckResult, 'id' | 'source' | 'title' | 'compares'>;
+export type Heading = Check & Pick<CheckResult, 'compares'>;
 export type Outcome = Omit<CheckResult, keyof Heading>;
+
+export function headingOf({ id, agreed, source, title, parts }: Case): Heading {
+  return { id, kind: agreed ? 'agreed' : 'case', source, title, ...(parts && { parts }), compares: true };
+}
 
 export function notRun(detail: string): Outcome {
   return { status: 'not-run', detail };

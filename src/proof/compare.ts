@@ -1,11 +1,11 @@
-import { type CheckResult, checkSources, type Evidence } from '../core/evidence.js';
+import { type CheckKind, type CheckResult, checkSources, type Evidence } from '../core/evidence.js';
 
 /** Without these, nothing else can be run. */
-const foundations = ['static:program', 'static:syntax'];
+const foundations: CheckKind[] = ['program', 'syntax'];
 
 /** A test that the Programmer wrote beside the code, and so could also change or delete. */
-export function isOwnTest({ id }: CheckResult): boolean {
-  return id.startsWith('own:');
+export function isOwnTest({ kind }: CheckResult): boolean {
+  return kind === 'own-test';
 }
 
 /** Positive if `a` is better. Only passes count, so that nothing is won by having fewer checks run. */
@@ -21,8 +21,8 @@ export function compareEvidence(a: Evidence, b: Evidence): number {
 function score({ results }: Evidence): number[] {
   const passed = results.filter((result) => result.status === 'pass' && !isOwnTest(result));
   // Code that drops the requested framework may pass more checks, but is not what was asked for.
-  const gates = [...foundations, 'static:framework'];
-  const broken = gates.findIndex((id) => results.some((result) => result.id === id && result.status === 'fail'));
+  const gates = [...foundations, 'framework'];
+  const broken = gates.findIndex((kind) => results.some((result) => result.kind === kind && result.status === 'fail'));
   return [
     broken < 0 ? gates.length : broken,
     ...checkSources.map((source) => passed.filter((result) => result.source === source).length),
@@ -31,10 +31,10 @@ function score({ results }: Evidence): number[] {
 
 /** Causes before their symptoms: what stops the program from running at all, then by authority. */
 export function failures({ results }: Evidence): CheckResult[] {
-  const causes = [...foundations, 'static:packages', 'static:errors'];
+  const causes = [...foundations, 'packages', 'errors'];
   const rank = (result: CheckResult): number =>
-    causes.includes(result.id)
-      ? causes.indexOf(result.id)
+    causes.includes(result.kind)
+      ? causes.indexOf(result.kind)
       : causes.length + checkSources.indexOf(result.source) + Number(isOwnTest(result));
   return results.filter(({ status }) => status === 'fail').sort((a, b) => rank(a) - rank(b));
 }

@@ -1,7 +1,7 @@
 import { type CheckRequest, type CheckResult, checkSources, type PackageStatus } from '../core/evidence.js';
 import type { Files } from '../core/snapshot.js';
 import type { Language } from '../toolchains/language.js';
-import { type Bench, type Heading, notRun, type Outcome } from './bench.js';
+import { type Bench, type Heading, headingOf, notRun, type Outcome } from './bench.js';
 import { imageChecks } from './images.js';
 import { probeHeading, probeStart } from './probes/index.js';
 import { runCase } from './run-case.js';
@@ -37,8 +37,8 @@ export async function gather(gathering: Gathering): Promise<CheckResult[]> {
     const sources = [...programFiles(bench, language)].filter(([path]) => language.isSource(path));
     results.push(...imageChecks(new Map(sources), Object.keys(request.snapshot), bench.requirement));
   }
-  const broken = results.find(({ id, status }) => status === 'fail' && /^static:(?:program|syntax)$/.test(id));
-  const unusable = broken && (broken.id === 'static:program' ? 'There is no program.' : 'The code does not parse.');
+  const broken = results.find(({ kind, status }) => status === 'fail' && (kind === 'program' || kind === 'syntax'));
+  const unusable = broken && (broken.kind === 'program' ? 'There is no program.' : 'The code does not parse.');
   const startable = target.kind === 'page' || toolchain.start(project) !== null;
   const withdrawn = new Set(request.suite.withdrawn.map(({ id }) => id));
 
@@ -58,13 +58,13 @@ export async function gather(gathering: Gathering): Promise<CheckResult[]> {
     for (const result of Array.isArray(outcome) ? outcome : [{ ...heading, ...outcome }]) {
       if (result.errorType === 'timeout') timeouts++;
       // Without its packages a program may fail in any way, through no fault of its own.
-      const { id, source, title, compares } = result;
-      results.push(absent && result.status === 'fail' ? { id, source, title, compares, ...notRun(absent) } : result);
+      const { errorType, locations, output, screenshot, ...named } = result;
+      results.push(absent && result.status === 'fail' ? { ...named, ...notRun(absent) } : result);
     }
   };
   const runCases = async (source: 'example' | 'tester'): Promise<void> => {
     for (const testCase of request.suite.cases.filter((candidate) => candidate.source === source)) {
-      await run({ id: testCase.id, source, title: testCase.title, compares: true }, () => runCase(testCase, bench));
+      await run(headingOf(testCase), () => runCase(testCase, bench));
     }
   };
   const runFiles = async (prefix: 'test' | 'own', on: Bench): Promise<void> => {
@@ -73,12 +73,24 @@ export async function gather(gathering: Gathering): Promise<CheckResult[]> {
       .filter((path) => path in request.suite.files === (prefix === 'test'));
     if (paths.length === 0) return;
     const title = prefix === 'test' ? "The Tester's test files" : "The Programmer's test files";
-    const heading: Heading = { id: `${prefix}:files`, source: 'tester', title, compares: true };
+    const heading: Heading = {
+      id: `${prefix}:files`,
+      kind: prefix === 'test' ? 'test' : 'own-test',
+      source: 'tester',
+      title,
+      compares: true,
+    };
     await run(heading, () => runTestFiles(prefix, paths, on), await needs(on.project.files));
   };
 
   if (testCommand) {
-    const heading: Heading = { id: 'user:test', source: 'user', title: 'The test command', compares: true };
+    const heading: Heading = {
+      id: 'user:test',
+      kind: 'command',
+      source: 'user',
+      title: 'The test command',
+      compares: true,
+    };
     await run(heading, () => runTestCommand(testCommand, bench));
   }
   await runCases('example');

@@ -24,7 +24,13 @@ export function imageChecks(sources: Files, paths: string[], requirement: string
   const missing = needed.filter(
     ({ name }) => !paths.some((path) => `/${path}`.endsWith(`/${name.replace(/^\.*\//, '')}`)),
   );
-  const heading = { id: 'static:images', source: 'static', title: 'Every image exists', compares: false } as const;
+  const heading = {
+    id: 'static:images',
+    kind: 'images',
+    source: 'static',
+    title: 'Every image exists',
+    compares: false,
+  } as const;
   if (missing.length === 0) return [{ ...heading, status: 'pass', detail: '' }];
   const detail = missing
     .map(({ path, line, name }) => `${path}:${line}: there is no image ${name}`)

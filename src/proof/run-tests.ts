@@ -29,12 +29,15 @@ export function runTestCommand(command: string, bench: Bench): Promise<Outcome> 
 export function runTestFiles(prefix: 'test' | 'own', paths: string[], bench: Bench): Promise<CheckResult[]> {
   return inBox(bench, async (box) => {
     const outcomes = await bench.toolchain.test(box, bench.project, paths);
-    return outcomes.map(({ id, status, detail: raw }) => {
+    return outcomes.map(({ id, file, name, status, detail: raw }) => {
       const detail = clip(withoutNoise(steady(raw, [box.workDir, bench.project.dir])), 20);
       const result: CheckResult = {
         id: `${prefix}:${id}`,
+        kind: prefix === 'test' ? 'test' : 'own-test',
         source: 'tester',
         title: id,
+        file,
+        ...(name && { test: name }),
         compares: true,
         status,
         detail,

@@ -25,10 +25,11 @@ export function programFiles({ project }: Bench, language: Language): Files {
 export async function staticChecks(bench: Bench, language: Language, needed: PackageStatus[]): Promise<CheckResult[]> {
   const files = programFiles(bench, language);
   const requested = language.requested(bench.requirement);
-  const result = (name: keyof typeof titles, outcome: Outcome): CheckResult => ({
-    id: `static:${name}`,
+  const result = (kind: keyof typeof titles, outcome: Outcome): CheckResult => ({
+    id: `static:${kind}`,
+    kind,
     source: 'static',
-    title: titles[name],
+    title: titles[kind],
     compares: false,
     ...outcome,
   });

@@ -1,5 +1,4 @@
 import type { CheckResult, Evidence, Verdict } from '../core/evidence.js';
-import { isAgreed } from '../spec/trials.js';
 import { failures, isOwnTest } from './compare.js';
 
 export function judge(evidence: Evidence): { verdict: Verdict; reason: string } {
@@ -31,19 +30,19 @@ export function judge(evidence: Evidence): { verdict: Verdict; reason: string } 
  * A crash on a model's test may only show that the test's input is invalid. An undefined name is a fault
  * whatever the input, unless the program evaluated that input as code.
  */
-function isNameError({ id, errorType, detail }: CheckResult): boolean {
+function isNameError({ kind, errorType, detail }: CheckResult): boolean {
   const undefinedName = errorType === 'NameError' || errorType === 'ReferenceError';
-  return id.startsWith('case:') && undefinedName && !/<string>|\beval\b/.test(detail);
+  return (kind === 'case' || kind === 'agreed') && undefinedName && !/<string>|\beval\b/.test(detail);
 }
 
 function whoseResults(passed: CheckResult[]): string {
   const from = (source: string): CheckResult[] => passed.filter((result) => result.source === source);
   const own = from('tester').filter(isOwnTest).length;
-  const agreed = from('tester').filter(isAgreed).length;
+  const agreed = from('tester').filter(({ kind }) => kind === 'agreed').length;
   const tester = from('tester').length - own - agreed;
   const users = [
     from('user').length > 0 &&
-      (passed.some(({ id }) => id === 'user:test') ? 'the test command' : "the project's tests"),
+      (passed.some(({ kind }) => kind === 'command') ? 'the test command' : "the project's tests"),
     from('example').length > 0 && count(from('example').length, 'example'),
   ].filter(Boolean);
   const whose = [

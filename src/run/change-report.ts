@@ -67,7 +67,7 @@ export async function concludeProject(
 /** A test file of the Tester's joins the project only if all of it passes. */
 function soundTests({ files, withdrawn }: Suite, { results }: Evidence): Snapshot {
   const passes = (path: string): boolean => {
-    const inFile = ({ id }: { id: string }): boolean => id === `test:${path}` || id.startsWith(`test:${path}::`);
+    const inFile = ({ file }: { file?: string }): boolean => file === path;
     const own = results.filter(inFile);
     return own.length > 0 && own.every(({ status }) => status === 'pass') && !withdrawn.some(inFile);
   };

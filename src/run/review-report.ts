@@ -29,12 +29,12 @@ export async function reviewFindings(state: State, { results }: Evidence, contex
       return false;
     // A runner that gives one result for the file names its failing tests in the detail, each at the start of a paragraph.
     const headings = check.detail.split('\n\n').map((paragraph) => paragraph.split('\n')[0]);
-    const names = check.id.includes('::') ? check.id.split('::').slice(1) : headings;
+    const names = check.test ? [check.test] : headings;
     return new RegExp(`finding[ _-]?${number}(?!\\d)`, 'i').test(names.join('\n'));
   };
   const findings = (state.critique?.findings ?? []).map((finding, index): ReviewFinding => {
     const check = failed.find((each) => confirms(each, finding, index + 1));
-    return check ? { ...finding, confirmedBy: { id: check.id, title: check.title, detail: check.detail } } : finding;
+    return check ? { ...finding, confirmedBy: cited(check) } : finding;
   });
 
   const likeliest = changed.find((path) => after.has(path) && !isTestPath(path)) ?? changed[0] ?? '';
@@ -53,7 +53,7 @@ export async function reviewFindings(state: State, { results }: Evidence, contex
         source === 'user'
           ? 'Mend the code, or update the test if the new behaviour is meant.'
           : 'Mend what the check reports.',
-      ...{ confidence: 'high', probability: null, confirmedBy: { id, title, detail } },
+      ...{ confidence: 'high', probability: null, confirmedBy: cited(check) },
     });
   }
   findings.push(...changed.filter(isSecretFile).map(committedSecret));
@@ -63,6 +63,10 @@ export async function reviewFindings(state: State, { results }: Evidence, contex
     unread: reviewable(changed, before, after).filter((path) => !state.critique?.read.includes(path)),
     failOn: context.task.repo?.failOn,
   };
+}
+
+function cited({ id, kind, title, detail }: CheckResult): ReviewFinding['confirmedBy'] {
+  return { id, kind, title, detail };
 }
 
 function committedSecret(path: string): ReviewFinding {

@@ -10,11 +10,6 @@ import type { Entry } from './transcript.js';
 const mostTrials = 5;
 const succeeds: Entry = { command: 'echo $?', output: ['0'] };
 
-/** A case whose expected output is what two samples printed. */
-export function isAgreed({ id }: { id: string }): boolean {
-  return id.startsWith('case:agreed-');
-}
-
 /** Trials are inputs without outputs: each is one run of the program, after the lines that make its files. */
 export function readTrials(reply: string, target: Target): Case[] {
   const lines = splitBlocks(reply)
@@ -33,7 +28,7 @@ export function readTrials(reply: string, target: Target): Case[] {
     entries = [];
     if (typeof script === 'string') continue;
     const id = `case:agreed-${hashValue(script).slice(0, 6)}`;
-    trials.set(id, { id, source: 'tester', title: titleOf(script, target), ...script });
+    trials.set(id, { id, source: 'tester', agreed: true, title: titleOf(script, target), ...script });
   }
   return [...trials.values()].slice(0, mostTrials);
 }

@@ -25,6 +25,9 @@ export interface Project {
 export interface TestOutcome {
   /** Stable across candidates: the file and the test's name. */
   id: string;
+  file: string;
+  /** Empty where the outcome is that of the whole file. */
+  name: string;
   status: 'pass' | 'fail' | 'not-run';
   detail: string;
 }

@@ -36,7 +36,8 @@ export function outcomesOf(file: string, run: FileRun, exit: Exit, workDir: stri
     const count = (counts.get(name) ?? 0) + 1;
     counts.set(name, count);
     const id = name === '' ? file : `${file}::${name}`;
-    return { id: count === 1 ? id : `${id} (${count})`, status, detail: brief(steady(detail, workDir)) };
+    const nth = count === 1 ? '' : ` (${count})`;
+    return { id: id + nth, file, name: name && name + nth, status, detail: brief(steady(detail, workDir)) };
   });
 }
 

@@ -10,9 +10,8 @@ export async function skipWithdrawn(files: Files, withdrawn: Suite['withdrawn'])
   const changed = new Map<string, string>();
   for (const [path, text] of files) {
     const reasons = new Map<string, string>();
-    for (const { id, reason } of withdrawn) {
-      const [, file, name = ''] = /^(?:test|own):(.+?)(?:::(.+))?$/s.exec(id) ?? [];
-      if (file === path) reasons.set(name, `Withdrawn: ${reason.replace(/\s+/g, ' ')}`);
+    for (const { file, test = '', reason } of withdrawn) {
+      if (file === path) reasons.set(test, `Withdrawn: ${reason.replace(/\s+/g, ' ')}`);
     }
     if (reasons.size === 0) continue;
     const [skip, comment] = isSource(path) ? [skipInPython, '#'] : [skipInJavaScript, '//'];

@@ -15,10 +15,14 @@ it('reads prose, and nothing from an approval', () => {
   expect(readFindings('No issues found.\n<INFO> Finished', [])).toEqual([]);
 });
 it('reads claims about parts', () => {
-  expect(readPartClaims(review)).toEqual([
+  expect(readPartClaims(review, ['example:1', 'case:3fa9c1', 'case:3fa'])).toEqual([
     { part: 3, present: false, checks: [] },
     { part: 2, present: true, checks: ['example:1', 'case:3fa9c1'] },
   ]);
+});
+it('finds a cited test whose title has "and" in it', () => {
+  const ids = ['test:a.test.js::adds and removes', 'test:a.test.js'];
+  expect(readPartClaims(`PART 1: present, checked by ${ids[0]}.`, ids)[0]?.checks).toEqual([ids[0]]);
 });
 it('matches withdrawals against the ids', () => {
   const text =

@@ -91,7 +91,7 @@ function locate(text: string, byName: Map<string, string | undefined>): Omit<Fin
 }
 
 /** What a review says of each numbered part. Its last word on a part counts. */
-export function readPartClaims(text: string): PartClaim[] {
+export function readPartClaims(text: string, ids: string[]): PartClaim[] {
   const claims = new Map<number, PartClaim>();
   for (const line of visibleLines(text)) {
     const [, number, status = '', rest = ''] = partLine.exec(plain(line.text)) ?? [];
@@ -99,16 +99,14 @@ export function readPartClaims(text: string): PartClaim[] {
     if (!(part > 0)) continue;
     const present = /^(?:present|implemented|done)/i.test(status);
     const listed = present ? (/(?<!not )\b(?:checked|tested|covered|confirmed) by:? (.*)/i.exec(rest)?.[1] ?? '') : '';
-    const checks = listed.split(/[,;] ?| and /).map((id) => id.trim().replace(/\.$/, '').replace(/^and /, ''));
-    claims.set(part, { part, present, checks: [...new Set(checks.flatMap(checkIds))] });
+    const checks = ids.filter((id) => cites(listed, id.replace(/\*\*|`/g, '')));
+    claims.set(part, { part, present, checks });
   }
   return [...claims.values()];
 }
 
-/** A test's id may hold spaces, but the ids of cases never do, so remarks around those can be dropped. */
-function checkIds(item: string): string[] {
-  const cases = item.match(/\b(?:example|case):\w+/g);
-  return cases ?? (item.includes(':') ? [item.replace(/^([^(]*)\)$/, '$1')] : []);
+function cites(text: string, id: string): boolean {
+  return text.split(id).some((after, at) => at > 0 && !/^(?:\w|::)/.test(after));
 }
 
 /** The checks that the Tester takes back. A later `KEEP` line undoes a withdrawal. */

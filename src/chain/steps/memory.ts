@@ -110,6 +110,6 @@ async function describeDisputed(state: State, context: Context, files: Files): P
     return [`Test ${id}`, written ? renderCase(written) : '', detail].filter(Boolean).join('\n');
   });
   const testFiles = [...files, ...(await context.effects.workspace.read(state.suite.files))];
-  const sources = testFiles.filter(([path]) => disputed.some(({ id }) => id.includes(path)));
+  const sources = testFiles.filter(([path]) => disputed.some(({ file }) => file === path));
   return [...outcomes, renderFiles(new Map(sources))].join('\n\n').trim();
 }

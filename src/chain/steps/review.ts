@@ -35,6 +35,7 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
   const { files } = dialogue.memory;
   const groups = sittings(files, context.effects.profile(step.assistant).window * sittingShare);
   const craft = { work: 'review', language: state.target.language } as const;
+  const checks = state.working.evidence?.results.map(({ id }) => id) ?? [];
   const opinions: Review[] = [];
   for (const [index, paths] of groups.entries()) {
     const fixed = { ...dialogue.memory.fixed, files: groups.length > 1 ? paths.join(', ') : '' };
@@ -42,7 +43,7 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
     const key = groups.length > 1 ? `${context.key}/files.${index}` : context.key;
     const outcome = await converse(
       { ...dialogue, key, memory, craft },
-      { read: async (reply) => readOpinion(reply, files) },
+      { read: async (reply) => readOpinion(reply, files, checks) },
     );
     if (outcome.status !== 'done') return { state, ...outcome };
     opinions.push(outcome.solution);
@@ -62,11 +63,11 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
   return done({ ...state, working, best }, detail);
 }
 
-function readOpinion(reply: Utterance, files: Files): Reading<Review> {
+function readOpinion(reply: Utterance, files: Files, checks: string[]): Reading<Review> {
   const text = spoken(reply);
   const approved = isApproval(text);
   const findings = approved ? [] : readFindings(text, [...files.keys()]);
-  const claims = readPartClaims(text);
+  const claims = readPartClaims(text, checks);
   if (approved || findings.length > 0 || claims.length > 0)
     return { solution: { approved, findings, claims, stale: false } };
   return { problem: 'The reply has neither a finding nor an approval.' };
@@ -104,11 +105,12 @@ export async function reviewTests(dialogue: Dialogue, state: State, context: Con
   });
   if (outcome.status !== 'done') return { state, ...outcome };
 
-  const withdrawn = disputed.flatMap(({ id, title }) => {
+  const withdrawn = disputed.flatMap(({ id, title, file, test }) => {
     const reason = outcome.solution.find((withdrawal) => withdrawal.id === id)?.reason;
-    return reason === undefined ? [] : [{ id, title, reason }];
+    return reason === undefined ? [] : [{ id, title, file, test, reason }];
   });
-  for (const test of withdrawn) await context.effects.emit({ type: 'test.withdrawn', key: context.key, ...test });
+  for (const { id, title, reason } of withdrawn)
+    await context.effects.emit({ type: 'test.withdrawn', key: context.key, id, title, reason });
   const judged = { ...state, upheld: [...state.upheld, ...ids] };
   const detail = `withdrew ${withdrawn.length} of ${ids.length} failing tests`;
   if (withdrawn.length === 0) return done(judged, detail);

@@ -1,4 +1,4 @@
-import type { CheckResult } from '../../core/evidence.js';
+import type { CheckKind, CheckResult } from '../../core/evidence.js';
 
 /** C or E of one project. Null is "not run", which is neither a pass nor a zero. */
 export interface Mark {
@@ -13,9 +13,9 @@ export const markOf = (fault: string | undefined): Mark =>
 export const notRun = (why: string): Mark => ({ value: null, why });
 
 /** 1 only if each of these checks that applies has passed. */
-export function markOfChecks(results: CheckResult[], ids: string[]): Mark {
+export function markOfChecks(results: CheckResult[], kinds: CheckKind[]): Mark {
   const withStatus = (wanted: CheckResult['status']): string | undefined =>
-    results.find(({ id, status }) => status === wanted && ids.includes(id))?.detail.split('\n')[0];
+    results.find(({ kind, status }) => status === wanted && kinds.includes(kind))?.detail.split('\n')[0];
   const [fault, obstacle] = [withStatus('fail'), withStatus('not-run')];
   return fault === undefined && obstacle !== undefined ? notRun(obstacle) : markOf(fault);
 }

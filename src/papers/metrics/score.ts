@@ -1,4 +1,4 @@
-import type { PackageStatus } from '../../core/evidence.js';
+import type { CheckKind, PackageStatus } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
 import { plainText } from '../../core/text.js';
@@ -49,8 +49,8 @@ export interface ProjectScore {
   lines: number;
 }
 
-const completeness = ['static:program', 'static:placeholders'];
-const executability = ['static:program', 'static:syntax', 'static:errors', 'static:packages', 'probe:start'];
+const completeness: CheckKind[] = ['program', 'placeholders'];
+const executability: CheckKind[] = ['program', 'syntax', 'errors', 'packages', 'start'];
 
 export async function scoreProject(project: ScoredProject, tools: ScoreTools): Promise<ProjectScore> {
   const { sandbox, cacheDir, signal } = tools;

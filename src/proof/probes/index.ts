@@ -8,6 +8,7 @@ import { probeWindow } from './window.js';
 
 export const probeHeading: Heading = {
   id: 'probe:start',
+  kind: 'start',
   source: 'probe',
   title: 'The program starts',
   compares: false,

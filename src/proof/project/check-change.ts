@@ -5,7 +5,7 @@ import type { Snapshot } from '../../core/snapshot.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { languageFor } from '../../toolchains/index.js';
 import type { Toolchain } from '../../toolchains/language.js';
-import { type Bench, notRun } from '../bench.js';
+import { type Bench, headingOf, notRun } from '../bench.js';
 import type { CheckerSetup } from '../checker.js';
 import { probeStart } from '../probes/index.js';
 import { runCase } from '../run-case.js';
@@ -49,7 +49,7 @@ export function changeChecker(
     const results = [somethingChanged(changed.length > 0 || repo.deliver === 'findings')];
     if (changed.length > 0)
       results.push(...(await once('static', snapshot, (bench) => newProblems(before, bench, changed, toolchainFor))));
-    if (results.some(({ id, status }) => id === 'static:syntax' && status === 'fail')) return results;
+    if (results.some(({ kind, status }) => kind === 'syntax' && status === 'fail')) return results;
 
     const given: Command[] = task.testCommand ? [{ dir: '.', checks: 'tests', line: task.testCommand }] : [];
     // Where the tests are locked, so is the way in which they are run.
@@ -74,11 +74,10 @@ export function changeChecker(
 
     const withdrawn = new Set(suite.withdrawn.map(({ id }) => id));
     for (const example of suite.cases.filter(({ id }) => !withdrawn.has(id))) {
-      const { id, source, title } = example;
       const run = (bench: Bench): ReturnType<typeof runCase> => runCase(example, bench);
       // An example that the code meets already may just as well show the fault.
       if ((await once(example, {}, run)).status === 'pass') continue;
-      results.push({ id, source, title, compares: true, ...(await once(example, snapshot, run)) });
+      results.push({ ...headingOf(example), ...(await once(example, snapshot, run)) });
     }
 
     if (changed.length > 0 && isSmall(before) && before.has(target.entry) && after.has(target.entry)) {
@@ -115,7 +114,13 @@ function failsAlike(a: CheckResult, b: CheckResult): boolean {
 }
 
 function somethingChanged(changed: boolean): CheckResult {
-  const heading = { id: 'static:program', source: 'static', title: 'There is a change', compares: false } as const;
+  const heading = {
+    id: 'static:program',
+    kind: 'program',
+    source: 'static',
+    title: 'There is a change',
+    compares: false,
+  } as const;
   if (changed) return { ...heading, status: 'pass', detail: '' };
   return { ...heading, status: 'fail', errorType: 'no-change', detail: 'Nothing has been changed.' };
 }

@@ -1,4 +1,4 @@
-import type { CheckResult } from '../../core/evidence.js';
+import type { CheckKind, CheckResult } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
 import { isJson } from '../../core/text.js';
 import { languageOfPath } from '../../toolchains/index.js';
@@ -46,8 +46,8 @@ export async function newProblems(
       errors.push({ path, line: 0, message: 'it is no longer valid JSON', errorType: 'SyntaxError' });
   }
   if (!analysed && errors.length === 0) return [];
-  const result = (name: string, title: string, problems: Problem[]): CheckResult => ({
-    ...{ id: `static:${name}`, source: 'static', title, compares: false },
+  const result = (kind: CheckKind, title: string, problems: Problem[]): CheckResult => ({
+    ...{ id: `static:${kind}`, kind, source: 'static', title, compares: false },
     ...problemOutcome(problems, after, project.dir),
   });
   const distinct = [...new Map(errors.map((each) => [JSON.stringify(each), each])).values()];

@@ -22,6 +22,7 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   const where = dir === '.' ? '' : ` in ${dir}`;
   const heading = {
     id: trial.given ? 'user:test' : `project:${checks}:${dir}`,
+    kind: trial.given ? 'command' : checks === 'tests' ? 'suite' : checks,
     source: checks === 'tests' ? 'user' : 'static',
     title: trial.given ? 'The test command' : `The project's ${checks === 'tests' ? 'tests' : 'type check'}${where}`,
     compares: false,
@@ -82,8 +83,8 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
 }
 
 /** A project's check passes with the failures that it had before, so whoever shows the pass must show its detail too. */
-export function isQualified({ id, status, detail }: Pick<CheckResult, 'id' | 'status' | 'detail'>): boolean {
-  return status === 'pass' && /^(?:project|user):/.test(id) && detail !== '';
+export function isQualified({ kind, status, detail }: Pick<CheckResult, 'kind' | 'status' | 'detail'>): boolean {
+  return status === 'pass' && ['command', 'suite', 'types', 'build'].includes(kind) && detail !== '';
 }
 
 /** A whole file that could not be loaded, as the runners name it. */

@@ -19,7 +19,14 @@ export async function runTestFile(
     const { test, crash } = await toolchainFor(languageOfPath(path)?.name ?? 'text');
     return runTestFiles('test', [path], { ...bench, toolchain: { ...bench.toolchain, test, crash } });
   }
-  const heading = { id: `test:${path}`, source: 'tester', title: path, compares: true } as const;
+  const heading = {
+    id: `test:${path}`,
+    kind: 'test',
+    file: path,
+    source: 'tester',
+    title: path,
+    compares: true,
+  } as const;
   const { passed, output, obstacle } = await runCommand(command, bench);
   if (passed) return [{ ...heading, status: 'pass', detail: '' }];
   if (obstacle) return [{ ...heading, ...notRun(obstacle) }];

@@ -17,7 +17,13 @@ function idleToolchain(name: string, title: string): Toolchain {
     start: () => null,
     crash: () => null,
     test: async (_box, _project, testFiles) =>
-      testFiles.map((id) => ({ id, status: 'not-run', detail: `Surefoot has no test runner for ${title}.` })),
+      testFiles.map((id) => ({
+        id,
+        file: id,
+        name: '',
+        status: 'not-run',
+        detail: `Surefoot has no test runner for ${title}.`,
+      })),
     close: async () => {},
   };
 }

@@ -62,7 +62,7 @@ function findingText(finding: ReviewFinding, style: Style): string {
     `confidence ${confidence ?? 'not stated'}`,
     ...(stage === 'check' ? [] : [`token probability ${probability ?? 'unmeasured'}`]),
   ];
-  const by = confirmedBy?.id.startsWith('test:') ? 'a model-written test that fails' : 'a failing check';
+  const by = confirmedBy?.kind === 'test' ? 'a model-written test that fails' : 'a failing check';
   const body = [
     finding.issue,
     finding.thought && `Thought: ${finding.thought}`,

@@ -35,5 +35,5 @@ export function errorFlow(events: RunEvent[]): Pick<Communication, 'errors' | 'f
 function outcomeOf({ results }: Evidence): string {
   const failure = results.find(({ status }) => status === 'fail');
   if (failure) return failure.errorType ?? 'other';
-  return results.some(({ id, status }) => id === 'probe:start' && status === 'not-run') ? 'not run' : 'no error';
+  return results.some(({ kind, status }) => kind === 'start' && status === 'not-run') ? 'not run' : 'no error';
 }
