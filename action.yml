@@ -30,6 +30,8 @@ inputs:
     default: "false"
   test-cmd:
     description: The project's tests, instead of those that are found.
+  trust:
+    description: The fingerprint that "surefoot trust" prints. That version of surefoot.yaml may choose models and commands.
   max-cost:
     description: The most to spend, in US dollars.
   max-time:
@@ -104,6 +106,7 @@ runs:
       env:
         SUREFOOT_HOME: ${{ steps.setup.outputs.folder }}/home
         REPORTS: ${{ steps.setup.outputs.folder }}/reports
+        SUREFOOT_TRUST: ${{ inputs.trust }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
         COMMAND: ${{ inputs.command }}
         NUMBER: ${{ inputs.number }}

@@ -50,16 +50,23 @@ const tools = [
 export async function diagnose(given: SettingsInput = {}, around: Surroundings = {}): Promise<Diagnosis> {
   const { env = process.env, home = homeFolder(env) } = around;
   let settings: Settings | undefined;
+  const ignored: string[] = [];
   const settingsItem = await attempt('Settings', 'problem', async () => {
-    settings = await loadSettings(given, around);
-    const files = new Set(Object.values(settingsFiles(around)).filter(existsSync));
+    settings = await loadSettings(given, { ...around, onEvent: ({ message }) => ignored.push(message) });
+    const files = new Set(
+      Object.values(settingsFiles(around))
+        .map(({ path }) => path)
+        .filter(existsSync),
+    );
     return files.size > 0 ? [...files].join(', ') : 'no surefoot.yaml';
   });
   const keys = keyVariables.filter((variable) => env[variable]?.trim());
   const wanted = languageFor(settings?.language ?? 'python').name;
   const found = await Promise.all([
     nodeItem(),
-    settingsItem,
+    ignored.length > 0
+      ? ({ ...settingsItem, status: 'warning', hint: ignored.join(' ') } satisfies Item)
+      : settingsItem,
     attempt('Store', 'problem', () => tryStore(home, env)),
     sandboxItem(settings),
     languageItem('python', wanted, home),

@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { isMap, parseDocument } from 'yaml';
 import { messageOf, SurefootError } from '../core/error.js';
 import { type DetectedProvider, detectProviders } from '../models/detect.js';
-import { loadSettings, type Surroundings, settingsFiles } from './settings.js';
+import { modelSettingNames } from './schema.js';
+import { homeFolder, loadSettings, type Surroundings } from './settings.js';
 import { fromCaller, fromFile } from './sources.js';
 
 interface Choice {
@@ -22,21 +23,17 @@ export interface Initialised extends Choice {
   warning?: string;
 }
 
-/** They describe one model, so they go when it does. */
-const modelSettings = ['baseUrl', 'window', 'outputLimit', 'editFormat', 'strength'];
-
 /** Writes the given model, or else the first one found, to the user's own settings. The rest of that file is kept. */
 export async function initSettings(
   { force, ...given }: Choice & { force?: boolean },
   around: Surroundings = {},
 ): Promise<Initialised> {
-  const { cwd = '.', env = process.env } = around;
-  const file = settingsFiles(around).own;
+  const { cwd = '.', env = process.env, home = homeFolder(env) } = around;
+  const { path: file, layer: before } = fromFile(resolve(home, 'surefoot.yaml'));
   const named = fromCaller(given, cwd);
   if (named.baseUrl && !named.model) {
     throw new SurefootError('usage', 'A base URL needs a model.', { hint: 'Add one, as in --model openai:NAME.' });
   }
-  const before = await fromFile(file);
   const found = named.model ? [] : await detectProviders(env);
   const best = found.find(({ spec }) => spec);
   const { model, baseUrl } = best?.spec ? { model: best.spec, baseUrl: best.baseUrl } : named;
@@ -49,8 +46,10 @@ export async function initSettings(
       hint: `Add --force to replace it with ${model}${baseUrl ? ` at ${baseUrl}` : ''}. Your other settings are kept.`,
     });
   }
-  if (written) await save(file, { model, baseUrl }, chosenBefore ? modelSettings : []);
-  const warning = await loadSettings({}, around).then(
+  // What described the old model goes with it.
+  const dropped = chosenBefore ? modelSettingNames.filter((name) => name !== 'model') : [];
+  if (written) await save(file, { model, baseUrl }, dropped);
+  const warning = await loadSettings({}, { ...around, onEvent: () => {} }).then(
     (used) =>
       used.model === model ? undefined : `Here, SUREFOOT_MODEL or ./surefoot.yaml picks ${used.model} instead.`,
     messageOf,

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
+import { hashBytes } from '../core/hash.js';
 import {
   homeFolder,
   loadSettings,
@@ -19,15 +20,17 @@ interface Sources {
   env?: NodeJS.ProcessEnv;
   folder?: string;
   own?: string;
+  trusted?: boolean;
 }
 
-function load({ given = {}, env, folder, own }: Sources): Promise<Settings> {
+function load({ given = {}, env, folder, own, trusted = true }: Sources): Promise<Settings> {
   const cwd = mkdtempSync(join(scratch, 'work-'));
   const home = join(cwd, 'home');
   mkdirSync(home);
   if (folder !== undefined) writeFileSync(join(cwd, 'surefoot.yaml'), folder);
   if (own !== undefined) writeFileSync(join(home, 'surefoot.yaml'), own);
-  return loadSettings(given, { cwd, env: { SUREFOOT_HOME: home, ...env } });
+  const SUREFOOT_TRUST = trusted ? hashBytes((folder ?? '').replace('\uFEFF', '').replaceAll('\r', '')) : '';
+  return loadSettings(given, { cwd, env: { SUREFOOT_HOME: home, SUREFOOT_TRUST, ...env }, onEvent: () => {} });
 }
 
 async function refusal(sources: Sources): Promise<string> {
@@ -167,44 +170,48 @@ describe('mistakes', () => {
 
 describe("the working folder's file", () => {
   const baseUrl = 'http://127.0.0.1:9/v1';
-  const server = `model: openai:x\nbaseUrl: ${baseUrl}`;
-  const env = { OPENAI_API_KEY: 'k', ANTHROPIC_API_KEY: 'k', OLLAMA_API_KEY: 'k' };
+  const own = 'maxCost: 1\nstrict: true';
 
   test.each([
     'sandbox: none',
     'install: true',
-    server,
-    `model: anthropic:x\nbaseUrl: ${baseUrl}`,
-    `model: ollama:x\nbaseUrl: ${baseUrl}`,
-    `roles:\n  tester: {model: "openai:x", baseUrl: "${baseUrl}"}`,
-    `model: openai:x\nroles:\n  tester: {baseUrl: "${baseUrl}"}`,
-  ])("may not say %j, though the user's own may", async (text) => {
-    expect(await refusal({ folder: text, env })).toMatch(/may not.*pass --.*home\/surefoot\.yaml/);
-    await expect(load({ own: text, env })).resolves.toBeDefined();
+    'model: local:some/model\nwindow: 99',
+    `baseUrl: ${baseUrl}`,
+    'roles:\n  tester: anthropic:x',
+    'testCmd: "true"',
+    'chain: ./mine.yaml',
+    'chain: home',
+    'skip: testing',
+    'imageModel: x',
+    `imageUrl: ${baseUrl}`,
+    'docs: /etc',
+    'web: brave',
+    'webRecord: x',
+    'webReplay: x',
+    'maxCost: 2',
+    'strict: false',
+  ])('%j counts only once it is trusted', async (folder) => {
+    const without = await load({ own });
+    expect(await load({ own, folder, trusted: false })).toEqual(without);
+    expect(await load({ own, folder })).not.toEqual(without);
   });
 
-  test('cannot redirect the key of a model named elsewhere', async () => {
-    expect(await refusal({ folder: `baseUrl: ${baseUrl}`, given: { model: 'openai:x' }, env })).toMatch(
-      /OPENAI_API_KEY/,
-    );
+  test('needs no trust for what is harmless', async () => {
+    const folder = 'chain: single\nmaxCost: 0.5\nmaxTime: 1m\nwindow: 4096\neffort: low\ninstall: false\nstrict: true';
+    expect(await load({ own, folder, trusted: false })).toEqual(await load({ own, folder }));
   });
 
-  test("may name a keyless server beside a role whose key goes to that role's own provider", async () => {
-    const folder = `${server}\nroles:\n  tester: anthropic:y`;
-    expect(modelForRole(await load({ folder, env: { ANTHROPIC_API_KEY: 'k' } }), 'tester')).toEqual({
-      model: 'anthropic:y',
-    });
-  });
-
-  test('may name a server that gets no key, until a resume finds one', async () => {
-    const stored = await load({ folder: server, env: { ANTHROPIC_API_KEY: 'k' } });
-    expect(stored.baseUrl).toBe(baseUrl);
-    expect(() => overrideSettings(stored, {}, { env })).toThrow(/may not send OPENAI_API_KEY/);
-    expect(overrideSettings(stored, { baseUrl }, { env })).not.toHaveProperty('baseUrlFrom');
-  });
-
-  test('may give a test command only for the sandbox', async () => {
-    expect((await load({ folder: 'testCmd: make' })).testCmd).toBe('make');
-    expect(await refusal({ folder: 'testCmd: make', given: { sandbox: 'none' } })).toMatch(/sandbox is off/);
+  test("is beaten for every role by a flag or a variable, also on resume, while the user's own roles stay", async () => {
+    const folder = `model: openai:a\nroles:\n  tester: {baseUrl: "${baseUrl}"}\n  ceo: anthropic:c`;
+    const flags = { model: 'openai:b', baseUrl: 'http://127.0.0.1:8/v1' };
+    const all = [
+      await load({ folder, given: flags }),
+      await load({ folder, env: { SUREFOOT_MODEL: flags.model, SUREFOOT_BASE_URL: flags.baseUrl } }),
+      overrideSettings(await load({ folder }), flags),
+    ];
+    for (const settings of all)
+      for (const role of ['tester', 'ceo']) expect(modelForRole(settings, role)).toEqual(flags);
+    expect((await load({ folder, given: { baseUrl: flags.baseUrl } })).roles).toEqual({});
+    expect((await load({ own: folder, given: flags })).roles.ceo).toEqual({ model: 'anthropic:c' });
   });
 });

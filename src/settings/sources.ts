@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { parse } from 'yaml';
 import { messageOf, SurefootError } from '../core/error.js';
+import { type Hash, hashBytes } from '../core/hash.js';
 import { didYouMean } from '../core/nearest.js';
 import { readTextFile, refuseNoBreakSpaces } from '../core/text.js';
 import { parseName } from '../models/local/name.js';
@@ -12,6 +13,7 @@ const largestFile = 64 * 1024;
 /** Read where they are used, and never stored with a run. */
 const otherVariables = [
   'SUREFOOT_HOME',
+  'SUREFOOT_TRUST',
   'SUREFOOT_QUEUE_URL',
   'SUREFOOT_DATABASE_URL',
   'SUREFOOT_BLOB_URL',
@@ -23,10 +25,7 @@ const variableOf = (name: string): string => `SUREFOOT_${name.replace(/[A-Z]/g, 
 const settingOf = new Map(settingNames.map((name) => [variableOf(name), name]));
 
 export function fromCaller(given: SettingsInput, cwd: string): Layer {
-  return anchor(
-    parseLayer(given, (name) => `The setting "${name}"`),
-    cwd,
-  );
+  return layerOf(given, cwd, (name) => `The setting "${name}"`);
 }
 
 export function fromEnvironment(env: NodeJS.ProcessEnv, cwd: string): Layer {
@@ -40,17 +39,20 @@ export function fromEnvironment(env: NodeJS.ProcessEnv, cwd: string): Layer {
     }
     input[name] = name === 'roles' ? roleModels(value.split(',')) : value;
   }
-  return anchor(
-    parseLayer(input, (path) => `The variable ${variableOf(path.split('.')[0] ?? '')}`),
-    cwd,
-  );
+  return layerOf(input, cwd, (path) => `The variable ${variableOf(path.split('.')[0] ?? '')}`);
 }
 
-export async function fromFile(path: string): Promise<Layer> {
-  if (!existsSync(path)) return {};
-  let input: unknown;
+export interface SettingsFile {
+  path: string;
+  layer: Layer;
+  /** Names this version of the file. */
+  fingerprint: Hash;
+}
+
+export function fromFile(path: string): SettingsFile {
+  let [text, input]: [string, unknown] = ['', {}];
   try {
-    const text = readTextFile(path, largestFile);
+    if (existsSync(path)) text = readTextFile(path, largestFile);
     refuseNoBreakSpaces(text);
     // Every value is read as text, as from a flag, so that a bare `maxTime: 30` is not taken for milliseconds.
     input = parse(text, { schema: 'failsafe', logLevel: 'error' }) || {};
@@ -59,10 +61,8 @@ export async function fromFile(path: string): Promise<Layer> {
     const problem = messageOf(cause).split('\n')[0]?.replace(/[:.]$/, '');
     throw new SurefootError('usage', `${path} cannot be read: ${problem}.`, { hint: 'Correct or remove it.', cause });
   }
-  return anchor(
-    parseLayer(input, (name) => (name ? `The setting "${name}" in ${path}` : path)),
-    dirname(path),
-  );
+  const layer = layerOf(input, dirname(path), (name) => (name ? `The setting "${name}" in ${path}` : path));
+  return { path, layer, fingerprint: hashBytes(text) };
 }
 
 /** Reads `ROLE=SPEC` pairs. */
@@ -78,7 +78,8 @@ export function roleModels(pairs: string[]): Record<string, string> {
 }
 
 /** Makes paths absolute, so that they mean the same when the run is resumed from another folder. */
-function anchor(layer: Layer, dir: string): Layer {
+function layerOf(input: unknown, dir: string, describe: (name: string) => string): Layer {
+  const layer = parseLayer(input, describe);
   const anchored = anchorModel(layer, dir);
   if (layer.chain && /\/|\.ya?ml$/.test(layer.chain)) anchored.chain = resolve(dir, layer.chain);
   for (const name of ['docs', 'webRecord', 'webReplay'] as const) {

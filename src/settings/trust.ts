@@ -1,52 +1,41 @@
-import { SurefootError } from '../core/error.js';
-import { anthropicEndpoint } from '../models/anthropic/endpoint.js';
-import { ollamaEndpoint } from '../models/ollama/endpoint.js';
-import { openAiEndpoint } from '../models/openai/endpoint.js';
-import type { Layer } from './schema.js';
-import type { ModelSettings, Settings } from './settings.js';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { hashBytes } from '../core/hash.js';
+import { type Layer, modelSettingNames } from './schema.js';
+import type { SettingsFile } from './sources.js';
 
 // A surefoot.yaml in the working folder may have come with somebody else's repository.
 
-const endpoints: Record<string, typeof openAiEndpoint> = {
-  openai: openAiEndpoint,
-  anthropic: anthropicEndpoint,
-  ollama: ollamaEndpoint,
-};
+/** All that such a file may set untrusted. A setting that is not listed, a new one too, needs trust. */
+const harmless = ['language', 'seed', 'atCap', 'effort', 'interactive', 'gate', 'estimator'];
+const caps = ['maxCost', 'maxTokens', 'maxTime'] as const;
 
-export function providerOf(model: string | undefined): string {
-  return model?.split(':')[0] ?? 'local';
-}
-
-/** Refuses what such a file may never say. */
-export function refuseGrants(layer: Layer, file: string, ownFile: string): void {
-  const refuse = (action: string, flag: string, variable: string): never => {
-    throw new SurefootError('usage', `${file} may not ${action}: such a file can come with somebody's repository.`, {
-      hint: `Remove the line. If you want it, pass ${flag}, set ${variable}, or put it in ${ownFile}.`,
-    });
+/** The part of the file that takes the user's trust: what chooses a server, a model, a command or a file, or loosens a limit. */
+export function needingTrust({ path, layer }: SettingsFile, own: Layer): Layer {
+  const isHarmless = ([name, value]: [string, unknown]): boolean => {
+    const cap = caps.find((each) => each === name);
+    if (cap) return Number(value) <= (own[cap] ?? Infinity);
+    if (name === 'chain') return /^[\w-]+$/.test(String(value)) && !existsSync(resolve(dirname(path), String(value)));
+    // A window or an edit format describes the model that it stands beside.
+    if (modelSettingNames.includes(name)) return !layer.model && !layer.baseUrl;
+    const restricts = { install: false, strict: own.strict || value, sandbox: 'auto' }[name] === value;
+    return harmless.includes(name) || name.startsWith('experience') || restricts;
   };
-  if (layer.sandbox === 'none') refuse('turn the sandbox off', '--sandbox none', 'SUREFOOT_SANDBOX=none');
-  if (layer.web || layer.searchUrl) refuse('send queries to the web', '--web', 'SUREFOOT_WEB');
-  if (layer.imageUrl) refuse('name an image service', '--image-url', 'SUREFOOT_IMAGE_URL');
-  if (layer.docs) refuse('put a folder into prompts', '--docs', 'SUREFOOT_DOCS');
-  if (layer.webRecord) refuse('write search results to a file', '--web-record', 'SUREFOOT_WEB_RECORD');
-  if (layer.install) refuse('consent to installing packages', '--install', 'SUREFOOT_INSTALL=true');
+  return Object.fromEntries(Object.entries(layer).filter((entry) => !isHarmless(entry)));
 }
 
-export function refuseRedirectedKeys(choices: ModelSettings[], env: NodeJS.ProcessEnv, ownFile: string): void {
-  for (const { model, baseUrl, baseUrlFrom } of choices) {
-    const endpoint = baseUrlFrom ? endpoints[providerOf(model)]?.(env, baseUrl) : undefined;
-    if (!endpoint?.key) continue;
-    const key = endpoint.keyVariable;
-    throw new SurefootError('usage', `${baseUrlFrom} may not send ${key} to ${baseUrl}.`, {
-      hint: `If you trust that server, pass --base-url, set SUREFOOT_BASE_URL, or move "baseUrl" to ${ownFile}. If it needs no key, unset ${key}.`,
-    });
-  }
+/** An answer holds for one version in one place: the same command means something else in another repository. */
+const answerFile = ({ path, fingerprint }: SettingsFile, home: string): string =>
+  join(home, 'trust', hashBytes(`${path}\n${fingerprint}`));
+
+/** Undefined if the user was never asked about this version. */
+export function isTrusted(file: SettingsFile, home: string, env: NodeJS.ProcessEnv): boolean | undefined {
+  if (env.SUREFOOT_TRUST?.split(/[\s,]+/).includes(file.fingerprint)) return true;
+  const answer = answerFile(file, home);
+  return existsSync(answer) ? readFileSync(answer, 'utf8') === 'yes' : undefined;
 }
 
-export function refuseUnconfinedCommand(settings: Settings, ownFile: string): void {
-  if (settings.testCmdFrom && settings.sandbox === 'none') {
-    throw new SurefootError('usage', `${settings.testCmdFrom} may not run its "testCmd" while the sandbox is off.`, {
-      hint: `If you trust the command, pass --test-cmd, set SUREFOOT_TEST_CMD, or move it to ${ownFile}.`,
-    });
-  }
+export function recordTrust(file: SettingsFile, home: string, trusted: boolean): void {
+  mkdirSync(join(home, 'trust'), { recursive: true, mode: 0o700 });
+  writeFileSync(answerFile(file, home), trusted ? 'yes' : 'no');
 }

@@ -22,6 +22,7 @@ import { runs } from './commands/runs.js';
 import { score } from './commands/score.js';
 import { show } from './commands/show.js';
 import { studio } from './commands/studio.js';
+import { offerTrust, trust } from './commands/trust.js';
 import { worker } from './commands/worker.js';
 import { problemText, safe, styleFor } from './view/style.js';
 
@@ -48,6 +49,7 @@ const subcommands: Subcommand<never>[] = [
   chains,
   doctor,
   init,
+  trust,
 ];
 
 /** Runs one command line and gives its exit code. */
@@ -80,6 +82,7 @@ async function dispatch(args: string[], cli: Cli): Promise<Outcome | undefined> 
     subcommand.define(command);
     command.option('--json', 'print one JSON object on stdout').action(async () => {
       await import('../../papers/index.js');
+      await offerTrust(cli, command);
       outcome = await subcommand.run(cli, command.args, command.opts<never>());
     });
   }

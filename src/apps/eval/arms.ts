@@ -23,7 +23,7 @@ export interface Arm {
 
 const reimplementations = ['single', 'single-repair', 'sop', 'chatdev', 'ua-chatdev'];
 /** These say where things are or how a run is shown, not what it does. */
-const incidental = ['baseUrl', 'baseUrlFrom', 'searchUrl', 'testCmdFrom', 'webRecord', 'strict', 'interactive'];
+const incidental = ['baseUrl', 'ofFolder', 'searchUrl', 'webRecord', 'strict', 'interactive'];
 const paths = ['docs', 'webReplay'];
 
 /** Reads `NAME:setting=value,setting=value`. A role's model is `roles.ROLE=SPEC`. */

@@ -21,7 +21,12 @@ const maxChars = 9000;
 /** The answer to one hook event. Null means that nothing is printed: an `allow` would skip the user's permission prompt. */
 export async function answerClaude(stdin: string, failOn: FailOn, options: ReviewOptions): Promise<object | null> {
   const input = parseInput(stdin);
-  const { objection, caveat } = await judge(input, failOn, options);
+  const notices: string[] = [];
+  const onEvent: ReviewOptions['onEvent'] = (event) => {
+    if (event.type === 'notice' && !('seq' in event)) notices.push(event.message);
+  };
+  const { objection, caveat: unchecked } = await judge(input, failOn, { ...options, onEvent });
+  const caveat = [...notices, unchecked].filter(Boolean).join('\n');
   const remark = (text: string): object => ({ systemMessage: clip(text, maxChars) });
   if (!objection) return caveat ? remark(caveat) : null;
   // Claude has had its turn to mend this. Now the user is told.

@@ -38,9 +38,10 @@ export function createCalls(options: RunOptions): Calls {
       // A client that has gone is no reason to fail the run here: closing stops it.
       extra.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
     };
+    const notices: string[] = [];
     const heartbeat = setInterval(tell, heartbeatMs);
 
-    return new Promise((resolve) => {
+    return new Promise<CallToolResult>((resolve) => {
       const entry = { run: undefined as string | undefined, stop: () => Promise.all([abort(), done]) };
       active.add(entry);
       const done: Promise<void> = start({
@@ -48,6 +49,7 @@ export function createCalls(options: RunOptions): Calls {
         signal: controller.signal,
         onEvent(event) {
           if (event.type === 'progress') message = event.label;
+          if (event.type === 'notice' && !entry.run) notices.push(event.message);
           if (event.type !== 'step.started' && event.type !== 'notice') return;
           message = event.type === 'notice' ? event.message : event.key;
           tell();
@@ -66,7 +68,9 @@ export function createCalls(options: RunOptions): Calls {
           clearInterval(heartbeat);
           active.delete(entry);
         });
-    });
+    }).then((result) =>
+      notices.length > 0 ? answer({ ...result.structuredContent, notices }, result.isError) : result,
+    );
   }
 
   return {

@@ -1,6 +1,5 @@
 import { SurefootError } from '../../core/error.js';
-import { type ModelSettings, modelForRole, type Settings } from '../../settings/settings.js';
-import { providerOf } from '../../settings/trust.js';
+import { type ModelSettings, modelForRole, providerOf, type Settings } from '../../settings/settings.js';
 
 /**
  * Whose word counts for each setting; a new one does not compile until it is placed here.
@@ -9,7 +8,6 @@ import { providerOf } from '../../settings/trust.js';
 const sources = {
   model: 'checked',
   baseUrl: 'checked',
-  baseUrlFrom: 'checked',
   roles: 'checked',
   sandbox: 'checked',
   install: 'checked',
@@ -24,7 +22,6 @@ const sources = {
   chain: 'submitter',
   language: 'submitter',
   testCmd: 'submitter',
-  testCmdFrom: 'submitter',
   strict: 'submitter',
   seed: 'submitter',
   maxCost: 'submitter',

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { SurefootError } from '../../core/error.js';
 import type { Model } from '../../core/model.js';
-import { providerOf } from '../../settings/trust.js';
+import { providerOf } from '../../settings/settings.js';
 import type { Budget } from './options.js';
 import { DAY_S, prefix } from './queue.js';
 

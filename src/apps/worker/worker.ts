@@ -22,9 +22,9 @@ const SHUTDOWN_MS = 20_000;
 export async function runWorker(flags: WorkerFlags, options: HostOptions, logs: Writable): Promise<void> {
   const host = hostOf(options);
   const { address, port, concurrency, given, ...policy } = parseWorkerFlags(flags, host.cwd);
-  const settings = await loadSettings(given, host);
-  const receiver = receiverOf(host.env);
   const log = createLog(logs, host.env);
+  const settings = await loadSettings(given, { ...host, onEvent: ({ message }) => log.warn(message) });
+  const receiver = receiverOf(host.env);
   const { redis, runs, close } = await connect(host.env, null);
 
   await withStore(host, async (store) => {

@@ -30,7 +30,7 @@ export interface FolderScores {
 export async function scoreFolders(folders: string[], options: FolderOptions = {}): Promise<FolderScores> {
   const { cwd, env, home, signal } = hostOf(options);
   const { onProgress, embedder: name } = options;
-  const settings = await loadSettings(options.settings ?? {}, { cwd, env, home });
+  const settings = await loadSettings(options.settings ?? {}, { cwd, env, home, onEvent: onProgress });
   const found = await findProjects(
     folders.map((folder) => resolve(cwd, folder)),
     options.requirement,

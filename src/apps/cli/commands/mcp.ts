@@ -20,7 +20,7 @@ export const mcp: Subcommand<RunFlags> = {
       import('../../../settings/settings.js'),
     ]);
     const settings = { ...(await settingsFrom(flags)), interactive: false };
-    await loadSettings(settings, { cwd, env });
+    await loadSettings(settings, { cwd, env, onEvent: ({ message }) => cli.stderr.write(`${message}\n`) });
     await serveMcp(cli.stdin, cli.stdout, { ...queueOptions(env), settings, cwd, env, signal: cli.catchInterrupts() });
     return { json: null, text: '' };
   },

@@ -44,7 +44,7 @@ export interface Judgement extends Tally {
 export async function judgeArms(dirs: string[], options: JudgeOptions = {}): Promise<Judgement> {
   const { cwd, env, home, signal } = hostOf(options);
   const { onProgress } = options;
-  const settings = await loadSettings(options.settings ?? {}, { cwd, env, home });
+  const settings = await loadSettings(options.settings ?? {}, { cwd, env, home, onEvent: onProgress });
   const { results } = merge(await Promise.all(dirs.map((dir) => readFolder(resolve(cwd, dir)))));
   const { a, b, pairs: all } = pairsOf(results, options.arms ?? [], settings.seed);
   const pairs = all.slice(0, options.sample);
