@@ -7,12 +7,12 @@ export function visibleRanges(text: string): Range[] {
   let from = first;
   let state: 'prose' | 'code' | 'thinking' = 'prose';
   let thought = false;
-  for (const match of text.matchAll(/<\/?think(?:ing)?>|^[ \t]*(?:```|~~~)/gm)) {
+  for (const match of text.matchAll(/<\/?think(?:ing)?>|\[\/?THINK\]|^[ \t]*(?:```|~~~)/gm)) {
     const [token] = match;
     const quoted = /[`'"]/.test(text[match.index - 1] ?? '');
-    if (!token.endsWith('>')) {
+    if (!/[>\]]$/.test(token)) {
       if (state !== 'thinking') state = state === 'code' ? 'prose' : 'code';
-    } else if (token.startsWith('</')) {
+    } else if (token[1] === '/') {
       // Some chat templates write the opening tag themselves, so the reply has only the closing one.
       const unopened = state === 'prose' && !thought && !quoted;
       if (state !== 'thinking' && !unopened) continue;

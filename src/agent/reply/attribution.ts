@@ -1,145 +1,144 @@
 import type { Files } from '../../core/snapshot.js';
-import type { Block } from './blocks.js';
-import { definitionsOf } from './fragments.js';
-import { isBlank, textOf } from './lines.js';
+import { type Block, looksLikeCode } from './blocks.js';
+import { isBlank, type Line, textOf, withoutMargins } from './lines.js';
 import {
-  baseName,
-  extensionOf,
   isMarkdown,
   isPlainTag,
+  isShellTag,
   isSource,
-  isSourceTag,
+  labelName,
   mentionedNames,
+  shellCommand,
   tagFits,
 } from './names.js';
 
-/** Which file a block is. `stated`: by a label, not by a sentence or a guess. No path: code of an unknown file. */
+export interface Project {
+  existing: Files;
+  /** The files that were asked for: the entry, the planned files, or the one document. */
+  expected: string[];
+  /** The file whose fence was opened for the model, which names the reply's first block. */
+  begun?: string;
+  /** The existing files that this run wrote. Any other is the user's, and changes only by its exact name. */
+  drafts?: ReadonlySet<string>;
+}
+
+/** Which file a block is, if that can be told. `stated`: it was named, not guessed. */
 export interface Claim {
   block: Block;
   path: string | undefined;
   stated: boolean;
 }
 
-const command =
-  /^(?:[$>] |>>> |(?:python3?|pip3?|node|npm|npx|pytest|cd|mkdir|git|sudo) (?![=(])|\.\/\w|Traceback |[├└])/;
-const shownAsSample = /\b(?:outputs?|prints?|results?|usage|example|sample|run(?:ning)?|error|traceback|structure)\b/i;
-const looksLikeCode =
-  /^[ \t]*(?:import |from \S+ import |def |class |function |const |let |<!doctype|<html|print\(|console\.|\w+ = )/im;
+const illustrates =
+  /\b(?:outputs?|prints?|results?|usage|use it|example|sample|run(?:ning)?|error|traceback|reports?|structure)\b/i;
+const instructs = /\b(?:add|append|insert|replace|put|save|create|change|update)\b/i;
 
 /** Says which file each block is, leaving out those that are no file: commands, output, diagrams. */
-export function attribute(blocks: Block[], expected: string[], existing: Files): Claim[] {
-  const known = new Set([...expected, ...existing.keys()]);
-  const claims = blocks.flatMap((block): Claim[] => {
-    if (block.name && block.name !== 'FILENAME') {
-      return holdsFile(block, block.name) ? [{ block, path: block.name, stated: true }] : [];
-    }
-    return isAside(block) ? [] : [{ block, path: nameInSentence(block, known), stated: false }];
+export function placeBlocks(blocks: Block[], project: Project): Claim[] {
+  const named = new Set(blocks.map(({ name }) => name));
+  return blocks.flatMap((block, index): Claim[] => {
+    if (/^<INFO>.*$/.test(textOf(block.body))) return [];
+    const opens = blocks.slice(0, index).every((before) => before.ending === 'interrupted') && block.lead.length === 0;
+    const name = block.name ?? (opens ? project.begun : undefined);
+    if (name) return holdsFile(block, name) ? [{ block, path: name, stated: true }] : [];
+    return isAside(block) ? [] : [{ block, path: guess(block, named, project), stated: false }];
   });
-  const named = new Set(claims.map((claim) => claim.path));
-  const unclaimed = expected.filter((path) => !named.has(path));
-  let owners: Map<string, string[]> | undefined;
-  let edited: string | undefined;
-  for (const claim of claims) {
-    const { block } = claim;
-    if (block.isEdit) {
-      claim.path ??= edited ?? only(filesWithSearchText(block, existing)) ?? only(expected);
-      edited = claim.path;
-    } else if (!claim.path) {
-      owners ??= ownersOfDefinitions(existing);
-      const fitting = (paths: string[]): string[] => paths.filter((path) => canBe(block, path));
-      const starts = /^if __name__ ?==/m.test(textOf(block.body));
-      claim.path =
-        only(fitting(byDefinitions(block, owners))) ??
-        only(fitting(expected)) ??
-        only(fitting(unclaimed).filter((path) => !existing.has(path))) ??
-        (starts ? only(fitting(unclaimed).filter((path) => baseName(path) === 'main.py')) : undefined);
-    }
-  }
-  return claims.filter(({ path, block }) => path || block.isEdit || isSourceTag(block.tag) || isCode(block));
 }
 
-function only(paths: string[]): string | undefined {
-  return paths.length === 1 ? paths[0] : undefined;
+/** A name is guessed only where nothing of the user's can be lost: for a new file, or the next version of a draft. */
+function guess(block: Block, named: Set<string | undefined>, project: Project): string | undefined {
+  const { existing, expected, drafts } = project;
+  const only = (paths: string[]): string | undefined => (paths.length === 1 ? paths[0] : undefined);
+  const fits = (path: string): boolean => block.isEdit || canBe(block, path);
+  const sentence = (block.lead.at(-1) ?? '').split(/(?<=[.!?]) +(?=[A-Z])/).at(-1) ?? '';
+  const mentioned = mentionedNames(sentence).filter(fits);
+  const presents = /^#|`|\b(?:create|save|here|file|named|called|finally|next|now)\b/i.test(sentence);
+  const isData = (name: string): boolean =>
+    !isSource(name) && /\b(?:example|sample|given|reads?|writes?|uses?|stores?)\b/i.test(sentence);
+  const path =
+    only(mentioned.filter((name) => existing.has(name) || expected.includes(name) || (presents && !isData(name)))) ??
+    only(expected.filter(fits)) ??
+    only(expected.filter((each) => fits(each) && !named.has(each) && !existing.has(each)));
+  if (!path || (named.has(path) && !block.isEdit)) return undefined;
+  const old = existing.get(path);
+  if (old === undefined) return path;
+  if (!drafts?.has(path)) return undefined;
+  const isProgram = only(expected) === path && isSource(path) && only([...existing.keys()].filter(fits)) === path;
+  return block.isEdit || isProgram || shareOf(old, textOf(block.body)) >= 0.5 ? path : undefined;
 }
 
-function isCode(block: Block): boolean {
-  return looksLikeCode.test(textOf(block.body));
+/** How many of the lines of `text` also stand in `other`, from 0 to 1. */
+export function shareOf(text: string, other: string): number {
+  const linesOf = (whole: string): string[] =>
+    whole
+      .split('\n')
+      .map((line) => line.trim())
+      .filter(Boolean);
+  const [lines, others] = [linesOf(text), new Set(linesOf(other))];
+  return lines.filter((line) => others.has(line)).length / Math.max(1, lines.length);
 }
 
-function showsCommands(block: Block): boolean {
-  return command.test(block.body.find((line) => !isBlank(line) && !line.text.startsWith('#'))?.text ?? '');
+function showsCommands({ body }: Block): boolean {
+  return shellCommand.test(body.find((line) => !isBlank(line) && !line.text.startsWith('#'))?.text ?? '');
 }
 
 /** A label can be followed by the command that runs the file, or by its output. */
 function holdsFile(block: Block, path: string): boolean {
-  if (block.isEdit || block.tag === 'diff') return true;
-  if (['console', 'output', 'terminal'].includes(block.tag)) return !isSource(path) && !showsCommands(block);
-  const shell = ['bash', 'sh', 'shell', 'zsh', 'cmd', 'powershell'].includes(block.tag);
-  if (isSource(path)) return isCode(block) ? !showsCommands(block) : !shell && !isAside(block, true);
-  return !(
-    showsCommands(block) &&
-    (shell ? ['txt', 'md'] : ['txt']).includes(extensionOf(path)) &&
-    /^pip|^\$/.test(block.body[0]?.text ?? '')
-  );
+  const { tag, body, lead } = block;
+  if (block.isEdit || tag === 'diff') return true;
+  const first = body[0]?.text ?? '';
+  if (!isSource(path)) {
+    const runsIt = showsCommands(block) && body.length <= 3 && first.includes(path) && !first.startsWith('#');
+    const installs = /^(?:pip3? |\$ )/.test(first) && (path.endsWith('.txt') || isShellTag(tag));
+    return !runsIt && !installs;
+  }
+  if (showsCommands(block)) return false;
+  const isOutput = isPlainTag(tag) && illustrates.test((lead.at(-1) ?? '').replace(path, ''));
+  return looksLikeCode(body) || !(isShellTag(tag) || isOutput);
 }
 
-function isAside(block: Block, labelled = false): boolean {
-  if (block.isEdit || block.tag === 'markdown' || block.tag === 'md') return false;
-  if (!isPlainTag(block.tag)) return isSourceTag(block.tag) && showsCommands(block);
-  if (block.body[0]?.text.startsWith('# ') && !labelled) return false;
-  const intro = (block.lead.at(-1) ?? '').replace(block.name ?? '', '');
-  return showsCommands(block) || (shownAsSample.test(intro) && !isCode(block));
+function isAside(block: Block): boolean {
+  const { tag, body, lead } = block;
+  const intro = lead.at(-1) ?? '';
+  if (block.isEdit || body[0]?.text.startsWith('#!')) return false;
+  if (showsCommands(block))
+    return tag !== 'markdown' && tag !== 'md' && !(isPlainTag(tag) && body[0]?.text.startsWith('# '));
+  if (instructs.test(intro) && mentionedNames(intro).length > 0) return false;
+  // A lone word above a block may be the name of a file.
+  if (isShellTag(tag)) return !/^\W*[a-z][\w-]*\W*$/.test(intro);
+  return isPlainTag(tag) && illustrates.test(intro) && !looksLikeCode(body);
+}
+
+/** Whether a block that became no file only shows something: how to use the program, or lines of one of `texts`. */
+export function isIllustration({ tag, body, lead, isEdit }: Block, texts: string[]): boolean {
+  if (isEdit) return false;
+  const intro = lead.at(-1) ?? '';
+  const shown =
+    tag === 'diff' ? body.flatMap(({ text }) => /^\+(?!\+\+)(.*)/.exec(text)?.[1] ?? []).join('\n') : textOf(body);
+  if (body.every(isBlank) || texts.some((text) => shareOf(shown, text) === 1)) return true;
+  return illustrates.test(intro) && !instructs.test(intro);
 }
 
 function canBe(block: Block, path: string): boolean {
-  if (block.name === 'FILENAME') return tagFits(block.tag, path) || !isSource(path);
   if (!tagFits(block.tag, path)) return false;
   if (!isPlainTag(block.tag)) return true;
   if (isMarkdown(path)) return block.body[0]?.text.startsWith('#') ?? false;
-  return !isSource(path) || isCode(block) || (block.tag === '' && /[({=]/.test(textOf(block.body)));
+  return !isSource(path) || looksLikeCode(block.body) || (block.tag === '' && /[({=]/.test(textOf(block.body)));
 }
 
-/** The file of a sentence such as "Here is the corrected `main.py`:". */
-function nameInSentence(block: Block, known: Set<string>): string | undefined {
-  const sentence = (block.lead.at(-1) ?? '').split(/(?<=[.!?]) +(?=[A-Z])/).at(-1) ?? '';
-  const names = mentionedNames(sentence).filter((name) => name !== 'FILENAME' && (block.isEdit || canBe(block, name)));
-  const presents = /^#|\b(?:create|save|add|put|here(?:'s| is)|file|named|called|updated?|finally|next|now)\b/i.test(
-    sentence,
-  );
-  const sample = /\b(?:example|sample|suppose|given|assum\w+)\b/i.test(sentence);
-  return only(
-    names.filter(
-      (name) =>
-        known.has(name) ||
-        (presents && !sample && (isSource(name) || !/\b(?:reads?|writes?|uses?|stores?)\b/.test(sentence))),
-    ),
-  );
-}
-
-function ownersOfDefinitions(existing: Files): Map<string, string[]> {
-  const owners = new Map<string, string[]>();
-  for (const [path, text] of existing) {
-    for (const name of isSource(path) ? definitionsOf(text) : []) {
-      const paths = owners.get(name) ?? [];
-      paths.push(path);
-      owners.set(name, paths);
-    }
-  }
-  return owners;
-}
-
-/** The existing files that alone define at least half of what the block defines. */
-function byDefinitions(block: Block, owners: Map<string, string[]>): string[] {
-  const names = definitionsOf(textOf(block.body));
-  const votes = new Map<string, number>();
-  for (const name of names) {
-    const owner = only(owners.get(name) ?? []);
-    if (owner) votes.set(owner, (votes.get(owner) ?? 0) + 1);
-  }
-  return [...votes].filter(([, count]) => count * 2 >= names.size).map(([path]) => path);
-}
-
-function filesWithSearchText(block: Block, existing: Files): string[] {
-  const first = block.body.filter((line) => !isBlank(line))[1]?.text.trim();
-  return first ? [...existing].filter(([, text]) => text.includes(first)).map(([path]) => path) : [];
+/** A reply that is simply the new document that was asked for, with no fence around it, as a block. */
+export function bareDocument(lines: Line[], blocks: Block[], { existing, expected }: Project): Block | undefined {
+  const [path = '', other] = expected;
+  if (other || !isMarkdown(path) || existing.has(path)) return undefined;
+  const heading = /^#{1,6} /;
+  const [first] = blocks;
+  const wrapped = first && !first.lead.some((line) => heading.test(line)) && (first.name || canBe(first, path));
+  if (wrapped || blocks.some(({ name, tag, isEdit }) => isEdit || (name === path && !isShellTag(tag))))
+    return undefined;
+  const preamble = /^(?:sure|certainly|of course|okay|here(?:'s| is)|below is)\b/i;
+  const from = lines.findIndex((line) => !isBlank(line) && !preamble.test(line.text) && labelName(line.text) !== path);
+  const body = withoutMargins(lines.slice(Math.max(from, 0)));
+  const structured = body.some((line) => heading.test(line.text)) || body.filter((line) => !isBlank(line)).length >= 3;
+  if (!structured || body[0]?.text.startsWith('```')) return undefined;
+  return { tag: 'markdown', name: path, lead: [], body, ending: 'open', isEdit: false };
 }

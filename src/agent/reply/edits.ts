@@ -1,40 +1,43 @@
-import { assemble, indentOf, isBlank, type Line, type Row, type Span } from './lines.js';
+import { assemble, indentOf, isBlank, type Line, type Row, type Span, textOf, withoutMargins } from './lines.js';
 
-export interface Edit {
-  search: Line[];
-  replace: Line[];
-}
+/** The lines between an edit's first and last marker. Only the file can tell its divider from a heading's underline. */
+type Edit = Line[];
 
-/** Each edit reads the whole file once, so their number is bounded. */
+/** Each edit reads the whole file once for each divider, so their numbers are bounded. */
 const maxEdits = 100;
+const maxDividers = 20;
 const maxPlaces = 50;
 
-export function editMarker(line: string): 'search' | 'divider' | 'replace' | undefined {
+export const editForm = 'the lines <<<<<<< SEARCH, ======= and >>>>>>> REPLACE, in that order';
+
+export function editMarker(line: string): 'search' | 'replace' | undefined {
   const text = line.trim();
-  if (/^<{5,9} ?SEARCH>?$/i.test(text)) return 'search';
-  if (/^>{5,9} ?REPLACE$/i.test(text)) return 'replace';
-  return /^={5,9}$/.test(text) ? 'divider' : undefined;
+  if (/^(?:<{3,9} ?(?:SEARCH|ORIGINAL)>?|-{5,9} ?SEARCH)$/i.test(text)) return 'search';
+  return /^(?:>{3,9} ?(?:REPLACE|UPDATED)|\+{5,9} ?REPLACE)$/i.test(text) ? 'replace' : undefined;
 }
 
-/** The edits among these lines, or null if one of them lacks a marker. */
+function dividersOf(edit: Edit): number[] {
+  const matching = (form: RegExp): number[] => edit.flatMap(({ text }, at) => (form.test(text.trim()) ? [at] : []));
+  const exact = matching(/^={7}$/);
+  return exact.length > 0 ? exact : matching(/^={5,9}$/);
+}
+
+/** The edits among these lines, or null if one of them lacks a marker. One that is given twice is meant once. */
 export function readEdits(lines: Line[]): Edit[] | null {
-  const edits: Edit[] = [];
-  let open: Line[] | undefined;
+  const edits = new Map<string, Edit>();
+  let open: Edit | undefined;
   for (const line of lines) {
     const marker = editMarker(line.text);
     if (marker === 'search') {
       if (open) return null;
       open = [];
     } else if (marker === 'replace') {
-      // A heading's underline looks like the divider, so the exact form goes first.
-      const exact = open?.findIndex((each) => each.text.trim() === '=======') ?? -1;
-      const at = exact >= 0 ? exact : (open?.findIndex((each) => editMarker(each.text) === 'divider') ?? -1);
-      if (!open || at < 0) return null;
-      edits.push({ search: open.slice(0, at), replace: open.slice(at + 1) });
+      if (!open || dividersOf(open).length === 0) return null;
+      edits.set(textOf(open), open);
       open = undefined;
     } else open?.push(line);
   }
-  return open ? null : edits;
+  return open ? null : [...edits.values()];
 }
 
 /** Applies all of a file's edits in order, or none. `original` is undefined for a file that does not exist. */
@@ -59,7 +62,10 @@ export function applyEdits(
       continue;
     }
     if (original === undefined) return { problem: `${path} does not exist, so it cannot be edited. Send it whole.` };
-    const quoted = edit.search.find((line) => !isBlank(line))?.text.trim();
+    const quoted = edit
+      .slice(0, dividersOf(edit)[0])
+      .find((line) => !isBlank(line))
+      ?.text.trim();
     const which = `edit ${index + 1}${quoted ? ` (it begins \`${quoted.slice(0, 80)}\`)` : ''}`;
     return { problem: `No edit to ${path} was applied: the SEARCH text of ${which} ${result}` };
   }
@@ -69,12 +75,29 @@ export function applyEdits(
 
 /** The new rows, or the end of a sentence on why there are none. */
 function applyEdit(rows: Row[], edit: Edit, end: string): Row[] | string {
-  if (edit.search.every(isBlank)) {
-    if (!rows.every(isBlank)) return 'is empty. Quote the lines next to which the new ones go.';
-    return edit.replace.map((line) => ({ ...line, end }));
+  const dividers = dividersOf(edit);
+  const above = (at: number): string => edit[at - 1]?.text.trim() ?? '';
+  // A divider is the file's own text if the file goes on with it.
+  const isQuoted = (at: number): boolean => placesOf(rows, withoutMargins(edit.slice(0, at + 1)), trim).length > 0;
+  const [first = 0] = dividers;
+  const at = dividers.length === 1 ? first : dividers.slice(0, maxDividers).find((each) => !isQuoted(each));
+  const heads = dividers.filter((each) => at !== undefined && each > at).map(above);
+  if (at === undefined || heads.includes('') || (at === first && heads.includes(above(at)))) {
+    return 'cannot be told from its replacement, as there is more than one ======= line. Quote lines without one, or send the whole file.';
   }
-  for (const { search, replace } of [edit, withoutMargins(edit)]) {
-    for (const view of [(text: string) => text, (text: string) => text.trimEnd(), (text: string) => text.trim()]) {
+  return replaced(rows, edit.slice(0, at), edit.slice(at + 1), end);
+}
+
+const trim = (text: string): string => text.trim();
+
+function replaced(rows: Row[], quoted: Line[], given: Line[], end: string): Row[] | string {
+  if (quoted.every(isBlank)) {
+    if (!rows.every(isBlank)) return 'is empty. Quote the lines next to which the new ones go.';
+    return given.map((line) => ({ ...line, end }));
+  }
+  for (const cut of [(lines: Line[]) => lines, withoutMargins]) {
+    const [search, replace] = [cut(quoted), cut(given)];
+    for (const view of [(text: string) => text, (text: string) => text.trimEnd(), trim]) {
       const places = placesOf(rows, search, view);
       const fits = places.flatMap((at) => {
         const shift = shiftAt(rows, at, search);
@@ -90,18 +113,6 @@ function applyEdit(rows: Row[], edit: Edit, end: string): Row[] | string {
     }
   }
   return 'was not found. Copy it exactly from the current file, in whole lines.';
-}
-
-function withoutMargins({ search, replace }: Edit): Edit {
-  const trim = (lines: Line[]): Line[] =>
-    lines.slice(
-      Math.max(
-        0,
-        lines.findIndex((line) => !isBlank(line)),
-      ),
-      lines.findLastIndex((line) => !isBlank(line)) + 1,
-    );
-  return { search: trim(search), replace: trim(replace) };
 }
 
 /** The rows at which `search` starts, by Knuth-Morris-Pratt, since a file can be one line many times over. */

@@ -1,10 +1,6 @@
-import type { Files } from '../../core/snapshot.js';
-import { attribute, type Claim } from './attribution.js';
+import { placeBlocks } from './attribution.js';
 import { readBlocks } from './blocks.js';
-import { elisionIn, startsIndented, whyFragment } from './fragments.js';
-import { textOf } from './lines.js';
-import { isSource } from './names.js';
-import { visibleLines } from './thinking.js';
+import { indentOf, visibleLines, withoutMargins } from './lines.js';
 
 /** Only this much of the end is read, so the cost of a call does not grow with the reply. */
 const tailLength = 8000;
@@ -58,31 +54,17 @@ export function withoutLoop(text: string): string {
   return text.slice(0, start + period + (midLine ? round.indexOf('\n') + 1 : 0));
 }
 
-/**
- * Whether every expected file has been given and closed, so that generation can stop. In doubt it is false.
- * With `existing`, a quotation from a file is told from a new version of it by content, and not only by wording.
- */
-export function hasWholeFiles(text: string, expected: string[], existing: Files = new Map()): boolean {
-  if (expected.length === 0 || !/```|~~~/.test(text)) return false;
-  const { blocks } = readBlocks(visibleLines(text), expected);
+/** Whether every expected file has been given and closed, so that generation can stop. In doubt it is false. */
+export function hasWholeFiles(text: string, expected: string[]): boolean {
+  const { blocks } = readBlocks(visibleLines(text), { known: new Set(expected), asked: expected[0] });
   if (blocks.at(-1)?.ending !== 'closed') return false;
-  const whole = attribute(blocks, expected, existing).filter((claim) => isWhole(claim, existing));
+  const whole = placeBlocks(blocks, { existing: new Map(), expected }).filter(({ block, path = '', stated }) => {
+    const [first] = withoutMargins(block.body);
+    if (!first || indentOf(first.text) || block.isEdit || block.ending !== 'closed') return false;
+    const intro = (block.lead.at(-1) ?? '').replace(path, '');
+    if (/\b(?:bug|problem|issue|wrong|currently|old|original|before|lines?|snippet|example)\b/i.test(intro))
+      return false;
+    return stated || intro === '' || /\b(?:here(?:'s| is)|below is|complete|full|whole)\b/i.test(intro);
+  });
   return expected.every((path) => whole.some((claim) => claim.path?.replace(/^\.\//, '') === path));
-}
-
-function isWhole({ block, path = '', stated }: Claim, existing: Files): boolean {
-  if (block.isEdit || block.tag === 'diff' || !['closed', 'likely'].includes(block.ending)) return false;
-  const text = textOf(block.body);
-  if (elisionIn(text) || (isSource(path) && startsIndented(text))) return false;
-  if (text.trim() === '') return path.endsWith('__init__.py');
-  if (whyFragment(path, text, existing.get(path) ?? '', () => false)) return false;
-  const intro = block.lead.at(-1) ?? '';
-  if (
-    /\b(?:bug|problem|issue|wrong|currently|old|original|before|lines?|snippet|example)\b/i.test(
-      intro.replace(path, ''),
-    )
-  )
-    return false;
-  if (stated) return true;
-  return isSource(path) && (intro === '' || /\b(?:here(?:'s| is)|below is|complete|full|whole)\b/i.test(intro));
 }

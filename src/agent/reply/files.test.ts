@@ -19,6 +19,8 @@ interface Options {
   expected?: string[];
   existing?: Record<string, string>;
   finish?: Reply['finish'];
+  drafts?: string[];
+  begun?: string;
 }
 
 /** Also holds every reply to two rules: its spans are true, and CRLF changes nothing. */
@@ -29,6 +31,8 @@ async function read(text: string, options: Options = {}): Promise<FilesRead> {
       {
         expected: options.expected ?? ['main.py'],
         existing: new Map(Object.entries(options.existing ?? {})),
+        drafts: new Set(options.drafts),
+        begun: options.begun,
         parses: async (_path, body) => body.split('(').length === body.split(')').length,
       },
     );
@@ -88,12 +92,21 @@ describe('names', () => {
   it.each(['', 'FILENAME\n', 'Here it is:\n'])('gives a block after %j to the expected file', (lead) =>
     gives(lead + fence(code), { 'main.py': code }),
   );
-  it('places an unnamed block by what it defines', () =>
-    gives(
-      fence(fixed),
-      { 'main.py': fixed },
-      { existing: { ...existing, 'b.py': 'def b(): 1\n' }, expected: ['b.py', 'main.py'] },
-    ));
+  it.each([
+    ['my notes.txt', 'my notes.txt'],
+    ['docs/Read Me.md', 'docs/Read Me.md'],
+    ['old scripts/run.sh', 'old scripts/run.sh'],
+    ['### `My Notes.txt`', 'My Notes.txt'],
+    ['**app/(shop)/[id]/page.js**', 'app/(shop)/[id]/page.js'],
+    ['**Helper File: calc.py**\nIt is imported by main.py.', 'calc.py'],
+    ['`deploy`', 'deploy'],
+  ])('takes %j for a new file', (label, path) =>
+    gives(`${label}\n${fence('#!/bin/sh\nx = 1\n', '')}`, { [path]: '#!/bin/sh\nx = 1\n' }, { expected: [] }),
+  );
+  it.each([fence(`main.py\n${code}`, 'bash'), fence(`main.py\n${code}`, ''), fence('main.py\n', 'bash') + fence(code)])(
+    'finds the name in %j',
+    (text) => gives(text, { 'main.py': code }, { existing }),
+  );
   it('does not guess among several', () => refuses(fence(code), /no file name/, { expected: ['a.py', 'b.py'] }));
   it.each(['../x', '/etc/x.py', '.git/hooks/x', 'C:\\x.py'])('refuses %s and says so', (path) =>
     refuses(`${path}\n${fence(code)}`, /^The path/),
@@ -122,6 +135,17 @@ describe('content', () => {
     'reads the document %#',
     (text) => gives(text, { 'manual.md': readme }, { expected: ['manual.md'] }),
   );
+  it.each([
+    ['a.yaml', `help: |\n  Run:\n  ${F}\n  x\n  ${F}\nport: 1\n`],
+    ['a.yaml', `help: |\n  ${F}sh\n  x\n  ${F}\nport: 1\n`],
+    ['a.txt', `Run:\n${F}\nx\n${F}\nThat is all.\n`],
+  ])('keeps the fences of %s', (path, body) =>
+    gives(`${path}\n${fence(body, '')}main.py\n${fence(code, '')}`, { [path]: body, 'main.py': code }),
+  );
+  it('refuses a text whose end is unclear', () =>
+    refuses(`a.txt\n${fence(`One\n${F}\ntwo\n`, '')}`, /four backticks/, { expected: [] }));
+  it('ignores a draft between [THINK] tags', () =>
+    gives(`[THINK]b.py\n${fence('x\n')}[/THINK]main.py\n${fence(code)}`, { 'main.py': code }));
   it('takes no apology for a document', () => refuses('Sorry, I cannot.', /manual\.md/, { expected: ['manual.md'] }));
   it('takes the last whole version', () =>
     gives(`main.py\n${fence('print(1)\n')}main.py\n${fence('print(2)\n')}`, { 'main.py': 'print(2)\n' }));
@@ -171,15 +195,31 @@ describe('content', () => {
 });
 
 describe('snippets', () => {
-  it.each([
-    old.replace('    return [1]', '    # ... rest unchanged'),
-    'def total(xs):\n    return sum(xs)\n',
-    '    return sum(xs)\n',
-    'import sys\ndef main():\n    print(load())\nif __name__ == "__main__":\n    main()\n',
-    '',
-  ])('never lets %j replace a file', (body) =>
-    refuses(`main.py\n${fence(body)}`, /main\.py.*whole file/, { existing }),
+  it.each(['', 'Here is the corrected `main.py`:\n', 'FILENAME\n'])(
+    'gives a block after %j to a draft alone',
+    async (lead) => {
+      await gives(lead + fence(fixed), { 'main.py': fixed }, { existing, drafts: ['main.py'] });
+      await refuses(lead + fence(fixed), /Put the path/, { existing });
+    },
   );
+  it('gives a begun block to its file', () =>
+    gives(fence(fixed), { 'main.py': fixed }, { existing, begun: 'main.py' }));
+  it('does not put one draft in the place of another', () =>
+    refuses(fence('def b(): 2\n'), /no file name/, {
+      existing: { ...existing, 'b.py': 'def b(): 1\n' },
+      drafts: ['main.py', 'b.py'],
+    }));
+  it.each([
+    [`Also add this to \`b.yaml\`:\n${fence('mode: add\n', 'yaml')}`, /not used for b\.yaml/],
+    [`And the helper:\n${fence('def b(): 2\n')}`, /no file name/],
+    [`main.py\n${fence('def load():\n    return [2]\n')}`, /second block for main\.py/],
+    ['--- a/b.yaml\n+++ b/b.yaml\n@@ -1 +1 @@\n-a: 1\n+a: 2\n', /diff or patch/],
+    ['DELETE c.yaml\n', /DELETE c\.yaml/],
+    ['DELETE b.yaml: a\n', /Nothing was deleted from b\.yaml/],
+  ])('tells of %j beside a whole file', async (rest, problem) => {
+    const result = await read(`main.py\n${fence(fixed)}\n${rest}`, { existing: { ...existing, 'b.yaml': 'a: 1\n' } });
+    expect([texts(result), result.problems]).toEqual([{ 'main.py': fixed }, [expect.stringMatching(problem)]]);
+  });
   it('passes over quoted code', () =>
     gives(
       `The bug in main.py:\n${fence('    return sum(xs) + 1\n')}main.py\n${fence(fixed)}I changed:\n${fence('def total(xs):\n    return sum(xs)\n')}`,
@@ -218,20 +258,117 @@ describe('edits', () => {
     `main.py\n${fix}`,
     `main.py\n${fence(fix)}`,
     fence(`main.py\n${fix}`),
-    fix,
-    edit('    return sum(xs) + 1  ', '    return sum(xs)'),
-    edit('return sum(xs) + 1', 'return sum(xs)'),
+    `main.py\n${edit('    return sum(xs) + 1  ', '    return sum(xs)')}`,
+    `main.py\n${edit('return sum(xs) + 1', 'return sum(xs)')}`,
+    `main.py\n${fence(fix.replace('<<<<<<<', '-------').replace('>>>>>>>', '+++++++'))}`,
   ])('applies %j', async (text) => {
     expect((await read(text, { existing })).files).toMatchObject([{ path: 'main.py', text: fixed, edited: true }]);
   });
   it('keeps line ends', () =>
     gives(
-      fix,
+      `main.py\n${fix}`,
       { 'main.py': fixed.replaceAll('\n', '\r\n') },
       { existing: { 'main.py': old.replaceAll('\n', '\r\n') } },
     ));
-  it('applies all or none', () => refuses(fix + edit('nope', 'x'), /edit 2.*not found/, { existing }));
-  it('refuses an ambiguous one', () => refuses(edit('a', 'b'), /more than one/, { existing: { 'main.py': 'a\na\n' } }));
+  it('takes an unnamed one for a draft alone', async () => {
+    await gives(fix, { 'main.py': fixed }, { existing, drafts: ['main.py'] });
+    await refuses(fix, /no file name/, { existing });
+  });
+  const manual = { existing: { 'a.rst': 'Tool\n\nLicense\n=======\nMIT\n' }, expected: [] };
+  it.each([
+    ['License\n=======\nMIT', 'License\n=======\nBSD', 'Tool\n\nLicense\n=======\nBSD\n'],
+    ['License\n=======', 'Terms', 'Tool\n\nTerms\nMIT\n'],
+    ['Tool', 'Tool\n\nAuthors\n=======', 'Tool\n\nAuthors\n=======\n\nLicense\n=======\nMIT\n'],
+  ])('tells the divider from an underline in %j', (search, replace, text) =>
+    gives(`a.rst\n${fence(edit(search, replace), '')}`, { 'a.rst': text }, manual),
+  );
+  it('does not fall back on an underline', () =>
+    refuses(`a.rst\n${edit('License\n=======\nGPL', 'License\n=======\nBSD')}`, /not found/, manual));
+  it('applies all or none', () => refuses(`main.py\n${fix}${edit('nope', 'x')}`, /edit 2.*not found/, { existing }));
+  it('refuses an ambiguous one', () =>
+    refuses(`main.py\n${edit('a', 'b')}`, /more than one/, { existing: { 'main.py': 'a\na\n' } }));
   it('refuses a cut one', () =>
-    refuses(`${fix}<<<<<<< SEARCH\nimport`, /cut off/, { existing, finish: 'length' }, true));
+    refuses(`main.py\n${fix}<<<<<<< SEARCH\nimport`, /cut off/, { existing, finish: 'length' }, true));
+});
+
+describe('deletions', () => {
+  const project = { existing: { ...existing, 'a: b (1).txt': 'x\n' }, expected: [] };
+  it.each(['DELETE a: b (1).txt', '- **DELETE** `a: b (1).txt` (unused)', fence('DELETE a: b (1).txt\n', '')])(
+    'reads %j',
+    async (text) => expect(await read(text, project)).toMatchObject({ deletions: ['a: b (1).txt'], problems: [] }),
+  );
+  it('reads what a file is to lose', async () => {
+    const { deletions, removals, problems } = await read(
+      `DELETE main.py: \`load()\`, total\n\nmain.py\n${fence(code)}`,
+      project,
+    );
+    expect([deletions, [...removals], problems]).toEqual([[], [['main.py', ['load', 'total']]], []]);
+  });
+  it('takes no route for a file', () => gives(`DELETE /notes/1\n\nmain.py\n${fence(code)}`, { 'main.py': code }));
+  it('does not follow a line that was cut short', async () =>
+    expect((await read('DELETE main.py', { ...project, finish: 'length' })).deletions).toEqual([]));
+});
+
+it("changes a file of the user's only by its exact name", () => {
+  const paths = [
+    'run.sh',
+    'scripts/run.sh',
+    'old scripts/run.sh',
+    'app/page.js',
+    'app/(shop)/page.js',
+    'page.js',
+    'README.md',
+    'docs/Read Me.md',
+    'notes.txt',
+    'my notes.txt',
+    'deploy',
+    '.gitignore',
+    'conf/limits.json',
+    'util.py',
+    'pkg/util.py',
+    'é [1].py',
+  ];
+  const path = fc.constantFrom(...paths);
+  const tag = fc.constantFrom('', 'python', 'bash', 'yaml', 'markdown', 'js');
+  const body = fc.constantFrom(
+    'mode: add\n',
+    '# Title\n\nText\n',
+    'def f():\n    return 2\n',
+    edit('def f():', 'def g():'),
+  );
+  const block = fc.tuple(body, tag).map(([text, language]) => fence(text, language));
+  const label = fc.constantFrom('%', '**%**', '### `%`', 'File: %', '1. %:', '`%` (updated)');
+  const sentence = fc.constantFrom(
+    'Also add this line to `%`:',
+    'Here is the new %:',
+    'Should I change %?',
+    'Which address?',
+  );
+  const piece = fc.oneof(
+    fc.tuple(label, path, block).map(([form, name, text]) => ({ name, text: `${form.replace('%', name)}\n${text}` })),
+    fc
+      .tuple(sentence, path, fc.option(block))
+      .map(([form, name, text]) => ({ name: '', text: `${form.replace('%', name)}\n${text ?? ''}` })),
+  );
+  let changed = 0;
+  return fc
+    .assert(
+      fc.asyncProperty(
+        fc.array(piece, { minLength: 1, maxLength: 5 }),
+        fc.subarray(paths),
+        path,
+        async (pieces, owned, asked) => {
+          const users = Object.fromEntries(owned.map((each) => [each, 'def f():\n    return 1\n']));
+          const result = await read(pieces.map(({ text }) => text).join('\n'), { existing: users, expected: [asked] });
+          const touched = [...result.files.map((file) => file.path), ...result.deletions].filter(
+            (each) => each in users,
+          );
+          expect(touched.filter((each) => !pieces.some(({ name }) => name === each))).toEqual([]);
+          expect(result.files.length + result.problems.length).toBeGreaterThan(0);
+          changed += touched.length;
+        },
+      ),
+      { seed: 16, numRuns: 1000 },
+    )
+    .then(() => expect(changed).toBeGreaterThan(200));
 });

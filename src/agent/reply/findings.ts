@@ -1,9 +1,8 @@
 import type { PartClaim } from '../../core/evidence.js';
 import type { Finding } from '../../core/result.js';
 import { readBlocks } from './blocks.js';
-import { indentOf, isBlank, type Line } from './lines.js';
+import { indentOf, isBlank, type Line, visibleLines } from './lines.js';
 import { baseName } from './names.js';
-import { visibleLines } from './thinking.js';
 
 const bullet = /^(?:[-*+•]|(?:#+ |\*\*)?\d{1,3}[.)])\s+/;
 const partLine =

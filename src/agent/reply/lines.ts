@@ -1,3 +1,5 @@
+import { visibleRanges } from '../../core/thinking.js';
+
 /** A line without its line end, and its offset in the reply. */
 export interface Line {
   text: string;
@@ -27,6 +29,16 @@ export function splitLines(text: string, offset = 0): Line[] {
     start += raw.length + 1;
     return line;
   });
+}
+
+/** The lines of a reply outside its reasoning. */
+export function visibleLines(text: string): Line[] {
+  return visibleRanges(text).flatMap(([start, end]) => splitLines(text.slice(start, end), start));
+}
+
+export function withoutMargins(lines: Line[]): Line[] {
+  const hasText = (line: Line): boolean => !isBlank(line);
+  return lines.slice(Math.max(0, lines.findIndex(hasText)), lines.findLastIndex(hasText) + 1);
 }
 
 export function isBlank(line: { text: string } | undefined): boolean {

@@ -57,6 +57,10 @@ export function isPlainTag(tag: string): boolean {
   return ['', 'text', 'txt', 'plain', 'plaintext', 'code', 'language'].includes(tag);
 }
 
+export function isShellTag(tag: string): boolean {
+  return ['bash', 'sh', 'shell', 'zsh', 'cmd', 'powershell', 'console', 'terminal', 'output'].includes(tag);
+}
+
 /** Whether a block with this fence tag can hold this file. */
 export function tagFits(tag: string, path: string): boolean {
   return isPlainTag(tag) || (known.get(extensionOf(path))?.includes(tag) ?? tag === baseName(path).toLowerCase());
@@ -71,59 +75,91 @@ export function isFileName(word: string): boolean {
 }
 
 function looksLikePath(word: string): boolean {
+  // Routers give folders and files names such as `(shop)`, `[id]` and `$slug`.
+  const plain = word.includes('/') ? word.replace(/[(){}$=,%&]/g, '') : word;
   return (
-    /^(?:[A-Za-z]:)?[\p{L}\p{N}_.@+~/\\[\]-]+$/u.test(word) && !productNames.test(word) && !/^www\.|[./]$/.test(word)
+    /^(?:[A-Za-z]:)?[\p{L}\p{M}\p{N}_.@+~/\\[\]-]+$/u.test(plain) &&
+    !productNames.test(word) &&
+    !/^www\.|[./]$/.test(word)
   );
 }
 
-/** Standing alone above a fence, a word needs less to be a name: any extension, or a folder. */
-function asName(word: string): string | undefined {
-  const plausible = looksLikePath(word) && /\.[a-z][a-z\d]*$|[/\\][\w.-]+$/.test(word) && /\p{L}/u.test(word);
-  return isFileName(word) || (plausible && !/^[A-Z]\w*\/[A-Z]\w*$/.test(word)) ? word : undefined;
-}
+export const shellCommand =
+  /^(?:[$>] |>>> |(?:python3?|pip3?|node|npm|npx|pytest|cd|mkdir|git|sudo|cat|bash|sh) (?![=(])|\.\/\w|Traceback |[├└])/;
 
-/** Takes off the marks around a word. Underscores stay, for `__init__.py`. */
-function bare(word: string): string {
-  const inner = word.replace(/^[`*"'“‘(<]+/, '').replace(/[`*"'”’)>:,;.!?]+$/, '');
-  return (/^\[(.*)\]$/.exec(inner)?.[1] ?? inner).replaceAll('\\_', '_').replace(/^`|`$/g, '');
-}
+/** What may stand around a name, outermost first. `quotes`: what it leaves is a path, whatever it looks like. */
+const decorations: { around: RegExp; quotes?: true; remark?: true }[] = [
+  { around: /^(?:#+ ?|[>*+•-] |[=-]{2,}|(?:step )?\d+[.):] |\p{Extended_Pictographic}\uFE0F?)(.+)/iu },
+  { around: /^(.+?)(?:[:：.]| ?[=#-]{2,})$/ },
+  { around: /^`([^`]+)`$/, quotes: true },
+  { around: /^\[(.+)\]\([^)]*\)$/ },
+  { around: /^(?:\[(.+)\]|\((.+)\)|<(.+)>|[*"'“‘](.+)[*"'”’]|__(.+)__)$/ },
+  {
+    around: /^(?:(?!(?:to|in|of|from) )\w+ ){0,2}(?:file(?: ?name| ?path)?|path|module)(?: \d+)? ?:(.+)/i,
+    quotes: true,
+  },
+  { around: /^(?:New|Updated|Fixed|Modified|Corrected|Revised|File)(?: file)?:? (.+)/ },
+  { around: /^(.+?)(?: \(.*\)$|: | [-–—] )/, remark: true },
+];
 
-/** The name on a line that is only a label, such as `### 1. **File: main.py** (updated)`. */
-export function labelName(line: string): string | undefined {
+/**
+ * The path on a line that is only a label, such as `### 1. **File: main.py** (updated)`. A path is never cut to its
+ * last word, and one of `known` is taken as it stands, whatever characters it holds.
+ */
+export function labelName(line: string, known?: ReadonlySet<string>): string | undefined {
   if (line.length > longestLabel) return undefined;
-  const label = line
-    .replace(/\]\([^)]*\)/, ']')
-    .replace(/\*\*|\p{Extended_Pictographic}\uFE0F?/gu, '')
-    .replace(/^[\s#>*=-]+/, '')
-    .replace(/^(?:step )?\d+[.):]\s+/i, '')
-    .replace(/^\[?(?:(?:new|updated|fixed|modified) )?(?:file ?name|file ?path|file|path)(?: \d+)?(?: ?: ?| )/i, '')
-    .trim();
-  const quoted = /^`([^`]+\.\w+)`:?$/.exec(label)?.[1];
-  if (quoted && /^[\w-]+\/[\w/-]* [\w ./-]+$/.test(quoted)) return quoted;
-  const [, word = '', rest = ''] = /^(\S+)(.*)$/.exec(label) ?? [];
-  if (rest.trim() === '' || /^ [-=#]+$/.test(rest)) return asName(bare(word.replace(/^([^[]*)\]$/, '$1')));
-  const remark = /^\s+(?:\(.*\):?$|[-–—] )/.test(rest) || word.endsWith(':');
-  return remark && isFileName(bare(word)) ? bare(word) : undefined;
+  let label = line.replaceAll('**', '').replaceAll('\\_', '_').trim();
+  let [quoted, remarked] = [false, false];
+  while (!known?.has(label.replace(/^\.\//, ''))) {
+    const decoration = decorations.find(({ around }) => around.test(label));
+    if (!decoration) return (remarked ? isFileName(label) : isNewPath(label, quoted, known)) ? label : undefined;
+    label = (decoration.around.exec(label) ?? []).slice(1).join('').trim();
+    quoted ||= decoration.quotes === true;
+    remarked ||= decoration.remark === true;
+  }
+  return remarked && !label.includes('.') && !isFileName(label) ? undefined : label;
+}
+
+/** Standing alone above a fence, a word needs little to be a name. Several words may be a short sentence. */
+function isNewPath(label: string, quoted: boolean, known?: ReadonlySet<string>): boolean {
+  const words = label.split(' ');
+  if (words.length === 1) {
+    const plausible = looksLikePath(label) && /\.[a-z][a-z\d]*$|[/\\][\w.-]+$/.test(label) && /\p{L}/u.test(label);
+    return isFileName(label) || (plausible && !/^[A-Z]\w*\/[A-Z]\w*$/.test(label));
+  }
+  if (words.length > 5 || shellCommand.test(label) || !isFileName(label.replace(/[ ()]/g, '_'))) return false;
+  if (words.slice(0, -1).some(isFileName)) return false;
+  const sentence = /^(?:\p{Lu}[^/]* |(?:and|in|for|the|then|to) )/u.test(label) && !/^\S*\//.test(label);
+  return quoted || !(sentence || known?.has(words.at(-1) ?? ''));
 }
 
 /** The name in a fence's tag: `main.py`, `python:main.py`, `python title="main.py"`. */
-export function tagName(info: string): string | undefined {
-  return info
-    .slice(0, longestLabel)
-    .split(/[\s={},]+|(?<=\w\w):/)
-    .map(bare)
-    .find((word) => word !== 'makefile' && asName(word));
+export function tagName(info: string, known?: ReadonlySet<string>): string | undefined {
+  const short = info.slice(0, longestLabel);
+  const [, quoted, plain] = /\b(?:title|file(?:name)?|name|path)=(?:["']([^"']+)|([^\s,}]+))/.exec(short) ?? [];
+  const afterLanguage = /^[\w+#]{2,}[: ](.+)/.exec(short)?.[1];
+  if (known?.has(short) && /\W/.test(short)) return short;
+  const name = labelName(
+    quoted ?? plain ?? afterLanguage ?? short,
+    quoted || plain || afterLanguage ? known : undefined,
+  );
+  return name === 'makefile' ? undefined : name;
 }
 
 /** The name in a comment that holds nothing else. */
-export function commentName(line: string): string | undefined {
+export function commentName(line: string, known?: ReadonlySet<string>): string | undefined {
   const inner = /^(?:#|\/\/|--|\/\*+|<!--|;)(?!!)(.*?)(?:\*\/|-->)?$/.exec(line.slice(0, longestLabel).trim())?.[1];
-  const name = inner === undefined ? undefined : labelName(inner);
-  return name && (isFileName(name) || name.includes('/')) ? name : undefined;
+  const name = inner === undefined ? undefined : labelName(inner, known);
+  if (!name) return undefined;
+  return isFileName(name) || (known?.has(name) ? /[./]/.test(name) : /^\S+\/\S+$/.test(name)) ? name : undefined;
 }
 
 /** The file names that a sentence mentions. */
 export function mentionedNames(line: string): string[] {
-  const words = line.slice(-longestLabel).split(/\s+/);
-  return [...new Set(words.map((word) => bare(word.replace(/['’]s$/, ''))).filter(isFileName))];
+  const words = line.slice(-longestLabel).match(/`[^`]+`|[^\s`]+/g) ?? [];
+  const names = words.flatMap((word) => {
+    if (word.startsWith('`')) return labelName(word) ?? [];
+    return word.replace(/^[*"'“‘(<]+|(?:['’]s)?[*"'”’)>:,;.!?]*$/g, '');
+  });
+  return [...new Set(names.filter((name) => name !== 'FILENAME' && isFileName(name.replaceAll(' ', '_'))))];
 }

@@ -1,8 +1,7 @@
 import { checkPath } from '../../project/paths.js';
 import { readBlocks } from './blocks.js';
-import { indentOf, type Line } from './lines.js';
+import { indentOf, type Line, visibleLines } from './lines.js';
 import { isFileName, isSourceTag } from './names.js';
-import { visibleLines } from './thinking.js';
 
 interface PlannedFile {
   path: string;

@@ -1,9 +1,8 @@
 import type { Reply } from '../../core/model.js';
-import type { Claim } from './attribution.js';
+import { type Claim, shareOf } from './attribution.js';
 import type { Block } from './blocks.js';
-import { applyEdits, type Edit, readEdits } from './edits.js';
-import { isQuotation, resembles, whyFragment } from './fragments.js';
-import { assemble, isBlank, type Span, textOf } from './lines.js';
+import { applyEdits, editForm, readEdits } from './edits.js';
+import { assemble, type Span, withoutMargins } from './lines.js';
 import { baseName, isSource } from './names.js';
 
 export interface ReadFile {
@@ -15,108 +14,90 @@ export interface ReadFile {
   spans: Span[];
 }
 
-/** `aside`: a piece of an explanation, which matters only if the reply has nothing else. `cut`: the reply ended in it. */
-export type Outcome = { kind: 'file'; file: ReadFile } | { kind: 'refused' | 'aside' | 'cut'; problem: string };
+/** `cut`: the reply ended in it. */
+export type Outcome = { file: ReadFile } | { problem: string; cut?: true };
 
 interface Setting {
   path: string;
   old: string | undefined;
   reply: Pick<Reply, 'text' | 'finish'>;
   parses(path: string, text: string): Promise<boolean>;
-  /** Whether another file of the reply defines this name. */
-  elsewhere(name: string): boolean;
 }
 
-/** Decides among all the blocks of one file: its last whole version, with the edits that follow it. */
-export async function settle(claims: Claim[], setting: Setting): Promise<Outcome> {
-  let whole: { file: ReadFile; stated: boolean } | undefined;
-  let failure: Outcome | undefined;
-  let editBlocks: Block[] = [];
-  for (const claim of claims) {
-    if (claim.block.isEdit) {
-      editBlocks.push(claim.block);
+export const patchLine = /^(?:@@ -\d.* @@|@@$|@@ .* @@$|\*\*\* (?:Begin Patch|Update File)|diff --git |\+\+\+ \S*\.\w)/;
+const elision = /^\s*(?:#|\/\/|\/\*|<!--) ?\(?(?:\.\.\.|…|(?:the )?rest of )/im;
+
+/**
+ * Decides among all the blocks of one file: its last whole version, with the edits that follow it.
+ * `unused` are the blocks that are neither that nor an earlier version of it.
+ */
+export async function settle(claims: Claim[], setting: Setting): Promise<Outcome & { unused: Block[] }> {
+  let whole: { file: ReadFile; block: Block } | undefined;
+  let failure: Outcome = cutShort(setting.path);
+  let edits: Block[] = [];
+  const unused: Block[] = [];
+  for (const { block, stated } of claims) {
+    if (block.isEdit) {
+      edits.push(block);
       continue;
     }
-    const outcome = await readWhole(claim, setting);
-    if (outcome.kind !== 'file') {
-      if (outcome.kind !== 'aside' || !failure) failure = outcome;
-    } else if (
-      (claim.stated || editBlocks.length === 0) &&
-      (!whole || supersedes(outcome.file, claim, whole, setting))
-    ) {
-      whole = { file: outcome.file, stated: claim.stated };
-      editBlocks = [];
+    if (whole && /\b(?:continued|part \d)\b/i.test(block.lead.at(-1) ?? '')) {
+      return { problem: `${setting.path} came in several parts, so it was not used. Send it in one block.`, unused };
+    }
+    const outcome = await readWhole(block, setting);
+    if ('problem' in outcome) {
+      failure = outcome;
+      if (whole && !outcome.cut) unused.push(block);
+      continue;
+    }
+    const [text, earlier = ''] = [outcome.file.text, whole?.file.text];
+    const revises = stated || shareOf(earlier, text) >= 0.5;
+    const isExcerpt =
+      text.length < earlier.length * (revises ? 0.5 : 1) || (elision.test(text) && !elision.test(earlier));
+    if (whole && isExcerpt) unused.push(block);
+    else {
+      if (whole && !revises) unused.push(whole.block);
+      whole = { file: outcome.file, block };
+      edits = [];
     }
   }
-  if (editBlocks.length > 0) return readEdited(editBlocks, whole?.file, setting);
-  return whole ? { kind: 'file', file: whole.file } : (failure ?? cutShort(setting.path));
-}
-
-/** A later block may be a new version, or only an excerpt or an example of use. */
-function supersedes(
-  file: ReadFile,
-  claim: Claim,
-  earlier: { file: ReadFile; stated: boolean },
-  setting: Setting,
-): boolean {
-  const before = earlier.file.text;
-  if (claim.stated && !earlier.stated) return true;
-  if (whyFragment(file.path, file.text, before, setting.elsewhere)) return false;
-  return claim.stated || resembles(file.text, before) || (!earlier.stated && file.text.length >= before.length);
+  if (edits.length > 0) return { ...readEdited(edits, whole?.file, setting), unused };
+  return { ...(whole ? { file: whole.file } : failure), unused };
 }
 
 function cutShort(path: string): Outcome {
-  return { kind: 'cut', problem: `The reply was cut off in the middle of ${path}. Send that file again, whole.` };
+  return { cut: true, problem: `The reply was cut off in the middle of ${path}. Send that file again, whole.` };
 }
 
-async function readWhole({ block, stated }: Claim, { path, old, reply, parses, elsewhere }: Setting): Promise<Outcome> {
-  const refuse = (why: string, kind: 'refused' | 'aside' = 'refused'): Outcome => ({
-    kind,
-    problem: `The block for ${path} ${why}, so it was not used. Send the whole file.`,
+async function readWhole({ tag, body, ending, name }: Block, { path, reply, parses }: Setting): Promise<Outcome> {
+  const refuse = (why: string, cure = ''): Outcome => ({
+    problem: `The block for ${path} ${why}, so it was not used. Send the whole file${cure}.`,
   });
-  const endsReply = block.ending === 'open' || block.ending === 'in-string';
-  if (endsReply && reply.finish !== 'stop')
+  if ((ending === 'open' || ending === 'in-string') && reply.finish !== 'stop') {
     return reply.finish === 'refused' ? refuse('is unfinished') : cutShort(path);
-  if (block.tag === 'diff' && !/\.(?:diff|patch)$/.test(path)) return refuse('is a diff');
-  const unclosed = block.ending === 'open' || block.ending === 'interrupted';
-  const last = block.body.findLastIndex((line) => !isBlank(line));
-  const body = unclosed && block.body[last]?.text.startsWith('<INFO>') ? block.body.slice(0, last) : block.body;
-  const rows = body
-    .slice(
-      Math.max(
-        0,
-        body.findIndex((line) => !isBlank(line)),
-      ),
-    )
-    .map((line) => ({ ...line, end: '\n' }));
-  const { text, spans } = assemble(rows, reply.text);
-  if (text === '' && (unclosed || !stated || (isSource(path) && baseName(path) !== '__init__.py'))) {
-    return refuse('is empty', stated ? 'refused' : 'aside');
   }
-  const why = old === undefined ? undefined : whyFragment(path, text, old, elsewhere);
-  if (why) return refuse(why, isQuotation(text, old ?? '') ? 'aside' : 'refused');
+  if (ending === 'unclear') return refuse('may end at either of two fences', ', fenced with four backticks');
+  const lines = withoutMargins(body);
+  const isPatch = tag === 'diff' || lines.slice(0, 4).some(({ text }) => patchLine.test(text));
+  if (isPatch && !/\.(?:diff|patch)$/.test(path)) return refuse('is a diff');
+  const unclosed = ending === 'open' || ending === 'interrupted';
+  if (unclosed && /^\W*<INFO>/.test(lines.at(-1)?.text ?? '')) lines.pop();
+  const { text, spans } = assemble(
+    lines.map((line) => ({ ...line, end: '\n' })),
+    reply.text,
+  );
+  if (text === '' && (unclosed || !name || (isSource(path) && baseName(path) !== '__init__.py')))
+    return refuse('is empty');
   if (unclosed && !(await parses(path, text))) return refuse('has no closing fence and does not parse');
-  return { kind: 'file', file: { path, text, edited: false, spans } };
+  return { file: { path, text, edited: false, spans } };
 }
 
 function readEdited(blocks: Block[], whole: ReadFile | undefined, { path, old, reply }: Setting): Outcome {
-  const edits = new Map<string, Edit>();
-  for (const block of blocks) {
-    const read = readEdits(block.body);
-    if (block.ending === 'open' && reply.finish !== 'stop') return cutShort(path);
-    if (!read) {
-      const markers = '<<<<<<< SEARCH, ======= and >>>>>>> REPLACE';
-      return {
-        kind: 'refused',
-        problem: `No edit to ${path} was applied: each needs the lines ${markers}, in that order.`,
-      };
-    }
-    // An edit that is given twice is meant once.
-    for (const edit of read) edits.set(JSON.stringify([textOf(edit.search), textOf(edit.replace)]), edit);
-  }
-  const result = applyEdits(path, whole?.text ?? old, [...edits.values()], reply.text);
-  if (!('problem' in result)) return { kind: 'file', file: { path, edited: true, ...result } };
+  if (blocks.at(-1)?.ending === 'open' && reply.finish !== 'stop') return cutShort(path);
+  const edits = readEdits(blocks.flatMap(({ body }) => body));
+  if (!edits) return { problem: `No edit to ${path} was applied: each needs ${editForm}.` };
+  const result = applyEdits(path, whole?.text ?? old, edits, reply.text);
+  if (!('problem' in result)) return { file: { path, edited: true, ...result } };
   // After a whole file, an edit that fits the old one only illustrates what was changed.
-  const illustrates = whole && !('problem' in applyEdits(path, old, [...edits.values()], reply.text));
-  return illustrates ? { kind: 'file', file: whole } : { kind: 'refused', problem: result.problem };
+  return whole && !('problem' in applyEdits(path, old, edits, reply.text)) ? { file: whole } : result;
 }

@@ -2,7 +2,7 @@ import { isTestPath } from '../../agent/context/map.js';
 import type { Reader } from '../../agent/converse.js';
 import type { Memory } from '../../agent/dialogue.js';
 import { readBlocks } from '../../agent/reply/blocks.js';
-import { visibleLines } from '../../agent/reply/thinking.js';
+import { visibleLines } from '../../agent/reply/lines.js';
 import type { Origin } from '../../core/events.js';
 import type { Context } from '../context.js';
 import type { State } from '../state.js';
