@@ -91,10 +91,12 @@ function fencedBlock(lines: Line[], at: number, fence: Fence, lead: string[], { 
   const isEdit = search === 0 || (search > 0 && (first.trim() === '' || (onFirstLine ?? comment) !== undefined));
   const adjacent = inTag ?? labelName(lead.at(-1) ?? '', known);
   const label = inTag ?? labelIn(lead, known) ?? scriptName(lead, first);
+  const rest = lines.slice(at + 2, at + 32);
+  const fenced = rest.findIndex(({ text }) => fenceOf(text));
   // A first line such as `main.py` could also be a command, or a line of .gitignore.
   const heads = (path: string): boolean =>
     isPlainTag(tag) || isShellTag(tag)
-      ? isSource(path) && looksLikeCode(lines.slice(at + 2, at + 12))
+      ? isSource(path) && looksLikeCode(rest.slice(0, fenced < 0 ? undefined : fenced))
       : tagFits(tag, path);
   const inBody = onFirstLine && (isEdit || ((adjacent ?? onFirstLine) === onFirstLine && heads(onFirstLine)));
   // The nearest statement of the name wins.

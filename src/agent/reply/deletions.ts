@@ -21,7 +21,7 @@ export function readDeletions(lines: string[], existing: Files): Deletions {
   for (const order of lines.flatMap((line) => deletionIn(line.slice(0, 4000))?.replaceAll('`', '') ?? [])) {
     const text = order.replace(/^\.\//, '');
     // A path may hold a colon or a dash itself, so the longest that exists is meant.
-    const ends = [...text.matchAll(/:| [-–—] | \(.*\)\.?$|\.?$/g)].map(({ index }) => index);
+    const ends = [...text.matchAll(/:| [-–—] | \([^(]*\)\.?$|\.?$/g)].map(({ index }) => index);
     const path = ends.map((end) => text.slice(0, end)).findLast((each) => existing.has(each));
     const listed = /^(?::| [-–—] )(.*)/.exec(text.slice(path?.length))?.[1];
     const names = (listed ?? '')

@@ -31,7 +31,12 @@ export function codeReader({
     async read(reply) {
       const lacking = (): string[] => expected.filter((path) => !existing.has(path) && !kept.has(path));
       const wanted = lacking().length > 0 ? lacking() : expected;
-      const found = await readFiles(reply, { existing: new Map([...existing, ...kept]), expected: wanted, parses });
+      const found = await readFiles(reply, {
+        existing: new Map([...existing, ...kept]),
+        expected: wanted,
+        drafts: new Set(existing.keys()),
+        parses,
+      });
       const problems = [...found.problems];
       const refusals: string[] = [];
       for (const { path, text, edited, spans } of found.files) {
