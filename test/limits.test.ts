@@ -125,7 +125,7 @@ test("a server's answer without an end is given up for good", async () => {
   const model = await open(`http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`);
   await expect(model.complete(request)).rejects.toMatchObject({
     kind: 'provider',
-    message: expect.stringContaining('more than 256 MiB'),
+    message: expect.stringContaining('more than 8 MiB'),
   });
 });
 

@@ -65,15 +65,9 @@ function parseSpec(spec: string): [Provider, string] {
   const provider = providers.find((known) => known === prefix);
   const forms = `A model is written PROVIDER:NAME, and the providers are ${providers.join(', ')}.`;
   if (provider === undefined) {
-    throw rest.length === 0
-      ? new SurefootError('usage', `The model "${spec}" names no provider.`, { hint: forms })
-      : new SurefootError(
-          'usage',
-          `Unknown provider "${prefix}" in "${spec}". ${didYouMean(prefix.toLowerCase(), providers)}`,
-          {
-            hint: forms,
-          },
-        );
+    const unknown = `Unknown provider "${prefix}" in "${spec}". ${didYouMean(prefix.toLowerCase(), providers)}`;
+    const message = rest.length === 0 ? `The model "${spec}" names no provider.` : unknown;
+    throw new SurefootError('usage', message, { hint: forms });
   }
   if (name === '' && provider !== 'local') {
     throw new SurefootError('usage', `"${spec}" names no model.`, { hint: `Write it as ${provider}:NAME.` });

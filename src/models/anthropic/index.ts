@@ -1,40 +1,11 @@
-import { SurefootError } from '../../core/error.js';
+import Anthropic from '@anthropic-ai/sdk';
 import { type Message, type Model, textOf } from '../../core/model.js';
-import { didYouMean } from '../../core/nearest.js';
-import type { Counts, Piece } from '../served/collect.js';
+import { type Counts, finishFor, type Piece } from '../served/collect.js';
 import type { Endpoint, ServedOptions } from '../served/endpoint.js';
+import { anthropicEndpoint, requireListed } from '../served/endpoint.js';
 import { contentOf, greet, inquire } from '../served/http.js';
 import { servedModel } from '../served/model.js';
-import { listing } from '../served/prices.js';
-import { profileFrom } from '../served/profile.js';
-import { anthropicEndpoint } from './endpoint.js';
-
-export interface AnthropicModel {
-  id: string;
-  lifecycle?: string;
-  max_input_tokens?: number | null;
-  max_tokens?: number | null;
-}
-
-interface WireUsage {
-  input_tokens?: number | null;
-  output_tokens?: number;
-  cache_creation_input_tokens?: number | null;
-  cache_read_input_tokens?: number | null;
-}
-
-interface StreamEvent {
-  type?: string;
-  message?: { usage?: WireUsage };
-  delta?: { text?: string; thinking?: string; stop_reason?: string | null };
-  usage?: WireUsage;
-}
-
-const finishes: Record<string, Piece['finish']> = {
-  max_tokens: 'length',
-  model_context_window_exceeded: 'length',
-  refusal: 'refused',
-};
+import { listing, profileFrom } from '../served/profile.js';
 
 export async function openAnthropic(options: ServedOptions): Promise<Model> {
   const { name } = options;
@@ -54,29 +25,28 @@ export async function openAnthropic(options: ServedOptions): Promise<Model> {
     tariff: listed.tariff,
     optional: { caching: /cache_control/i },
     // This version of the API takes no temperature and no seed.
-    prepare: ({ messages, maxTokens }, uses) => ({
-      path: '/v1/messages',
-      framing: 'events',
-      body: { model: name, max_tokens: maxTokens, stream: true, ...promptOf(messages, uses('caching')) },
-    }),
-    read: readEvent,
+    prepare: ({ messages, maxTokens }, uses) =>
+      async function* (transport) {
+        const body = { model: name, max_tokens: maxTokens, stream: true, ...promptOf(messages, uses('caching')) };
+        const client = new Anthropic({ ...transport, streamIdleTimeout: null });
+        // Not `messages.create`, which prints a warning over the display at each call to a deprecated model.
+        const events = await client.post<AsyncIterable<Anthropic.RawMessageStreamEvent>>('/v1/messages', {
+          body,
+          stream: true,
+        });
+        for await (const event of events) yield readEvent(event);
+      },
   });
 }
 
-async function describe(endpoint: Endpoint, options: ServedOptions): Promise<AnthropicModel | undefined> {
+async function describe(endpoint: Endpoint, options: ServedOptions): Promise<Anthropic.ModelInfo | undefined> {
   const { name, signal } = options;
   const answer = await greet(endpoint, `/v1/models/${encodeURIComponent(name)}`, options);
-  if (answer.status !== 404) return contentOf<AnthropicModel>(answer);
+  if (answer.status !== 404) return contentOf<Anthropic.ModelInfo>(answer);
   // A gateway may lack these routes altogether, so only a list without the name shows that it is wrong.
-  const list = await inquire<{ data?: AnthropicModel[] }>(endpoint, '/v1/models?limit=1000', signal);
-  const models = list?.data ?? [];
-  const model = models.find(({ id }) => id === name);
-  if (model !== undefined || models.length === 0) return model;
-  const hint = didYouMean(
-    name,
-    models.map(({ id }) => id),
-  );
-  throw new SurefootError('usage', `${endpoint.label} has no model "${name}".`, { hint });
+  const list = await inquire<{ data?: Anthropic.ModelInfo[] }>(endpoint, '/v1/models?limit=1000', signal);
+  requireListed(endpoint, name, list?.data ?? []);
+  return list?.data?.find(({ id }) => id === name);
 }
 
 /** Two cache marks: after the system prompt, which calls share, and at the end, where the next turn takes up. */
@@ -94,18 +64,19 @@ function promptOf(messages: Message[], caching: boolean): object {
   };
 }
 
-function readEvent({ type, message, delta, usage }: StreamEvent): Piece {
-  return {
-    text: delta?.text,
-    reasoning: delta?.thinking,
-    finish: finishes[delta?.stop_reason ?? ''],
-    closed: type === 'message_stop' || Boolean(delta?.stop_reason),
-    // The output count at the start of a message is only a placeholder.
-    counts: { ...promptCounts(message?.usage ?? usage), completion: usage?.output_tokens },
-  };
+function readEvent(event: Anthropic.RawMessageStreamEvent): Piece {
+  // The output count at the start of a message is only a placeholder.
+  if (event.type === 'message_start') return { counts: promptCounts(event.message.usage) };
+  if (event.type === 'message_delta') {
+    const counts = { ...promptCounts(event.usage), completion: event.usage?.output_tokens };
+    return { finish: finishFor(event.delta.stop_reason), counts };
+  }
+  if (event.type !== 'content_block_delta') return {};
+  if (event.delta.type === 'thinking_delta') return { reasoning: event.delta.thinking };
+  return event.delta.type === 'text_delta' ? { text: event.delta.text } : {};
 }
 
-function promptCounts(usage: WireUsage | undefined): Counts {
+function promptCounts(usage: Anthropic.Usage | Anthropic.MessageDeltaUsage | undefined): Counts {
   if (typeof usage?.input_tokens !== 'number') return {};
   const cacheRead = usage.cache_read_input_tokens ?? 0;
   const cacheWrite = usage.cache_creation_input_tokens ?? 0;

@@ -1,10 +1,8 @@
 import fc from 'fast-check';
 import type { Token as TokenId } from 'node-llama-cpp';
 import { expect, test } from 'vitest';
-import { decode, type Step } from './decode.js';
+import { decode, promptLookup, type Step, sample } from './decode.js';
 import type { Candidate, LogitReader } from './logits.js';
-import { promptLookup } from './lookup.js';
-import { sample } from './sample.js';
 
 const candidate = (id: number, probability: number): Candidate => ({
   id: id as TokenId,

@@ -2,8 +2,7 @@ import { basename } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { type Repo, startHub } from '../../../test/support/local-hub.js';
 import { tinyLlama } from '../../../test/support/local-safetensors.js';
-import { chooseDefault, defaultFor, fallback, obtainDefault } from './default.js';
-import { obtain } from './obtain.js';
+import { chooseDefault, defaultFor, fallback, obtain, obtainDefault } from './obtain.js';
 
 function hubWith(answer: Repo | number): ReturnType<typeof startHub> {
   const defaults = [0, 2 ** 40].map((memory) => [defaultFor(memory).split(':')[0], answer]);

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { mkdir, open, rename, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { SurefootError } from '../../core/error.js';
-import { type FetchOptions, progressOf } from './fetching.js';
+import type { Progress } from '../../core/model.js';
 import { fetchFromHub, fileUrl, type HubFile } from './hub.js';
 
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? 0;
@@ -76,4 +77,49 @@ async function sha256Of(path: string, file: HubFile, options: FetchOptions): Pro
     report(done);
   }
   return hash.digest('hex');
+}
+
+export interface FetchOptions {
+  signal?: AbortSignal;
+  onProgress?: (progress: Progress) => void;
+}
+
+/** Reports a count of bytes about a thousand times at most, and always its end. */
+export function progressOf(label: string, total: number, { onProgress }: FetchOptions): (done: number) => void {
+  let lastStep = -1;
+  return (done) => {
+    const step = Math.floor((done / total) * 1000);
+    if (step !== lastStep) onProgress?.({ type: 'progress', label, done, total });
+    lastStep = step;
+  };
+}
+
+const staleMs = 20_000;
+
+/** Runs `work` while no other process works in `dir`. A killed process's lock goes stale by itself. */
+export async function withLock<T>(
+  dir: string,
+  options: FetchOptions,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const { lock } = await import('proper-lockfile');
+  await mkdir(dir, { recursive: true });
+  const lost = new AbortController();
+  const onCompromised = (cause: Error): void =>
+    lost.abort(new SurefootError('setup', `Another process took over ${dir}.`, { hint: 'Run it again.', cause }));
+  for (let attempt = 0; ; attempt++) {
+    options.signal?.throwIfAborted();
+    const release = await lock(dir, { stale: staleMs, onCompromised }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'ELOCKED') throw error;
+    });
+    if (release) {
+      try {
+        return await work(options.signal ? AbortSignal.any([options.signal, lost.signal]) : lost.signal);
+      } finally {
+        if (!lost.signal.aborted) await release();
+      }
+    }
+    if (attempt === 0) options.onProgress?.({ type: 'notice', message: `Waiting for another process to fill ${dir}.` });
+    await sleep(200);
+  }
 }

@@ -1,8 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { startHub } from '../../../test/support/local-hub.js';
-import { threadsFor } from './engine.js';
+import { profileOf, threadsFor } from './engine.js';
 import { describeLocalModel, openLocalModel } from './index.js';
-import { profileOf } from './load.js';
 
 vi.mock('node-llama-cpp', () => {
   throw new Error('not installed');

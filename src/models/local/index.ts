@@ -1,12 +1,10 @@
 import { messageOf } from '../../core/error.js';
 import type { Model } from '../../core/model.js';
-import { chooseDefault, fallback, fallbackNotice, obtainDefault } from './default.js';
-import { startEngine } from './engine.js';
-import type { FetchOptions } from './fetching.js';
-import { loadSequence, profileOf } from './load.js';
+import type { FetchOptions } from './download.js';
+import { loadSequence, profileOf, startEngine } from './engine.js';
 import { modelOver } from './model.js';
 import { parseName } from './name.js';
-import { findOnDisk, obtain } from './obtain.js';
+import { chooseDefault, fallback, fallbackNotice, findOnDisk, obtain, obtainDefault } from './obtain.js';
 
 interface LocalOptions extends FetchOptions {
   modelsDir: string;

@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { testModelsDir as modelsDir, testModel } from '../../../test/support/local-model.js';
 import type { Message, Model, ModelRequest } from '../../core/model.js';
-import { startEngine } from './engine.js';
+import { loadSequence, startEngine } from './engine.js';
 import { describeLocalModel, openLocalModel } from './index.js';
-import { loadSequence } from './load.js';
 import { obtain } from './obtain.js';
 import { prompterFor } from './prompt.js';
 

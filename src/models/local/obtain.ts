@@ -1,12 +1,11 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { totalmem } from 'node:os';
 import { basename, join, sep } from 'node:path';
 import { SurefootError } from '../../core/error.js';
 import { didYouMean } from '../../core/nearest.js';
-import { download } from './download.js';
-import type { FetchOptions } from './fetching.js';
-import { type HubFile, listHubFiles } from './hub.js';
-import { withLock } from './lock.js';
+import { download, type FetchOptions, withLock } from './download.js';
+import { type HubFile, isRefusal, listHubFiles } from './hub.js';
 import { chooseFiles, entryFiles, type HubName, parseName } from './name.js';
 
 /** The model's file if it is whole on disk. Unfinished files end in `.part`, so they are never found. */
@@ -80,4 +79,44 @@ async function fetchSafetensors(name: HubName, files: HubFile[], dir: string, op
   await importModel(recipe, shards, target, options);
   await rm(source, { recursive: true });
   return target;
+}
+
+const small = 'unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M';
+const large = 'unsloth/Qwen3-Coder-30B-A3B-Instruct-GGUF:Q4_K_M';
+export const fallback = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
+
+const markerIn = (modelsDir: string): string => join(modelsDir, 'default-refused');
+
+/** The large model takes 18.6 GB. A 32 GB machine reports a little under 32 GiB. */
+export function defaultFor(memoryBytes: number): string {
+  return memoryBytes >= 30 * 2 ** 30 ? large : small;
+}
+
+/** The model to use when none is named. It needs no network. */
+export function chooseDefault(modelsDir: string): string {
+  const preferred = defaultFor(Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY));
+  return existsSync(markerIn(modelsDir)) && !findOnDisk(preferred, modelsDir) ? fallback : preferred;
+}
+
+export function fallbackNotice(modelsDir: string): string {
+  return (
+    `The model hub refused the default model, so Surefoot uses ${fallback}, which suits only very small programs. ` +
+    'For a better one, pass --model local:<hub name or .gguf path>, ollama:<name>, openai:<name> or anthropic:<name>. ' +
+    `To try the default again, delete ${markerIn(modelsDir)}.`
+  );
+}
+
+export async function obtainDefault(modelsDir: string, options: FetchOptions): Promise<{ name: string; path: string }> {
+  const name = chooseDefault(modelsDir);
+  if (name !== fallback) {
+    try {
+      return { name, path: await obtain(name, modelsDir, options) };
+    } catch (error) {
+      if (!isRefusal(error)) throw error;
+      await mkdir(modelsDir, { recursive: true });
+      await writeFile(markerIn(modelsDir), `${name}\n`);
+    }
+  }
+  options.onProgress?.({ type: 'notice', message: fallbackNotice(modelsDir) });
+  return { name: fallback, path: await obtain(fallback, modelsDir, options) };
 }

@@ -2,7 +2,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { startOllamaServer } from '../../../test/support/ollama-server.js';
 import type { ModelRequest } from '../../core/model.js';
 import { type ModelChoice, openModel } from '../open.js';
-import { ollamaEndpoint } from './endpoint.js';
+import { ollamaEndpoint } from '../served/endpoint.js';
 
 type Start = Parameters<typeof startOllamaServer>;
 

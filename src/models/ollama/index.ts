@@ -1,23 +1,13 @@
+import { type ChatResponse, Ollama } from 'ollama/browser';
 import { isError, SurefootError } from '../../core/error.js';
-import type { CallOptions, Model, ModelRequest, Reply } from '../../core/model.js';
-import type { Piece } from '../served/collect.js';
+import { type CallOptions, type Model, type ModelRequest, type Reply, textOf } from '../../core/model.js';
+import { finishFor, type Piece } from '../served/collect.js';
 import type { ServedOptions } from '../served/endpoint.js';
+import { ollamaEndpoint } from '../served/endpoint.js';
 import { estimatePrompt } from '../served/estimate.js';
 import { servedModel } from '../served/model.js';
-import { free, unknownPrice } from '../served/prices.js';
-import { carefulWindow, profileFrom } from '../served/profile.js';
-import type { Entry } from '../served/tokens.js';
+import { carefulWindow, free, profileFrom, unknownPrice } from '../served/profile.js';
 import { discover, type OllamaModel } from './discover.js';
-import { ollamaEndpoint } from './endpoint.js';
-
-interface Chunk {
-  message?: { content?: string; thinking?: string };
-  logprobs?: Entry[] | null;
-  done?: boolean;
-  done_reason?: string;
-  prompt_eval_count?: number;
-  eval_count?: number;
-}
 
 /** A model's full window can take more memory than its weights, so a run stays within this unless told otherwise. */
 const usualWindow = 32_768;
@@ -43,21 +33,20 @@ export async function openOllama(options: ServedOptions): Promise<Model> {
     profile,
     tariff: found.cloud ? unknownPrice : free,
     optional: { logprobs: /logprobs/i, noThinking: /\bthink/i },
-    prepare: ({ messages, temperature, seed, maxTokens }, uses) => ({
-      path: '/api/chat',
-      framing: 'lines',
-      body: {
-        model: name,
-        messages,
-        stream: true,
-        truncate: false,
-        shift: false,
-        options: { temperature, seed, num_predict: maxTokens, num_ctx: numCtx },
-        ...(found.thinks && uses('noThinking') && { think: false }),
-        ...(profile.logprobs && uses('logprobs') && { logprobs: true, top_logprobs: 5 }),
+    prepare: ({ messages, temperature, seed, maxTokens }, uses) =>
+      async function* ({ baseURL, fetch }) {
+        const body = {
+          model: name,
+          messages: messages.map((message) => ({ role: message.role, content: textOf(message) })),
+          truncate: false,
+          shift: false,
+          options: { temperature, seed, num_predict: maxTokens, num_ctx: numCtx },
+          ...(found.thinks && uses('noThinking') && { think: false }),
+          ...(profile.logprobs && uses('logprobs') && { logprobs: true, top_logprobs: 5 }),
+        };
+        const chunks = await new Ollama({ host: baseURL, fetch }).chat({ ...body, stream: true });
+        for await (const chunk of chunks) yield readChunk(chunk);
       },
-    }),
-    read: readChunk,
   });
 
   async function complete(request: ModelRequest, callOptions?: CallOptions): Promise<Reply> {
@@ -87,26 +76,20 @@ export async function openOllama(options: ServedOptions): Promise<Model> {
 function windowFor(found: OllamaModel, { name, env, window }: ServedOptions): number {
   const { longestWindow, ownWindow, loadedWindow = 0, cloud } = found;
   if (window !== undefined && longestWindow !== undefined && window > longestWindow) {
-    throw new SurefootError(
-      'usage',
-      `The window is set to ${window}, but ${name} holds ${longestWindow} tokens at most.`,
-      {
-        hint: 'Lower the setting "window", or leave it out.',
-      },
-    );
+    const message = `The window is set to ${window}, but ${name} holds ${longestWindow} tokens at most.`;
+    throw new SurefootError('usage', message, { hint: 'Lower the setting "window", or leave it out.' });
   }
   const longest = longestWindow ?? carefulWindow;
   const wanted = ownWindow ?? (Number(env.OLLAMA_CONTEXT_LENGTH) || Math.max(usualWindow, loadedWindow));
   return window ?? (cloud ? longest : Math.min(wanted, longest));
 }
 
-function readChunk(chunk: Chunk): Piece {
+function readChunk(chunk: ChatResponse): Piece {
   return {
     text: chunk.message?.content ?? '',
     reasoning: chunk.message?.thinking ?? '',
     entries: chunk.logprobs ?? [],
-    finish: chunk.done_reason === 'length' ? 'length' : undefined,
-    closed: chunk.done,
+    finish: finishFor(chunk.done_reason),
     counts: { prompt: chunk.prompt_eval_count, completion: chunk.eval_count },
   };
 }

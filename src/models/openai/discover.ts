@@ -1,9 +1,6 @@
-import { SurefootError } from '../../core/error.js';
-import { didYouMean } from '../../core/nearest.js';
-import { type Endpoint, isLoopback, type ServedOptions, withPath } from '../served/endpoint.js';
+import { type Endpoint, isLoopback, requireListed, type ServedOptions, withPath } from '../served/endpoint.js';
 import { contentOf, greet, inquire } from '../served/http.js';
-import { free, listing, providerAt, type Tariff, unknownPrice } from '../served/prices.js';
-import { type Facts, positive } from '../served/profile.js';
+import { type Facts, free, listing, positive, providerAt, type Tariff, unknownPrice } from '../served/profile.js';
 
 export interface Server extends Facts {
   kind: 'openai' | 'llama-server' | 'vllm' | 'lm-studio' | 'openrouter' | 'ollama' | 'other';
@@ -48,28 +45,20 @@ export async function discover(endpoint: Endpoint, options: ServedOptions): Prom
   const host = endpoint.url.hostname;
   const listed = models.find(({ id }) => id === name);
   const ownTariff = isLoopback(endpoint.url) ? free : unknownPrice;
-  const mustBeListed = (model: ListedModel | undefined): void => {
-    if (model !== undefined || models.length === 0) return;
-    const hint = didYouMean(
-      name,
-      models.map(({ id }) => id),
-    );
-    throw new SurefootError('usage', `${endpoint.label} has no model "${name}".`, { hint });
-  };
 
   if (host === 'api.openai.com') {
-    mustBeListed(listed);
+    requireListed(endpoint, name, models);
     return { kind: 'openai', ...listing(name, 'openai') };
   }
   if (host === 'openrouter.ai' || models[0]?.top_provider) {
     // Its list is public, so it says nothing of the key. A suffix such as `:nitro` picks a route, not a model.
     await greet(endpoint, '/key', options);
     const model = listed ?? models.find(({ id }) => id === name.split(':')[0]);
-    if (!name.startsWith('@')) mustBeListed(model);
+    if (!model && !name.startsWith('@')) requireListed(endpoint, name, models);
     return openRouter(name, model);
   }
   if (models[0]?.owned_by === 'vllm') {
-    mustBeListed(listed);
+    requireListed(endpoint, name, models);
     return { kind: 'vllm', window: listed?.max_model_len, tariff: ownTariff };
   }
   if (listed?.owned_by === 'library' || models[0]?.owned_by === 'library') {

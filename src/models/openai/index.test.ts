@@ -2,7 +2,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { type Respond, type ServerOptions, startOpenAiServer } from '../../../test/support/openai-server.js';
 import type { ModelRequest, Progress } from '../../core/model.js';
 import { openModel } from '../open.js';
-import { openAiEndpoint, openRouterUrl } from './endpoint.js';
+import { openAiEndpoint, openRouterUrl } from '../served/endpoint.js';
 
 const request: ModelRequest = { messages: [{ role: 'user', content: 'Hi' }], temperature: 0.2, maxTokens: 99, seed: 1 };
 
@@ -69,7 +69,11 @@ describe('refused parameters', () => {
 describe('odd replies', () => {
   it.each([
     [{ chunks: [{ novel: 1 }, { choices: [{ delta: { content: null }, finish_reason: 'length' }] }] }, '', 'length'],
-    [{ chunks: [{ choices: [{ delta: { content: 'hi' } }] }, '[DONE]'], fault: 'stall' as const }, 'hi', 'stop'],
+    [
+      { chunks: [{ choices: [{ delta: { content: 'hi' }, finish_reason: 'eos' }] }], fault: 'drop' as const },
+      'hi',
+      'stop',
+    ],
     [{ body: { choices: [{ message: { content: 'whole' }, finish_reason: 'stop' }] } }, 'whole', 'stop'],
     [{ chunks: [{ choices: [{ delta: { refusal: 'No.' }, finish_reason: 'stop' }] }] }, 'No.', 'refused'],
     [{ text: 'a', finish: 'content_filter', logprob: null }, 'a', 'refused'],
@@ -83,6 +87,7 @@ describe('odd replies', () => {
     [{ text: 'a', error: { code: 400, metadata: { error_type: 'context_length_exceeded' } } }, 'overflow'],
     [{ text: 'a', finish: 'error' }, 'transient'],
     [{ chunks: ['{"choi'] }, 'transient'],
+    [{ chunks: [{ object: 'error', code: 400, message: 'No such thing' }] }, 'provider'],
     [{ body: '<html>', headers: { 'content-type': 'text/html' } }, 'provider'],
   ])('sorts %j inside a 200', async (scripted, kind) => {
     const { model } = await open(() => scripted);

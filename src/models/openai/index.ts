@@ -1,11 +1,12 @@
-import type { Message, Model, ModelRequest } from '../../core/model.js';
+import type OpenAI from 'openai';
+import { type Message, type Model, type ModelRequest, textOf } from '../../core/model.js';
 import type { ServedOptions } from '../served/endpoint.js';
+import { openAiEndpoint } from '../served/endpoint.js';
 import { inquire } from '../served/http.js';
 import { servedModel } from '../served/model.js';
 import { positive, profileFrom } from '../served/profile.js';
-import { readChunk } from './chunk.js';
+import { chat } from './chat.js';
 import { discover, type Server } from './discover.js';
-import { openAiEndpoint } from './endpoint.js';
 
 const optional = {
   logprobs: /logprobs/i,
@@ -27,8 +28,9 @@ export async function openOpenAi(options: ServedOptions): Promise<Model> {
   const profile = profileFrom(`openai:${name}`, { ...server, window: options.window ?? server.window });
   for (const message of cautions(server, options, profile.window)) onProgress?.({ type: 'notice', message });
 
-  function body(request: ModelRequest, uses: (part: string) => boolean): object {
-    const { messages, prefill, temperature, seed, maxTokens } = request;
+  function body(request: ModelRequest, uses: (part: string) => boolean): OpenAI.ChatCompletionCreateParams {
+    const messages = request.messages.map((message) => ({ role: message.role, content: textOf(message) }));
+    const { prefill, temperature, seed, maxTokens } = request;
     const newName = (server.kind === 'openai') === uses('limitName');
     return {
       model: name,
@@ -60,8 +62,7 @@ export async function openOpenAi(options: ServedOptions): Promise<Model> {
     profile,
     tariff: server.tariff,
     optional: { ...optional, routing: /no endpoints found that can handle/i },
-    prepare: (request, uses) => ({ path: '/chat/completions', framing: 'events', body: body(request, uses) }),
-    read: readChunk,
+    prepare: (request, uses) => (transport) => chat(transport, body(request, uses)),
     countExactly: server.kind === 'llama-server' ? countExactly : undefined,
   });
 }

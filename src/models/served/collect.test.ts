@@ -14,7 +14,7 @@ function said(...tokens: string[]): Piece[] {
 
 /** The text, and each measured token as `offset:text:logprob`. */
 async function read(pieces: Piece[]): Promise<[string, string[] | undefined]> {
-  const { text, tokens } = await collect(Readable.from([...pieces, { closed: true }]), '', {});
+  const { text, tokens } = await collect(Readable.from([...pieces, { finish: 'stop' }]), '', {});
   return [text, tokens?.map(({ start, end, logprob }) => `${start}:${text.slice(start, end)}:${logprob}`)];
 }
 

@@ -1,6 +1,6 @@
+import { SurefootError } from '../../core/error.js';
 import type { CallOptions, Reply, Token } from '../../core/model.js';
 import { alignTokens, type Batch, type Entry } from './tokens.js';
-import { thinkingFilter } from './visible.js';
 
 export interface Counts {
   /** The whole prompt, with what the cache read or wrote. */
@@ -19,13 +19,20 @@ export interface Piece {
   entries?: Entry[];
   finish?: Exclude<Reply['finish'], 'early'>;
   counts?: Counts;
-  /** The stream closed in good order, whether or not it gave a reason. */
-  closed?: boolean;
+}
+
+/** Only a reason that is known to mean so makes a reply whole. Any other is the server's own trouble. */
+export function finishFor(reason: string | null | undefined): Piece['finish'] {
+  if (!reason) return undefined;
+  if (/^(stop|stop_sequence|end_turn|eos|eos_token|tool_calls?|tool_use|function_call)$/i.test(reason)) return 'stop';
+  if (/length|max_(output_)?tokens|context_window/i.test(reason)) return 'length';
+  if (/content_filter|refusal|safety|sensitive|recitation/i.test(reason)) return 'refused';
+  throw new SurefootError('transient', `The server ended its reply with ${JSON.stringify(reason.slice(0, 60))}.`);
 }
 
 export interface Collected {
   text: string;
-  /** Undefined: the stream broke off. */
+  /** Undefined: the stream ended without a reason. */
   finish: Reply['finish'] | undefined;
   tokens: Token[] | null;
   counts: Counts;
@@ -63,7 +70,7 @@ export async function collect(
     if (piece.reasoning && raw === '') batches.length = 0;
     else if (entries.length > 0 && (delta !== '' || !piece.reasoning)) batches.push({ entries, upTo: raw.length });
     Object.assign(counts, Object.fromEntries(Object.entries(piece.counts ?? {}).filter(([, n]) => Number.isFinite(n))));
-    finish = piece.finish ?? finish ?? (piece.closed ? 'stop' : undefined);
+    finish ??= piece.finish;
     const visible = visiblePart(delta);
     if (visible !== '') show(visible);
     if (raw.length > (options.mostChars ?? Number.POSITIVE_INFINITY)) {
@@ -75,7 +82,7 @@ export async function collect(
       break;
     }
   }
-  if (finish !== undefined) show(visiblePart('', true));
+  show(visiblePart('', true));
 
   const shift = text.length - raw.length;
   const tokens = alignTokens(raw, batches)
@@ -88,4 +95,37 @@ export async function collect(
 function withoutEcho({ text = '', entries = [] }: Piece, prefill: string): string {
   const generated = entries.map((entry) => entry.token).join('');
   return text.startsWith(prefill) && text !== generated ? text.slice(prefill.length) : text;
+}
+
+const opening = '<think>';
+const closing = '</think>';
+
+/**
+ * Some servers leave a model's thinking at the head of its answer. The returned function takes each new piece of
+ * text and gives the part that belongs to the answer; `final` releases what was held back in doubt.
+ */
+function thinkingFilter(): (piece: string, final?: boolean) => string {
+  let state: 'undecided' | 'thinking' | 'after' | 'answer' = 'undecided';
+  let held = '';
+  return (piece, final = false) => {
+    held += piece;
+    if (state === 'undecided') {
+      const head = held.trimStart();
+      if (head.startsWith(opening)) state = 'thinking';
+      else if (final || !opening.startsWith(head)) state = 'answer';
+    }
+    if (state === 'thinking') {
+      const at = held.indexOf(closing);
+      held = at < 0 ? held.slice(-closing.length) : held.slice(at + closing.length);
+      if (at >= 0) state = 'after';
+    }
+    if (state === 'after') {
+      held = held.trimStart();
+      if (held !== '') state = 'answer';
+    }
+    if (state !== 'answer') return '';
+    const visible = held;
+    held = '';
+    return visible;
+  };
 }

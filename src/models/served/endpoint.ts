@@ -1,5 +1,6 @@
 import { SurefootError } from '../../core/error.js';
 import type { Progress } from '../../core/model.js';
+import { didYouMean } from '../../core/nearest.js';
 
 /** What every served provider is opened with. */
 export interface ServedOptions {
@@ -32,13 +33,8 @@ export function parseBaseUrl(text: string): URL {
     });
   }
   if (url.username !== '' || url.password !== '') {
-    throw new SurefootError(
-      'usage',
-      'The base URL holds a user name or password, which would be stored with the run.',
-      {
-        hint: "Take it out, and put the key in the provider's variable.",
-      },
-    );
+    const message = 'The base URL holds a user name or password, which would be stored with the run.';
+    throw new SurefootError('usage', message, { hint: "Take it out, and put the key in the provider's variable." });
   }
   return url;
 }
@@ -66,4 +62,58 @@ export function readKey(env: NodeJS.ProcessEnv, variable: string, required: bool
 
 export function bearer(key: string | undefined): Record<string, string> {
   return key === undefined ? {} : { authorization: `Bearer ${key}` };
+}
+
+/** An empty list shows nothing, since a gateway may lack the route. */
+export function requireListed({ label }: Endpoint, name: string, models: { id: string }[]): void {
+  const ids = models.map(({ id }) => id);
+  if (ids.length === 0 || ids.includes(name)) return;
+  throw new SurefootError('usage', `${label} has no model "${name}".`, { hint: didYouMean(name, ids) });
+}
+
+export const openRouterUrl = 'https://openrouter.ai/api/v1';
+
+const hosts: Record<string, { label: string; keyVariable: string }> = {
+  'api.openai.com': { label: 'OpenAI', keyVariable: 'OPENAI_API_KEY' },
+  'openrouter.ai': { label: 'OpenRouter', keyVariable: 'OPENROUTER_API_KEY' },
+};
+
+export function openAiEndpoint(env: NodeJS.ProcessEnv, baseUrl?: string): Endpoint {
+  const given = parseBaseUrl(baseUrl ?? (env.OPENAI_BASE_URL?.trim() || 'https://api.openai.com/v1'));
+  // People paste the bare address, or that of the route itself.
+  const url = withPath(given, (path) => path.replace(/\/chat\/completions$/, '') || '/v1');
+  const host = hosts[url.hostname];
+  const keyVariable = host?.keyVariable ?? 'OPENAI_API_KEY';
+  const key = readKey(env, keyVariable, host !== undefined);
+  return { label: host?.label ?? url.origin, url, headers: bearer(key), key, keyVariable };
+}
+
+export function anthropicEndpoint(env: NodeJS.ProcessEnv, baseUrl?: string): Endpoint {
+  const given = parseBaseUrl(baseUrl ?? (env.ANTHROPIC_BASE_URL?.trim() || 'https://api.anthropic.com'));
+  const url = withPath(given, (path) => path.replace(/\/v1(\/messages)?$/, ''));
+  const official = url.hostname === 'api.anthropic.com';
+  const keyVariable = 'ANTHROPIC_API_KEY';
+  const key = readKey(env, keyVariable, official);
+  const headers = { 'anthropic-version': '2026-10-21', ...(key && { 'x-api-key': key }) };
+  return { label: official ? 'Anthropic' : url.origin, url, headers, key, keyVariable };
+}
+
+export function ollamaEndpoint(env: NodeJS.ProcessEnv, baseUrl?: string): Endpoint {
+  const given = parseBaseUrl(baseUrl ?? hostToUrl(env.OLLAMA_HOST?.trim() ?? ''));
+  const url = withPath(given, (path) => path.replace(/\/(v1|api)$/, ''));
+  // The variable also tells the server where to listen, and "everywhere" is no address to call.
+  if (url.hostname === '0.0.0.0') url.hostname = '127.0.0.1';
+  if (url.hostname === '[::]') url.hostname = '[::1]';
+  const keyVariable = 'OLLAMA_API_KEY';
+  const key = readKey(env, keyVariable, false);
+  const downHint = 'Start it with `ollama serve`, or set OLLAMA_HOST to where it runs.';
+  return { label: `Ollama at ${url.host}`, url, headers: bearer(key), key, keyVariable, downHint };
+}
+
+/** OLLAMA_HOST may leave out the scheme, the host or the port. */
+function hostToUrl(host: string): string {
+  if (host.includes('://')) return host;
+  const [address = '', ...path] = host.split('/');
+  const named = address === '' || /^:\d+$/.test(address) ? `127.0.0.1${address}` : address;
+  return [`http://${named}${/:\d+$/.test(named) ? '' : ':11434'}`, ...path].join('/');
 }

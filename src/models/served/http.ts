@@ -4,7 +4,7 @@ import { withRetries } from '../retry.js';
 import { type Endpoint, isLoopback, type ServedOptions, withPath } from './endpoint.js';
 import { type Failure, keyError, oneLine, sortFailure } from './failure.js';
 
-export type HttpResponse = Dispatcher.ResponseData;
+type HttpResponse = Dispatcher.ResponseData;
 
 /** With its alternatives, a streamed token takes about a kilobyte. */
 export const mostResponseMiB = 256;

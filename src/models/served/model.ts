@@ -1,22 +1,21 @@
 import { isError, SurefootError } from '../../core/error.js';
 import type { CallOptions, Message, Model, ModelProfile, ModelRequest, Reply, Usage } from '../../core/model.js';
-import { type Collected, collect, type Piece } from './collect.js';
+import { type Collected, collect } from './collect.js';
 import type { Endpoint } from './endpoint.js';
 import { estimatePrompt, estimateTokens } from './estimate.js';
 import { complaintOf } from './failure.js';
-import type { Tariff } from './prices.js';
-import { failureOf, patienceFor, type StreamRequest, streamChunks } from './stream.js';
+import type { Tariff } from './profile.js';
+import { type Call, failureOf, patienceFor, streamPieces } from './stream.js';
 
 /** What is particular to one provider. */
-interface Backend<Chunk> {
+interface Backend {
   endpoint: Endpoint;
   profile: ModelProfile;
   tariff: Tariff;
   /** The parts of a request that a server may refuse, each with the words by which it does. */
   optional: Record<string, RegExp>;
   /** `uses` tells whether an optional part is still to be sent. Ask it only of parts that would be. */
-  prepare(request: ModelRequest, uses: (part: string) => boolean): Pick<StreamRequest, 'path' | 'body' | 'framing'>;
-  read(chunk: Chunk): Piece;
+  prepare(request: ModelRequest, uses: (part: string) => boolean): Call;
   countExactly?(messages: Message[], signal?: AbortSignal): Promise<number | undefined>;
 }
 
@@ -24,10 +23,11 @@ const outputCap = /supports at most (\d+) completion tokens|max_tokens: \d+ > (\
 /** For a server that ignores the output limit. No honest reply comes near it. */
 const mostChars = (maxTokens: number): number => Math.max(200_000, maxTokens * 16);
 
-export function servedModel<Chunk>(backend: Backend<Chunk>): Model {
+export function servedModel(backend: Backend): Model {
   const { endpoint, profile, tariff } = backend;
   const refused = new Set<string>();
   let knownCap = Number.POSITIVE_INFINITY;
+  let endingsWithoutReason = 0;
 
   const count = async (messages: Message[], signal?: AbortSignal): Promise<number> =>
     (await backend.countExactly?.(messages, signal)) ?? estimatePrompt(messages);
@@ -61,15 +61,8 @@ export function servedModel<Chunk>(backend: Backend<Chunk>): Model {
     const uses = (part: string): boolean => !refused.has(part) && Boolean(sent.add(part));
     const prefill = profile.prefill && request.prefill && uses('prefill') ? request.prefill : '';
     const maxTokens = Math.min(request.maxTokens, knownCap);
-    const call = {
-      ...backend.prepare({ ...request, prefill, maxTokens }, uses),
-      patience: patienceFor(endpoint),
-      signal,
-    };
-    const pieces = streamChunks(endpoint, call, (chunk: Chunk) => {
-      const piece = backend.read(chunk);
-      return { piece, generated: Boolean(piece.text || piece.reasoning || piece.entries?.length || piece.finish) };
-    });
+    const call = backend.prepare({ ...request, prefill, maxTokens }, uses);
+    const pieces = streamPieces(endpoint, call, patienceFor(endpoint), signal);
     let collected: Collected;
     try {
       collected = await collect(pieces, prefill, { ...options, mostChars: mostChars(maxTokens) });
@@ -78,8 +71,12 @@ export function servedModel<Chunk>(backend: Backend<Chunk>): Model {
       if (learn(error, sent, maxTokens)) return complete(request, options);
       throw error;
     }
-    const { text, finish, tokens } = collected;
-    if (finish === undefined) throw new SurefootError('transient', `${endpoint.label} broke off its reply.`);
+    endingsWithoutReason = collected.finish === undefined ? endingsWithoutReason + 1 : 0;
+    if (endingsWithoutReason === 1 || (endingsWithoutReason > 0 && collected.generated === '')) {
+      throw new SurefootError('transient', `${endpoint.label} broke off its reply.`);
+    }
+    // Some servers never give a reason. Their replies count as cut short, so that nothing unfinished is used.
+    const { text, finish = 'length', tokens } = collected;
     return { text, finish, tokens, usage: await usageOf(collected, { ...request, prefill, maxTokens }, signal) };
   }
 

@@ -1,17 +1,18 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { startOpenAiServer } from '../../../test/support/openai-server.js';
-import { openAiEndpoint } from '../openai/endpoint.js';
-import { streamChunks } from './stream.js';
+import { chat } from '../openai/chat.js';
+import { openAiEndpoint } from './endpoint.js';
+import { type Call, streamPieces } from './stream.js';
 
 it.each([
-  ['did not begin', false, { firstTokenMs: 20, stallMs: 1e6 }],
-  ['stalled', true, { firstTokenMs: 1e6, stallMs: 20 }],
-])('gives up on a server that %s', async (words, generated, patience) => {
-  const server = await startOpenAiServer(() => ({ text: 'one', fault: 'stall' }));
+  ['did not begin', '', { firstTokenMs: 20, stallMs: 1e6 }],
+  ['stalled', 'one', { firstTokenMs: 1e6, stallMs: 20 }],
+])('gives up on a server that %s', async (words, text, patience) => {
+  const server = await startOpenAiServer(() => ({ text, fault: 'stall' }));
   onTestFinished(server.close);
-  const request = { path: '/chat/completions', body: { messages: [] }, framing: 'events', patience } as const;
+  const call: Call = (transport) => chat(transport, { model: 'scripted', messages: [], stream: true });
   const drain = async (): Promise<void> => {
-    for await (const _ of streamChunks(openAiEndpoint({}, server.url), request, (piece) => ({ piece, generated })));
+    for await (const _ of streamPieces(openAiEndpoint({}, server.url), call, patience));
   };
   await expect(drain()).rejects.toMatchObject({ kind: 'transient', message: expect.stringContaining(words) });
 });

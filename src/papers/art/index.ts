@@ -1,6 +1,6 @@
 import type { Effects } from '../../core/effects.js';
-import { openAiEndpoint } from '../../models/openai/endpoint.js';
 import { withRetries } from '../../models/retry.js';
+import { openAiEndpoint } from '../../models/served/endpoint.js';
 import type { Recorder } from '../../run/effects/recorder.js';
 import { once } from '../../run/effects/recorder.js';
 import type { Extension } from '../../run/extension.js';

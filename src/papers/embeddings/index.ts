@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf, SurefootError } from '../../core/error.js';
-import type { FetchOptions } from '../../models/local/fetching.js';
+import type { FetchOptions } from '../../models/local/download.js';
 import { openChunker } from './chunks.js';
 import { openEncoder } from './encoder.js';
 import { obtainEncoder } from './obtain.js';

@@ -1,10 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { SurefootError } from '../../core/error.js';
-import { download } from '../../models/local/download.js';
-import type { FetchOptions } from '../../models/local/fetching.js';
+import type { FetchOptions } from '../../models/local/download.js';
+import { download, withLock } from '../../models/local/download.js';
 import { listHubFiles } from '../../models/local/hub.js';
-import { withLock } from '../../models/local/lock.js';
 
 interface EncoderFiles {
   dir: string;

@@ -1,13 +1,12 @@
 import { open, rename, rm } from 'node:fs/promises';
-import { type FetchOptions, progressOf } from '../fetching.js';
+import { type FetchOptions, progressOf } from '../download.js';
 import { ggufHeader, isMatrix, paddingAfter, valuesIn } from './header.js';
 import { layOut, type Tensor } from './layout.js';
 import { interleaveHalves, quantize, toFloats } from './numbers.js';
 import type { Recipe } from './recipe.js';
 import { bytesPerValue, listTensors } from './safetensors.js';
 
-export { readRecipe, settingsFiles } from './recipe.js';
-export { refusal } from './refusal.js';
+export { readRecipe, refusal, settingsFiles } from './recipe.js';
 
 /** Writes the safetensors shards as one Q8_0 GGUF file, which appears at `target` only when it is whole. */
 export async function importModel(

@@ -1,5 +1,5 @@
 import type { Recipe } from './recipe.js';
-import { refusal } from './refusal.js';
+import { refusal } from './recipe.js';
 import type { StoredTensor } from './safetensors.js';
 
 export interface Tensor extends StoredTensor {

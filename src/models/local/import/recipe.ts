@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { parseOrRefuse, refusal } from './refusal.js';
+import { SurefootError } from '../../../core/error.js';
 
 export const settingsFiles = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'chat_template.jinja'];
 
@@ -74,4 +74,22 @@ export function readRecipe(repo: string, dir: string): Recipe {
     headSize: config.head_dim ?? config.hidden_size / config.num_attention_heads,
     keyValueHeads: config.num_key_value_heads ?? config.num_attention_heads,
   };
+}
+
+export function refusal(repo: string, reason: string): SurefootError {
+  return new SurefootError('setup', `${repo} cannot be imported: ${reason}.`, {
+    hint: 'Name a GGUF repository of this model instead, or a .gguf file.',
+  });
+}
+
+/** Parses one of the repository's JSON texts, or refuses the model and names the field and its value. */
+export function parseOrRefuse<T>(repo: string, file: string, text: string, schema: z.ZodType<T>): T {
+  try {
+    return schema.parse(JSON.parse(text.replace(/^\uFEFF/, '')), { reportInput: true });
+  } catch (error) {
+    const issue = error instanceof z.ZodError ? error.issues[0] : undefined;
+    if (!issue) throw refusal(repo, `${file} is not valid JSON`);
+    const value = JSON.stringify(issue.input)?.slice(0, 120) ?? 'nothing';
+    throw refusal(repo, `${file} has ${value} for ${issue.path.join('.')}, which is not supported`);
+  }
 }

@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { parseOrRefuse, refusal } from './refusal.js';
+import { parseOrRefuse, refusal } from './recipe.js';
 
 export const bytesPerValue = { BF16: 2, F16: 2, F32: 4 };
 
