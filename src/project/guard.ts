@@ -1,4 +1,17 @@
 import type { Files, Snapshot, Workspace } from '../core/snapshot.js';
+import { altersTestRun, isReserved } from './locks.js';
+import {
+  type Comparison,
+  compare,
+  elisionIn,
+  gainsOf,
+  isSubstitution,
+  lostFrom,
+  startsIndented,
+  whyFragment,
+} from './loss.js';
+import { askedToGo, givesUp, mentions, nameOf, namesFile } from './request.js';
+import { standIns } from './secrets.js';
 import { byPath } from './workspace.js';
 
 /** Why this change to a file is not the writer's to make, or null. A side is null where the file is absent or unread. */
@@ -10,11 +23,17 @@ export interface Proposal {
   request: string;
   /** The request is in the user's own words. The text of an issue or a log unlocks nothing. */
   own: boolean;
+  /** Holds the tests. What runs them is always held, the script of `testCommand` included. */
   locked?: Lock;
+  testCommand?: string;
   /** For each path, what the model has named as going. An empty list stands for the whole file. */
   removals?: ReadonlyMap<string, readonly string[]>;
   /** The paths that were changed by edits, which quote whatever they remove. */
   exact?: ReadonlySet<string>;
+  /** The files that this run made, and that no person has edited. */
+  drafts?: ReadonlySet<string>;
+  /** The shell line that made the change, if one did. */
+  command?: string;
 }
 
 export interface Refusal {
@@ -23,26 +42,189 @@ export interface Refusal {
   reason: string;
 }
 
+interface Edit {
+  path: string;
+  old: string;
+  text: string;
+  deleted: boolean;
+  lines: Comparison;
+}
+
+const generated = /(?:[.-]lock(?:\.json|\.yaml|b)?|\.snap|(?:^|\/)(?:go\.sum|npm-shrinkwrap\.json))$/;
+/** Up to this many lines, the run's own program is as easily written afresh as mended. */
+const smallDraft = 80;
+
 /** What is accepted of a proposed snapshot, whichever way it came. A refused path stays as it was. */
 export async function guard(
   workspace: Workspace,
   proposal: Proposal,
 ): Promise<{ snapshot: Snapshot; refusals: Refusal[] }> {
-  const { before, after, locked } = proposal;
+  const { before, after, command, locked } = proposal;
   const [was, now] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
   const changed = [...new Set([...was.keys(), ...now.keys()])].filter(
     (path) => JSON.stringify(was.get(path)) !== JSON.stringify(now.get(path)),
   );
-  const [olds, texts] = [await workspace.files(before), await workspace.files(after)];
-  const refusals: Refusal[] = [];
-  for (const path of changed.sort()) {
-    const reason =
-      (await workspace.refusal(path)) ?? locked?.(path, olds.get(path) ?? null, texts.get(path) ?? null, olds);
-    if (!reason) continue;
-    refusals.push({ path, reason });
+  const [base, olds, texts] = [await workspace.files({}), await workspace.files(before), await workspace.files(after)];
+  const words = proposal.own ? proposal.request : '';
+
+  async function objection(edit: Edit): Promise<string | null | undefined> {
+    const { path, deleted } = edit;
+    // A command may move, remove or regenerate a file that no model can read.
+    const handled =
+      command && (await workspace.bytes(before, path)) && (deleted ? namedIn(command, path) : generated.test(path));
+    const barred =
+      (!handled && (await workspace.refusal(path))) ||
+      locked?.(path, olds.get(path) ?? null, texts.get(path) ?? null, olds);
+    if (barred) return barred;
+    if (isReserved(path, words))
+      return `${path} may be changed only if the user's own request names it. Leave it as it is.`;
+    if (base.has(path) && altersTestRun(edit, base, proposal.testCommand ?? '', words))
+      return `That change to ${path} would alter the tests or their settings, which you may not do. Change the program.`;
+    // Stand-ins that could be restored are gone from the stored bytes.
+    const stored = Buffer.from((await workspace.bytes(after, path)) ?? []).toString();
+    const mask = stored.match(standIns)?.find((name) => !edit.old.includes(name));
+    if (mask) return `${path} holds ${mask}, which stands for no secret of this project. Copy each stand-in exactly.`;
+    if (command || deleted) return null;
+    return whyNoContent(edit, proposal) ?? (olds.has(path) ? null : whyStray(edit, olds, texts, proposal.request));
+  }
+
+  const refused = new Map<string, string>();
+  const edits: Edit[] = [];
+  for (const path of changed) {
+    const [old, text] = [olds.get(path) ?? '', texts.get(path) ?? ''];
+    const deleted = now.get(path) === null || (!now.has(path) && !(await workspace.bytes({}, path)));
+    const edit = { path, old, text, deleted, lines: compare(path, old, text) };
+    const reason = await objection(edit);
+    if (reason) refused.set(path, reason);
+    edits.push(edit);
+  }
+  // What was moved into a refused file is lost after all, so each refusal may bring another.
+  for (let known = -1; known < refused.size; ) {
+    known = refused.size;
+    const open = edits.filter(({ path }) => !refused.has(path));
+    const gains = gainsOf(open.map(({ lines }) => lines));
+    const stranded = edits.flatMap(({ path, text }) => (refused.has(path) && text.match(standIns)) || []);
+    for (const edit of open) {
+      const secret = stranded.find((name) => edit.old.includes(name) && !edit.text.includes(name));
+      const reason = secret
+        ? `${edit.path} stays as it was, since ${secret} would be lost.`
+        : whyLoss(edit, gains, olds, proposal);
+      if (reason) refused.set(edit.path, reason);
+    }
+  }
+
+  for (const path of refused.keys()) {
     const old = was.get(path);
     if (old === undefined) now.delete(path);
     else now.set(path, old);
   }
+  const refusals = [...refused].sort(byPath).map(([path, reason]) => ({ path, reason }));
   return { snapshot: Object.fromEntries([...now].sort(byPath)), refusals };
+}
+
+const notUsed = (path: string, why: string): string =>
+  `The block for ${path} ${why}, so it was not used. Send the whole file.`;
+
+/** Whether a shell line names the file, or a folder that it lies in. */
+function namedIn(command: string, path: string): boolean {
+  const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+  return namesFile(command, path) || folders.some((folder) => mentions(command, folder));
+}
+
+/** Text that speaks of a file, where its content should be. */
+function whyNoContent({ path, old, text, lines }: Edit, { request }: Proposal): string | undefined {
+  const known = new Set(old.split('\n'));
+  const fresh = text.split('\n').filter((line) => !known.has(line));
+  if (/\.(?:diff|patch)$/.test(path)) return undefined;
+  const marker =
+    /^\s*(?:[<-]{5,9} ?SEARCH|[>+]{5,9} ?REPLACE|\*{3} (?:Begin Patch|Update File))\b|^(?:<{7}|>{7})(?: |$)/;
+  if (fresh.some((line) => marker.test(line)) && !/SEARCH|conflict|<{7}/.test(request))
+    return `The block for ${path} holds edit markers, so it was not used. Send the whole file, or edits with the lines <<<<<<< SEARCH, ======= and >>>>>>> REPLACE.`;
+  const header = /^\s*(?:diff --git |--- .*\n\+\+\+ |@@.*@@)/;
+  const strikes =
+    fresh.some((line) => /^-.*\w/.test(line) && known.has(line.slice(1))) && fresh.some((line) => /^\+/.test(line));
+  if ((header.test(text) && !header.test(old)) || strikes) return notUsed(path, 'is a diff');
+  const sentence = /^[A-Z][a-z'’]*[,!]?(?: [\p{L}\d`*][^\s=:(){};]*){3,}[.:!?]$/u;
+  const first = lines.next[0]?.text ?? '';
+  const formal = /\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|sh|c|cpp|cs|css|json|ya?ml|toml)$/.test(path);
+  return formal && text.trimStart().startsWith(first) && fresh.includes(first) && sentence.test(first)
+    ? notUsed(path, 'is prose')
+    : undefined;
+}
+
+/** Names that a project has in many folders. */
+const common =
+  /^(?:index|main|mod|lib|page|layout|route|readme|package|tsconfig|cargo|go|pyproject|conftest|\w*file|__\w+|)(?:\.|$)/i;
+
+/** A new file that is meant for one which exists. */
+function whyStray({ path, text, lines }: Edit, olds: Files, texts: Files, request: string): string | undefined {
+  const name = nameOf(path);
+  if (/^\.(?:py|[jt]sx?|go|rs|java|rb|sh|md|txt|json|ya?ml|html|css)$/.test(name))
+    return `"${path}" is only an extension. Give the file's whole name.`;
+  if (path.includes('/') && mentions(request, path)) return undefined;
+  const undoubled = path.replace(/(^|\/)(.+?\/)\2/, '$1$2');
+  const isTwin = (other: string): boolean => {
+    if (other === undoubled) return true;
+    const old = compare(other, olds.get(other) ?? '', '').old;
+    const marks = new Set(old.flatMap(({ name, text }) => name ?? text));
+    const own = lines.next.filter(
+      ({ name, text }) => !/^(?:import|from|package|use) /.test(text) && (name || !old.some((one) => one.name)),
+    );
+    const shared = own.filter(({ name, text }) => marks.has(name ?? text)).length;
+    if (text === '' || shared === 0) return false;
+    const bare = other.endsWith(`/${path}`);
+    return common.test(name)
+      ? bare && shared * 2 > marks.size
+      : bare || (shared * 2 > own.length && old.filter((one) => text.includes(one.text)).length * 2 > old.length);
+  };
+  const twin = [...olds.keys()].find((other) => nameOf(other) === name && texts.has(other) && isTwin(other));
+  return (
+    twin &&
+    `${path} would be a second ${twin}, so it was not written. To change ${twin}, give exactly that path. To move it, add the line "DELETE ${twin}".`
+  );
+}
+
+function whyLoss(edit: Edit, gains: ReturnType<typeof gainsOf>, files: Files, proposal: Proposal): string | undefined {
+  const { path, old, text, deleted, lines } = edit;
+  const { request, command, removals, exact, drafts } = proposal;
+  if (lines.old.length === 0) return undefined;
+  const elision = !command && elisionIn(lines);
+  if (elision) return notUsed(path, `leaves code out (\`${elision}\`)`);
+  if (exact?.has(path) || givesUp(request, path) || (deleted && removals?.has(path))) return undefined;
+  if (
+    command &&
+    (deleted
+      ? namedIn(command, path)
+      : isSubstitution(lines) || generated.test(path) || /generated/i.test(old.slice(0, 300)))
+  )
+    return undefined;
+
+  if (!command && !deleted) {
+    if (text.trim() === '' && !removals?.has(path)) return notUsed(path, 'is empty');
+    if (lines.kind === 'code' && startsIndented(lines.next) && !startsIndented(lines.old))
+      return notUsed(path, 'starts in the middle of the code');
+  }
+  if (drafts?.has(path) && lines.old.length <= smallDraft && !removals?.has(path) && !isImported(path, files)) {
+    const why = !command && !deleted && whyFragment(lines, old, text, gains.names);
+    return why ? notUsed(path, why) : undefined;
+  }
+  const lost = lostFrom(lines, gains, askedToGo(request), removals?.get(path) ?? []);
+  if (lost.length === 0) return undefined;
+  if (deleted) return `${path} was not deleted. If it is meant to go, say so with the line "DELETE ${path}".`;
+  const listed =
+    lost
+      .slice(0, 40)
+      .map((name) => `\`${name}\``)
+      .join(', ') + (lost.length > 40 ? ` and ${lost.length - 40} more` : '');
+  return `The new ${path} drops ${listed}, so it was not used. Send it again with nothing left out, or change it with an edit. If something is meant to go, name each on a line of its own outside the code: DELETE ${path}: name, name`;
+}
+
+function isImported(path: string, files: Files): boolean {
+  const stem = nameOf(path).split('.')[0] ?? '';
+  if (/^(?:main|app|index)$/.test(stem)) return false;
+  const importing = (text: string): string[] => text.match(/^.*\b(?:import|from|require|source|src)\b.*/gm) ?? [];
+  return [...files].some(
+    ([other, text]) =>
+      other !== path && !/test/.test(other) && importing(text).some((line) => line.split(/[^\w-]+/).includes(stem)),
+  );
 }
