@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import type { Target } from '../core/task.js';
-import { readTesterCases, renderCase } from './cases.js';
+import { readTesterCases, readTrials, renderCase } from './cases.js';
 import { findExamples } from './examples.js';
 
 const target: Target = { language: 'python', entry: 'main.py', kind: 'command' };
@@ -51,4 +51,17 @@ it('drops a duplicate and a block that was cut off', () => {
 it('renders a case as the transcript that it came from', () => {
   const text = "$ cat a.txt\n1\n$ python main.py a.txt <<'EOF'\n$5\nEOF\n6\n$ echo $?\n0";
   expect(readTesterCases(block(text), target, []).cases.map(renderCase)).toEqual([text]);
+});
+const commands = (reply: string) => readTrials(reply, target).map(({ steps }) => steps.map(({ command }) => command));
+
+it('each run of the program is a trial, with the files made for it', () => {
+  const reply =
+    "```sh\n# 1\n$ printf 'a\\n' > in.txt\n$ python main.py in.txt\n1\n\npython main.py 2\npython main.py 2\n```";
+  expect(commands(reply)).toEqual([["printf 'a\\n' > in.txt", 'python main.py in.txt'], ['python main.py 2']]);
+});
+
+it('prose, templates, other programs and a line that was cut off are left out', () => {
+  const reply =
+    'python main.py 1\n```\npython main.py <number>\nwget x | python main.py\npython main.py 3\npython main.py 4';
+  expect(commands(reply)).toEqual([['python main.py 3']]);
 });

@@ -1,5 +1,5 @@
 import { sentencesOf } from './blocks.js';
-import { dataFile } from './steps.js';
+import { dataFile } from './transcript.js';
 
 /** What a requirement's prose says about the things that an example's output can depend on. */
 export interface Traits {

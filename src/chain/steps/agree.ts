@@ -3,7 +3,7 @@ import { agreement, printed } from '../../confidence/agreement.js';
 import { hashValue } from '../../core/hash.js';
 import { oneOf, strict } from '../../core/schema.js';
 import { checksPass } from '../../proof/compare.js';
-import { withOutput } from '../../spec/trials.js';
+import { withOutput } from '../../spec/cases.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
