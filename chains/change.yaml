@@ -11,6 +11,7 @@ phrases:
 
 efforts:
   low:
+    skip: [inspection]
     times: { tries: 2, change: 1, repair: 1, follow-up: 1 }
   high:
     times: { tries: 14, change: 4, repair: 4, follow-up: 3 }
@@ -143,6 +144,30 @@ phases:
             rotate: true
           - *fix
           - kind: check
+            revert: true
+
+  - name: reviewing
+    steps:
+      - name: inspection
+        kind: repeat
+        when: [has-program, checks-pass]
+        unless: weak-model
+        times: 2
+        until: [approved, unchanged]
+        steps:
+          - kind: review
+            instructor: programmer
+            assistant: reviewer
+            subtask: review the change against the request
+            prompt: "{{> prompts/change/review.md}}"
+          - <<: *fix
+            when: has-findings
+          - kind: check
+            unless: checked
+          - <<: *repair
+            times: 1
+          - name: keep-best
+            kind: check
             revert: true
 
       - name: acceptance

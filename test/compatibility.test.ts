@@ -7,7 +7,7 @@ import { parse } from 'yaml';
 import { loadChain } from '../src/chain/load.js';
 import { build, listRuns, readPrompt, resume, showRun } from '../src/index.js';
 import { storeFormat } from '../src/journal/migrations.js';
-import { runConfidence } from '../src/run/confidence.js';
+import { runConfidence } from '../src/run/inspect.js';
 import { withStore } from '../src/run/host.js';
 import { keptChange, keptFolder, keptProject, keptSamples } from './fixtures/kept-runs.js';
 import { keptChain, keptReplies } from './fixtures/replies.js';

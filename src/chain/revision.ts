@@ -1,4 +1,7 @@
+import { differing, type Editor } from '../agent/editor.js';
 import type { Origin } from '../core/events.js';
+import type { Refused } from '../core/result.js';
+import type { Snapshot } from '../core/snapshot.js';
 import { languageOfPath } from '../toolchains/index.js';
 import type { Context } from './context.js';
 import type { Candidate } from './state.js';
@@ -6,8 +9,7 @@ import type { Candidate } from './state.js';
 interface Change {
   /** The key of the reply or the step that made it. */
   key: string;
-  /** Null deletes. */
-  files: ReadonlyMap<string, string | Uint8Array | null>;
+  snapshot: Snapshot;
   origins: Origin[];
   subject: string;
   author: string;
@@ -19,10 +21,9 @@ export async function revise(
   change: Change,
   { effects, key: step }: Context,
 ): Promise<Candidate> {
-  const { key, files, origins, subject, author } = change;
+  const { key, snapshot, origins, subject, author } = change;
   const { snapshot: parent, history, review } = candidate;
-  const snapshot = await effects.workspace.write(parent, files);
-  await effects.emit({ type: 'revision', key, parent, snapshot, paths: [...files.keys()], origins });
+  await effects.emit({ type: 'revision', key, parent, snapshot, paths: differing(parent, snapshot), origins });
   return {
     ...candidate,
     snapshot,
@@ -33,21 +34,25 @@ export async function revise(
   };
 }
 
+/** Keeps what the guard refused until that path is written after all. `open` is why the dialogue ended without a solution. */
+export function withRefusals(candidate: Candidate, editor: Editor, open: string | null): Candidate {
+  const settled = new Set([...editor.changed(), ...editor.refused.keys()]);
+  const earlier = (candidate.refused ?? []).filter(({ path }) => (path ? !settled.has(path) : settled.size === 0));
+  const fresh: Refused[] = [...editor.refused].map(([path, reason]) => ({ path, reason, open: open !== null }));
+  if (open !== null && fresh.length === 0) fresh.push({ reason: open, open: true });
+  return { ...candidate, refused: [...earlier.filter(({ reason }) => reason !== open), ...fresh] };
+}
+
 /** Makes the corrections to these files that need no model. */
-export async function mend(candidate: Candidate, written: Change['files'], context: Context): Promise<Candidate> {
+export async function mend(candidate: Candidate, paths: string[], context: Context): Promise<Candidate> {
+  const { workspace } = context.effects;
   const files = new Map<string, string>();
-  for (const [path, text] of written) {
-    if (typeof text !== 'string') continue;
-    const mended = (await languageOfPath(path)?.mend?.(text)) ?? text;
-    if (mended !== text) files.set(path, mended);
+  for (const [path, text] of await workspace.read(candidate.snapshot)) {
+    const mended = paths.includes(path) ? await languageOfPath(path)?.mend?.(text) : undefined;
+    if (mended !== undefined && mended !== text) files.set(path, mended);
   }
   if (files.size === 0) return candidate;
-  const change = {
-    key: `${context.key}/mend`,
-    files,
-    origins: [],
-    subject: 'Add forgotten imports',
-    author: 'Surefoot',
-  };
-  return revise(candidate, change, context);
+  const snapshot = await workspace.write(candidate.snapshot, files);
+  const change = { key: `${context.key}/mend`, snapshot, origins: [], subject: 'Add forgotten imports' };
+  return revise(candidate, { ...change, author: 'Surefoot' }, context);
 }

@@ -1,4 +1,3 @@
-import { wordsOf } from '../agent/context/focus.js';
 import type { Files } from '../core/snapshot.js';
 import { compareEvidence } from '../proof/compare.js';
 import type { Context } from './context.js';
@@ -59,4 +58,9 @@ function removedFeatures(requirement: string, before: Files, after: Files): stri
 
 function quotes(code: string, word: string): boolean {
   return code.includes(`"${word}"`) || code.includes(`'${word}'`);
+}
+
+function wordsOf(text: string): Set<string> {
+  const spaced = text.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase();
+  return new Set(spaced.match(/\p{L}{3,}/gu));
 }

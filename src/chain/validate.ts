@@ -2,9 +2,9 @@ import { dialogueVariables } from '../agent/inception.js';
 import { templateProblems } from '../agent/template.js';
 import { unknownName } from '../core/schema.js';
 import { allSteps, type Step } from './context.js';
+import { memoryVariables } from './memory.js';
 import { chainExtensions, kindOf } from './registry.js';
 import type { Chain } from './schema.js';
-import { memoryVariables } from './steps/memory.js';
 
 const builtIn = [...memoryVariables, ...dialogueVariables];
 

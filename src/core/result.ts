@@ -10,6 +10,15 @@ export interface Finding {
   text: string;
 }
 
+/** A change that a model proposed and that was not made. */
+export interface Refused {
+  path?: string;
+  /** As the model was told. */
+  reason: string;
+  /** The model never answered it with a usable reply, so the work may be incomplete. */
+  open: boolean;
+}
+
 /** What a finished run delivered, and what was shown of it. */
 export interface Report {
   verdict: Verdict;
@@ -21,6 +30,7 @@ export interface Report {
   parts: Part[];
   /** Review findings on the delivered code that no fix answered. */
   findings: Finding[];
+  refused?: Refused[];
   packages: PackageStatus[];
   /** From a worker: a blob of the project's revisions, which the submitter delivers. */
   revisions?: string;

@@ -16,6 +16,8 @@ export interface Target {
 export interface Task {
   /** As the user wrote it. */
   requirement: string;
+  /** The words are somebody else's, such as an issue's or a log's, so they unlock nothing. */
+  quoted?: boolean;
   target: Target;
   /** The user or the requirement named the language, so no design talk may change it. */
   languageStated: boolean;

@@ -1,14 +1,14 @@
 import { tmpdir } from 'node:os';
 import { adjust } from '../chain/adjust.js';
+import type { Context } from '../chain/context.js';
 import { createContext, runChain } from '../chain/runner.js';
-import { initialState } from '../chain/state.js';
+import { initialState, type State } from '../chain/state.js';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Report, RunResult, Stop } from '../core/result.js';
 import { stopOf } from '../core/stop.js';
 import { putJson } from '../journal/json.js';
 import type { Store } from '../journal/store.js';
 import { findExamples, seemsToHaveExample } from '../spec/examples.js';
-import { concludeProject, projectState } from './change-report.js';
 import { conclude } from './conclude.js';
 import { withinTime } from './effects/budget.js';
 import { createEffects } from './effects/index.js';
@@ -16,7 +16,7 @@ import { createRecorder, type Recorder } from './effects/recorder.js';
 import type { Host } from './host.js';
 import { resultOf } from './inspect.js';
 import { type Job, speakingRoles, startEvent } from './job.js';
-import { publishChange, publishProject } from './publish.js';
+import { publish } from './publish.js';
 import { openWorld, type World } from './world.js';
 
 /** Starts a run, or continues it from its journal: the two differ only in what is already recorded. */
@@ -88,13 +88,7 @@ export async function work(job: Job, world: World, recorder: Recorder, host: Hos
   const attended = settings.interactive === true;
   const context = createContext(chain, { task, effects, attended, signal: host.signal }, recorder.checkpoints);
 
-  const start = task.repo
-    ? await projectState(context, task.repo)
-    : initialState(task.target, findExamples(task.requirement, task.target));
-  if (task.seed) {
-    const history = [{ snapshot: task.seed, message: 'Start from the existing code', author: 'User' }];
-    start.working = { ...start.working, snapshot: task.seed, history };
-  }
+  const start = await startingState(context);
   for (const message of chain.remarks) await recorder.emit({ type: 'notice', key: 'chain', message });
   if (!task.repo && start.suite.cases.length === 0 && seemsToHaveExample(task.requirement))
     await recorder.emit({ type: 'notice', key: 'examples', message: noExample });
@@ -106,14 +100,24 @@ export async function work(job: Job, world: World, recorder: Recorder, host: Hos
     return (await recorder.latestState()) ?? start;
   });
 
-  if (task.repo) {
-    const report = await concludeProject(state, chain.deliver, task.repo, { ...context, key: 'verdict' });
-    return host.deliverLater ? report : publishChange(job, report, recorder.blobs);
-  }
   const { report, revisions } = await conclude(state, chain.deliver, { ...context, key: 'verdict' });
-  if (host.deliverLater) return { ...report, revisions: await putJson(recorder.blobs, revisions) };
+  if (host.deliverLater) return revisions ? { ...report, revisions: await putJson(recorder.blobs, revisions) } : report;
   const notify = (message: string): Promise<void> => recorder.emit({ type: 'notice', key: 'delivery', message });
-  return publishProject(job, { report, revisions }, world.workspace, notify);
+  return publish(job, { report, revisions }, recorder.blobs, notify);
+}
+
+/** A transcript in a report may show the crash itself, which is no example to live up to. */
+const crash = /^Traceback |^\s+at .*:\d+|^\w*(?:Error|Exception)\b/m;
+
+async function startingState({ task, effects }: Context): Promise<State> {
+  const { repo, seed, target } = task;
+  const runnable = !repo || (repo.examples && (await effects.workspace.files({})).has(target.entry));
+  const examples = (runnable ? findExamples(task.requirement, target) : []).filter(
+    ({ steps }) => !repo || !steps.some(({ stdout = '' }) => crash.test(stdout)),
+  );
+  const state = initialState(target, examples);
+  const history = seed ? [{ snapshot: seed, message: 'Start from the existing code', author: 'User' }] : [];
+  return { ...state, working: { ...state.working, snapshot: repo?.start ?? seed ?? {}, history } };
 }
 
 const pollMs = 500;

@@ -1,3 +1,5 @@
+import type { ConfidenceMap } from '../confidence/doubts.js';
+import { confidenceOf } from '../confidence/of-run.js';
 import type { Recorded } from '../core/events.js';
 import type { Hash } from '../core/hash.js';
 import type { Message } from '../core/model.js';
@@ -33,4 +35,11 @@ export function resultOf(summary: RunSummary, events: Recorded[]): RunResult {
 /** The settings that a run last worked with, whichever source gave them. */
 export function storedSettings(run: string, options: StoreOptions): Promise<Settings> {
   return withStore(options, async (store) => (await definitionOf(store.blobs, await store.events(run))).settings);
+}
+
+/** The confidence map of a run, by its id or the start of its id. */
+export function runConfidence(id: string, options: StoreOptions = {}): Promise<ConfidenceMap> {
+  return withStore(options, async (store) =>
+    confidenceOf(await store.events((await store.summary(id)).run), store.blobs),
+  );
 }

@@ -2,36 +2,41 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
-import type { Blobs, Revision, Workspace } from '../core/snapshot.js';
+import type { Blobs } from '../core/snapshot.js';
 import { loadBase } from '../project/base.js';
 import { createBranch } from '../project/branch.js';
 import { deliver } from '../project/deliver.js';
 import { applyEdits, editsOf, patchOf } from '../project/edits.js';
 import { entryAt } from '../project/output.js';
+import { openWorkspace } from '../project/workspace.js';
+import type { Deliverable } from './deliverable.js';
 import type { Job } from './job.js';
 
-/** All that a new project's run writes to the user's disk. After a worker's run, the submitter calls it. */
-export async function publishProject(
-  { run, out }: Job,
-  { report, revisions }: { report: Report; revisions: Revision[] },
-  workspace: Workspace,
+/**
+ * All that a run writes to the user's disk. After a worker's run, the submitter calls it. Doing it twice changes nothing.
+ */
+export async function publish(
+  job: Job,
+  { report, revisions }: Deliverable,
+  blobs: Blobs,
   notify: (message: string) => Promise<void>,
 ): Promise<Report> {
-  const { git } = await deliver({ dir: out, run, workspace, revisions });
-  if (!git) await notify('git is not installed, so the project has no history.');
+  const { repo } = job.task;
+  if (repo && report.change) return { ...report, change: await publishChange(job, repo, report, report.change, blobs) };
+  const written =
+    revisions && (await deliver({ dir: job.out, run: job.run, workspace: openWorkspace(blobs), revisions }));
+  if (written && !written.git) await notify('git is not installed, so the project has no history.');
   return report;
 }
 
-/**
- * All that a run on an existing project writes to the user's disk: the patch and the notes, then the branch or the
- * files in place. Doing it twice changes nothing.
- */
-export async function publishChange(job: Job, report: Report, blobs: Blobs): Promise<Report> {
-  const { repo } = job.task;
-  return repo && report.change ? { ...report, change: await publish(job, repo, report, report.change, blobs) } : report;
-}
-
-async function publish(job: Job, repo: Repository, report: Report, planned: Change, blobs: Blobs): Promise<Change> {
+/** The patch and the notes, then the branch or the files in place. */
+async function publishChange(
+  job: Job,
+  repo: Repository,
+  report: Report,
+  planned: Change,
+  blobs: Blobs,
+): Promise<Change> {
   const { run, out } = job;
   const request = job.task.requirement;
   const base = await loadBase(blobs, repo.base);

@@ -37,6 +37,8 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
   const calls: Call[] = [];
   const used = new Map<string, number>();
   let key = '';
+  // A change's Reviewer approves, unless the script says otherwise.
+  const lines: Script = { ...script, '^reviewing/inspection/.*/review/': '<INFO> Finished' };
 
   const openModel: RunOptions['openModel'] = async (choice) => {
     const model: Model = {
@@ -50,10 +52,10 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
       async complete(request, { signal, onText } = {}) {
         const call = { key, request, prompt: request.messages.map(({ content }) => content).join('\n') };
         calls.push(call);
-        const pattern = Object.keys(script).find((candidate) => new RegExp(candidate).test(call.key));
+        const pattern = Object.keys(lines).find((candidate) => new RegExp(candidate).test(call.key));
         if (pattern === undefined) throw new Error(`The script has no line for ${call.key}.`);
-        const lines = [script[pattern]!].flat();
-        const line = lines[Math.min(used.get(pattern) ?? 0, lines.length - 1)]!;
+        const answers = [lines[pattern]!].flat();
+        const line = answers[Math.min(used.get(pattern) ?? 0, answers.length - 1)]!;
         used.set(pattern, (used.get(pattern) ?? 0) + 1);
         const said = typeof line === 'function' ? await line(call, signal) : line;
         const answer = typeof said === 'string' ? { text: said } : said;

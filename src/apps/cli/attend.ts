@@ -1,6 +1,5 @@
 import type { RunResult } from '../../core/result.js';
-import { runConfidence } from '../../run/confidence.js';
-import { storedSettings } from '../../run/inspect.js';
+import { runConfidence, storedSettings } from '../../run/inspect.js';
 import { type RunOptions, resume } from '../../run/start/build.js';
 import { failing } from '../../run/start/review.js';
 import { queueOptions } from '../worker/options.js';

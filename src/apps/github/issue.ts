@@ -44,7 +44,12 @@ export async function readIssue({ github, home, number }: Place, withComments = 
 export function changeForIssue(issue: Issue, options: ChangeOptions, reuse = false): Promise<RunResult> {
   const host = hostOf(options);
   return withStore(host, async (store) => {
-    const job = await changeJob(issue.request, { ...options, editTests: options.editTests === true }, store, host);
+    const job = await changeJob(
+      issue.request,
+      { ...options, quoted: true, editTests: options.editTests === true },
+      store,
+      host,
+    );
     const { repo, requirement, testCommand } = job.task;
     const { settings } = job.definition;
     if (!repo) throw new Error('A change has a repository.');

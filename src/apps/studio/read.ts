@@ -1,10 +1,10 @@
 import type { ConfidenceMap } from '../../confidence/doubts.js';
+import { confidenceOf } from '../../confidence/of-run.js';
 import type { Recorded } from '../../core/events.js';
 import { hashValue } from '../../core/hash.js';
 import type { RunSummary } from '../../core/result.js';
 import type { Store } from '../../journal/store.js';
 import { loadBase } from '../../project/base.js';
-import { confidenceOf } from '../../run/confidence.js';
 import { definitionOf } from '../../run/job.js';
 import { type RunDetail, type RunList, type RunState, runStates, type ShownEvent, stateOf } from './shapes.js';
 

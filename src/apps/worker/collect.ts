@@ -4,11 +4,10 @@ import type { Revision } from '../../core/snapshot.js';
 import { stopOf } from '../../core/stop.js';
 import { getJson } from '../../journal/json.js';
 import type { Store } from '../../journal/store.js';
-import { openWorkspace } from '../../project/workspace.js';
 import type { Host } from '../../run/host.js';
 import { resultOf } from '../../run/inspect.js';
 import type { Job } from '../../run/job.js';
-import { publishChange, publishProject } from '../../run/publish.js';
+import { publish } from '../../run/publish.js';
 
 /** The result of a run that the workers are done with. A finished project is written to the submitter's folder. */
 export async function collect(job: Job, store: Store, host: Host): Promise<RunResult> {
@@ -25,8 +24,7 @@ export async function collect(job: Job, store: Store, host: Host): Promise<RunRe
 }
 
 async function deliverHere(job: Job, report: Report, { blobs }: Store, host: Host): Promise<Report> {
-  if (!report.revisions) return publishChange(job, report, blobs);
   const notify = async (message: string): Promise<void> => host.onEvent?.({ type: 'notice', message });
-  const revisions = await getJson<Revision[]>(blobs, report.revisions);
-  return publishProject(job, { report, revisions }, openWorkspace(blobs), notify);
+  const revisions = report.revisions ? await getJson<Revision[]>(blobs, report.revisions) : undefined;
+  return publish(job, { report, revisions }, blobs, notify);
 }

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import type { Evidence, Suite } from '../../core/evidence.js';
 import { hashValue } from '../../core/hash.js';
 import { oneOf, strict } from '../../core/schema.js';
-import type { Snapshot } from '../../core/snapshot.js';
+import type { Files, Snapshot, Workspace } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
-import { languageFor } from '../../toolchains/index.js';
+import { type Language, languageFor } from '../../toolchains/index.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
@@ -50,23 +50,29 @@ export async function examine(
   context: Context,
 ): Promise<Candidate & { evidence: Evidence }> {
   const { effects, key, signal } = context;
-  // An existing project keeps its own dependencies and its own list of them.
-  if (context.task.repo) {
-    const request = { target, snapshot: candidate.snapshot, suite, packages: [] };
-    return { ...candidate, evidence: await effects.check(key, request, signal) };
-  }
-  const needed = await languageFor(target.language).dependencies(await effects.workspace.read(candidate.snapshot));
+  const { workspace } = effects;
+  const language = languageFor(target.language);
+  const needed = await newPackages(language, candidate.snapshot, workspace);
   const packages = needed.length > 0 ? await effects.install(`${key}/install`, target.language, needed, signal) : [];
-  const snapshot = await withManifest({ ...candidate, packages }, target, context);
+  // A new project's dependency file is made from what its code really imports. An existing one keeps its own.
+  const own = context.task.repo ? new Map() : await workspace.read(candidate.snapshot);
+  const manifest = own.size > 0 ? await language.manifest(own, target.entry, packages) : [];
+  const snapshot = await workspace.write(candidate.snapshot, manifest);
   return { ...candidate, packages, evidence: await effects.check(key, { target, snapshot, suite, packages }, signal) };
 }
 
-/** The candidate with its dependency file, which is made from what the code really imports. */
-async function withManifest(candidate: Candidate, target: Target, { effects }: Context): Promise<Snapshot> {
-  const files = await effects.workspace.read(candidate.snapshot);
-  if (files.size === 0) return candidate.snapshot;
-  const manifest = await languageFor(target.language).manifest(files, target.entry, candidate.packages);
-  return effects.workspace.write(candidate.snapshot, manifest);
+/** The packages that the candidate imports and its base did not. */
+async function newPackages(language: Language, snapshot: Snapshot, workspace: Workspace): Promise<string[]> {
+  const [before, after] = [await workspace.files({}), await workspace.files(snapshot)];
+  // Parsing a large project is slow. Its other files count by name alone, as local modules, until a new import appears.
+  const touched = (files: Files): Files =>
+    new Map([...files].map(([path, text]) => [path, Object.hasOwn(snapshot, path) ? text : '']));
+  let needed = await language.dependencies(touched(after));
+  for (const files of [touched(before), before]) {
+    const had = needed.length > 0 ? await language.dependencies(files) : [];
+    needed = needed.filter((name) => !had.includes(name));
+  }
+  return needed;
 }
 
 export const checkKind: StepKind<CheckStep> = { schema: checkSchema, run: check };

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { roughTokens } from '../../agent/context/focus.js';
+import { roughTokens } from '../../agent/context/view.js';
 import { converse, type Reading, spoken } from '../../agent/converse.js';
 import type { Dialogue } from '../../agent/dialogue.js';
 import { readFindings, readPartClaims, readWithdrawals } from '../../agent/reply/findings.js';
@@ -33,7 +33,8 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
   if (step.of === 'tests') return reviewTests(dialogue, state, context);
 
   const { files } = dialogue.memory;
-  const groups = sittings(files, context.effects.profile(step.assistant).window * sittingShare);
+  const written = new Map([...files].filter(([path]) => Object.hasOwn(state.working.snapshot, path)));
+  const groups = sittings(written, context.effects.profile(step.assistant).window * sittingShare);
   const craft = { work: 'review', language: state.target.language } as const;
   const checks = state.working.evidence?.results.map(({ id }) => id) ?? [];
   const opinions: Review[] = [];

@@ -2,9 +2,9 @@ import type { Dialogue, Role } from '../../agent/dialogue.js';
 import { milliseconds } from '../../core/schema.js';
 import type { Context } from '../context.js';
 import type { DialogueFields } from '../fields.js';
+import { recall } from '../memory.js';
 import { chainExtensions } from '../registry.js';
 import type { State } from '../state.js';
-import { recall } from './memory.js';
 
 const proseTokens = 600;
 

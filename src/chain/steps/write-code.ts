@@ -1,6 +1,8 @@
-import { roughTokens } from '../../agent/context/focus.js';
+import { isTestPath } from '../../agent/context/map.js';
+import { roughTokens } from '../../agent/context/view.js';
 import { converse } from '../../agent/converse.js';
 import type { Dialogue } from '../../agent/dialogue.js';
+import { fileReader } from '../../agent/file-reader.js';
 import { hasWholeFiles } from '../../agent/reply/endings.js';
 import { readPlannedFiles } from '../../agent/reply/plan.js';
 import { defaultEstimator, estimate } from '../../confidence/estimators.js';
@@ -8,14 +10,13 @@ import type { ModelProfile } from '../../core/model.js';
 import type { Files } from '../../core/snapshot.js';
 import { checkPath } from '../../project/paths.js';
 import { languageFor } from '../../toolchains/index.js';
-import type { Inputs } from '../../toolchains/language.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { attempted } from '../registry.js';
-import { mend, revise } from '../revision.js';
+import { mend, revise, withRefusals } from '../revision.js';
+import { editorOn, programmersLock } from '../rules.js';
 import type { State } from '../state.js';
-import { codeReader } from './code-reader.js';
+import { editedByHand } from './consult.js';
 import { inputsOf } from './inputs.js';
-import { projectOrder } from './repo-reader.js';
 import { subtask } from './subtask.js';
 import type { WriteStep } from './write.js';
 
@@ -60,37 +61,51 @@ function writeFiles(step: WriteStep, paths: string[], state: State, context: Con
 
 async function attemptFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
   const base = await subtask(step, 'deliver', state, context);
-  const existing = base.memory.files;
-  const language = languageFor(state.target.language);
-  const likeliest = base.memory.focus.find(({ path }) => existing.has(path) && !language.isTest(path))?.path;
-  const asked = paths.length > 0 ? paths : [likeliest ?? state.target.entry];
-  const barred = (path: string): string | null => {
-    const isJudge = language.isTest(path) && (existing.has(path) || paths.length === 0);
-    const locked = isJudge || Object.hasOwn(state.suite.files, path);
-    return locked ? `${path} is part of the tests, which you may not change. Change the program.` : null;
-  };
-  const { expected, reader } = context.task.repo
-    ? await projectOrder(base.memory, state, context)
-    : { expected: asked, reader: codeReader({ existing, expected: asked, barred }) };
+  const { task, effects, team } = context;
+  const { files: shown, focus, fixed } = base.memory;
+  const { snapshot } = state.working;
+  const [before, existing] = [await effects.workspace.files({}), await effects.workspace.files(snapshot)];
+  const likeliest = focus.find(({ path }) => shown.has(path) && (fixed.editTests || !isTestPath(path)))?.path;
+  const expected = paths.length > 0 ? paths : [likeliest ?? focus[0]?.path ?? state.target.entry];
+  const dialogue = forFiles(
+    base,
+    fixed.alternative ? [...expected, String(fixed.alternative)] : expected,
+    step,
+    state,
+    context,
+  );
+  const editor = editorOn(
+    snapshot,
+    programmersLock(state, paths.length > 0 && !task.seed ? new Map() : existing, context),
+    context,
+  );
+  const isDraft = (path: string): boolean =>
+    !before.has(path) && !task.seed?.[path] && !editedByHand(state.working, path);
   const outcome = await converse(
-    forFiles(base, expected, step, state, inputsOf(context.task, state), !context.task.repo),
-    reader,
+    dialogue,
+    fileReader(editor, {
+      ...{ expected, shown, drafts: new Set(Object.keys(snapshot).filter(isDraft)) },
+      begun: dialogue.prefill && effects.profile(step.assistant).prefill ? expected[0] : undefined,
+    }),
   );
 
+  const reply = outcome.status === 'done' ? outcome.reply : null;
+  const changed = editor.changed();
+  const working = withRefusals(state.working, editor, outcome.status === 'done' ? null : outcome.detail);
   // Whole files are worth checking even where the dialogue failed to bring the rest.
-  if (reader.kept.size === 0) {
-    const setback = outcome.status === 'done' ? 'Your last reply left the code as it was. Take another approach.' : '';
-    const stuck = { ...state, unchanged: state.unchanged + 1, setback };
+  if (changed.length === 0) {
+    const setback = reply ? 'Your last reply left the code as it was. Take another approach.' : '';
+    const stuck = { ...state, working, unchanged: state.unchanged + 1, setback };
     return outcome.status === 'done' ? done(stuck, 'no change', outcome.reply) : { state: stuck, ...outcome };
   }
-  const changed = [...reader.kept.keys()];
-  const reply = outcome.status === 'done' ? outcome.reply : null;
   const subject = `${existing.has(changed[0] ?? '') ? 'Revise' : 'Write'} ${listed(changed)}`;
-  const change = { key: reply?.key ?? context.key, files: reader.kept, origins: reader.origins, subject };
-  const written = await revise(state.working, { ...change, author: base.assistant.title }, context);
-  const uncertainty = reply && estimate(context.team.estimator ?? defaultEstimator, reply);
-  const working = { ...(step.mend ? await mend(written, reader.kept, context) : written), uncertainty };
-  const revised = { ...state, working, unchanged: 0, setback: '' };
+  const change = { key: reply?.key ?? context.key, snapshot: editor.snapshot, origins: editor.origins, subject };
+  const written = await revise(working, { ...change, author: base.assistant.title }, context);
+  const uncertainty = reply && estimate(team.estimator ?? defaultEstimator, reply);
+  const revised = {
+    ...{ ...state, unchanged: 0, setback: '' },
+    working: { ...(step.mend ? await mend(written, changed, context) : written), uncertainty },
+  };
   return outcome.status === 'done'
     ? done(revised, `wrote ${listed(changed)}`, outcome.reply)
     : { state: revised, ...outcome };
@@ -107,20 +122,13 @@ const mostFilesAtOnce = 5;
 /** Asked again at the same temperature, a model gives the same answer. */
 const warmerAfterSetback = 0.7;
 
-export function filesAtOnce({ window, outputLimit }: ModelProfile): number {
+function filesAtOnce({ window, outputLimit }: ModelProfile): number {
   const replyRoom = Math.min(outputLimit, window / 4);
   return Math.max(1, Math.min(mostFilesAtOnce, Math.floor(replyRoom / fileTokens)));
 }
 
 /** Sizes the dialogue for these files, and chooses between whole files and edits. */
-export function forFiles(
-  dialogue: Dialogue,
-  paths: string[],
-  step: WriteStep,
-  state: State,
-  inputs: Inputs,
-  isNew: boolean,
-): Dialogue {
+function forFiles(dialogue: Dialogue, paths: string[], step: WriteStep, state: State, { task }: Context): Dialogue {
   const { memory, effects } = dialogue;
   const profile = effects.profile(step.assistant);
   const language = languageFor(state.target.language);
@@ -132,7 +140,10 @@ export function forFiles(
   const revising = paths.every((path) => memory.files.has(path));
   const edits = revising && (tooLarge || (profile.editFormat === 'search-replace' && wholeTokens > fileTokens));
   const begun = step.begin && weak && !edits && paths.length === 1 && language.isSource(paths[0] ?? '');
-  const opening = paths[0] === state.target.entry && isNew ? language.guide.opening(state.target.kind, inputs) : '';
+  const opening =
+    paths[0] === state.target.entry && !task.repo
+      ? language.guide.opening(state.target.kind, inputsOf(task, state))
+      : '';
   return {
     ...dialogue,
     memory: {

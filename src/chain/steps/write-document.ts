@@ -1,9 +1,10 @@
 import { converse } from '../../agent/converse.js';
+import { parses } from '../../agent/file-reader.js';
 import { readFiles } from '../../agent/reply/files.js';
 import { languageFor } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
+import { editorOn } from '../rules.js';
 import type { State } from '../state.js';
-import { parses } from './code-reader.js';
 import { editedByHand } from './consult.js';
 import { subtask } from './subtask.js';
 import type { WriteStep } from './write.js';
@@ -15,18 +16,24 @@ export async function writeDocument(step: WriteStep, state: State, context: Cont
   if (editedByHand(state.working, file)) return { state, status: 'skipped', detail: `${file} was edited by hand` };
   const dialogue = await subtask(step, 'judge', state, context);
   const memory = { ...dialogue.memory, fixed: { ...dialogue.memory.fixed, files: file } };
-  const outcome = await converse<string>(
+  const editor = editorOn({ ...state.working.snapshot, ...state.documents }, undefined, context);
+  // What the run wrote itself may be written afresh.
+  const exact = new Set((await context.effects.workspace.files({})).has(file) ? [] : [file]);
+  const outcome = await converse<null>(
     { ...dialogue, memory },
     {
       async read(reply) {
-        const { files, problems } = await readFiles(reply, { existing: new Map(), expected: [file], parses });
+        const { files, problems, removals } = await readFiles(reply, { existing: new Map(), expected: [file], parses });
         const document = files.find(({ path }) => path.toLowerCase() === file.toLowerCase());
-        return document ? { solution: document.text } : { problem: problems.join('\n') || `The reply has no ${file}.` };
+        if (!document) return { problem: problems.join('\n') || `The reply has no ${file}.` };
+        const [refusal] = await editor.propose(new Map([[file, document.text]]), { exact, removals });
+        return refusal ? { problem: refusal.reason } : { solution: null };
       },
     },
   );
   if (outcome.status !== 'done') return { state, ...outcome };
-  const documents = await context.effects.workspace.write(state.documents, [[file, outcome.solution]]);
+  const written = editor.snapshot[file];
+  const documents = { ...state.documents, ...(written && { [file]: written }) };
   return done({ ...state, documents }, `wrote ${file}`);
 }
 

@@ -1,4 +1,6 @@
 import { converse, type Reading, spoken } from '../../agent/converse.js';
+import type { Editor } from '../../agent/editor.js';
+import { parses } from '../../agent/file-reader.js';
 import { readFiles } from '../../agent/reply/files.js';
 import { readSolution } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
@@ -10,8 +12,8 @@ import { traitsOf } from '../../spec/traits.js';
 import { unshownFile } from '../../spec/transcript.js';
 import { languageFor, languageOfPath } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
+import { editorOn, testersLock } from '../rules.js';
 import { type State, withSuite } from '../state.js';
-import { parses } from './code-reader.js';
 import { inputsOf } from './inputs.js';
 import { subtask } from './subtask.js';
 import type { WriteStep } from './write.js';
@@ -20,56 +22,52 @@ const testTokens = 1200;
 
 interface Tests {
   cases: Case[];
-  files: [path: string, text: string][];
   dropped: string[];
 }
 
 /** The Tester adds to the suite: transcripts that drive the program from outside, test files, or both. */
 export async function writeTests(step: WriteStep, state: State, context: Context): Promise<StepResult> {
   const dialogue = await subtask(step, 'judge', state, context);
+  const { suite, working } = state;
+  const editor = editorOn({ ...working.snapshot, ...suite.files }, testersLock(state), context);
   const outcome = await converse(
     { ...dialogue, replyTokens: testTokens },
-    { read: (reply) => readTests(reply, state, context.effects.workspace) },
+    { read: (reply) => readTests(reply, state, editor) },
   );
   if (outcome.status !== 'done') return { state, ...outcome };
 
   const { effects } = context;
-  const { cases, files, dropped } = outcome.solution;
+  const { cases, dropped } = outcome.solution;
+  const files = editor.changed();
   if (dropped.length > 0)
     await effects.emit({ type: 'reply.rejected', key: outcome.reply.key, problem: dropped.join('\n') });
   const detail = `cases: ${cases.length}, test files: ${files.length}${dropped.length > 0 ? `, dropped: ${dropped.length}` : ''}`;
-  const { suite } = state;
-  const testFiles = await effects.workspace.write(suite.files, files);
+  const testFiles = {
+    ...suite.files,
+    ...Object.fromEntries(files.map((path) => [path, editor.snapshot[path] ?? null])),
+  };
   return done(withSuite(state, { ...suite, cases: [...suite.cases, ...cases], files: testFiles }), detail);
 }
 
-async function readTests(
-  reply: Utterance,
-  { target, suite, working }: State,
-  workspace: Workspace,
-): Promise<Reading<Tests>> {
-  const language = languageFor(target.language);
+async function readTests(reply: Utterance, { target, suite }: State, editor: Editor): Promise<Reading<Tests>> {
   const text = spoken(reply);
   // The last transcript of a reply that was cut off may be missing some of its output.
   const whole = reply.finish === 'stop' ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n```\n') + 4));
   const transcripts = /^\s*\$ /m.test(whole) ? readTesterCases(whole, target, suite.cases) : null;
   const [cases, dropped] = [transcripts?.cases.map(withParts) ?? [], transcripts?.dropped ?? []];
   const found = await readFiles(reply, { existing: new Map(), expected: [], parses });
-  const files: Tests['files'] = [];
+  const files = new Map<string, string>();
   const problems: string[] = [];
-  for (const { path, text: source } of found.files.filter((file) =>
-    (languageOfPath(file.path) ?? language).isTest(file.path),
-  )) {
-    const inProject = (await workspace.files({})).has(path) || (await workspace.refusal(path));
-    if (inProject || Object.hasOwn(working.snapshot, path))
-      problems.push(`${path} exists already. Choose another name.`);
-    else if (await parses(path, source)) files.push([path, source]);
+  for (const { path, text: source } of found.files) {
+    if (await parses(path, source)) files.set(path, source);
     else problems.push(`${path} has a syntax error.`);
   }
-
+  // The Tester's files are its own to write afresh.
+  const refusals = await editor.propose(files, { exact: new Set(files.keys()) });
+  problems.push(...refusals.map(({ reason }) => reason));
   const declined = /^none\b/i.test(readSolution(text) ?? '');
-  if (cases.length + files.length > 0 || declined)
-    return { solution: { cases, files, dropped: [...dropped, ...problems] } };
+  if (cases.length + files.size - refusals.length > 0 || declined)
+    return { solution: { cases, dropped: [...dropped, ...problems] } };
   return { problem: [...dropped, ...problems, 'The reply has no test that can be run.'].join('\n') };
 }
 

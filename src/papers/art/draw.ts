@@ -54,7 +54,13 @@ async function draw(step: DrawStep, state: State, context: Context): Promise<Ste
   }
   const detail = `made ${files.size} of ${outcome.solution.size} images`;
   if (files.size === 0) return done(state, detail);
-  const change = { key: context.key, files, origins: [], subject: 'Draw the images', author: dialogue.assistant.title };
+  const change = {
+    key: context.key,
+    snapshot: await context.effects.workspace.write(state.working.snapshot, files),
+    origins: [],
+    subject: 'Draw the images',
+    author: dialogue.assistant.title,
+  };
   const working = await revise(state.working, change, context);
   return done({ ...state, working, notes: { ...state.notes, [step.name]: lines.join('\n') } }, detail);
 }

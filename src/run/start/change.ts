@@ -30,6 +30,8 @@ export interface ChangeOptions extends RunOptions {
   branch?: string | false;
   /** Whether the project's tests may be changed. By default, only if the request asks for that. */
   editTests?: boolean;
+  /** @internal The request is somebody else's text, such as an issue's. */
+  quoted?: boolean;
 }
 
 /** Changes an existing project. `report.change` says where the result went. It throws and stops as `build` does. */
@@ -75,7 +77,12 @@ export async function changeJob(
     examples: workflow.examples,
   };
   const target = targetOf(files, task.requirement, settings.language);
-  return { run, task: { ...task, target, languageStated: true, repo }, out, definition: { chain, settings } };
+  return {
+    run,
+    task: { ...task, quoted: options.quoted ?? !workflow.examples, target, languageStated: true, repo },
+    out,
+    definition: { chain, settings },
+  };
 }
 
 /** The folder that was named, or else the work tree around the working folder, as a real path. */

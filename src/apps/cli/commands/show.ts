@@ -14,10 +14,9 @@ export const show: Subcommand<{ transcript?: boolean; confidence?: boolean; html
   async run(cli, [run = ''], flags) {
     if (flags.html !== undefined) return (await import('./studio-page.js')).writePage(cli, run, flags.html);
     const { env } = cli;
-    const [{ showRun, readPrompt }, { showText }, { runConfidence }, { confidenceText }] = await Promise.all([
+    const [{ showRun, readPrompt, runConfidence }, { showText }, { confidenceText }] = await Promise.all([
       import('../../../run/inspect.js'),
       import('../view/show.js'),
-      import('../../../run/confidence.js'),
       import('../view/confidence.js'),
     ]);
     const { files, ...confidence } = await runConfidence(run, { env });

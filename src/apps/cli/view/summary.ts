@@ -48,6 +48,10 @@ export function summaryText(result: RunResult, place: Place, style: Style, doubt
     section('Checks', checkLines(report, style)),
     section('Requirement', parts),
     section('Open review findings', findings),
+    section(
+      'Changes that were refused',
+      (report.refused ?? []).map(({ reason, open }) => `${mark(open ? 'doubt' : 'none', style)} ${oneLine(reason)}`),
+    ),
     section('Where the model was least sure', doubtLines(doubts, style)),
     section('Packages', packageLines(report, style)),
     report.change

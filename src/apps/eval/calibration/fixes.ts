@@ -1,8 +1,8 @@
 import { type FileConfidence, rankLines } from '../../../confidence/doubts.js';
 import { matchLines } from '../../../confidence/lines.js';
+import { confidenceMapper } from '../../../confidence/of-run.js';
 import { hashValue } from '../../../core/hash.js';
 import type { Store } from '../../../journal/store.js';
-import { confidenceMapper } from '../../../run/confidence.js';
 import type { Selection } from './labels.js';
 
 const leastSure = 5;

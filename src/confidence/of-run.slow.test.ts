@@ -5,8 +5,8 @@ import { file, team } from '../../test/support/team.js';
 import { confidenceText, doubtLines } from '../apps/cli/view/confidence.js';
 import type { Style } from '../apps/cli/view/style.js';
 import { fixesIn } from '../apps/eval/calibration/fixes.js';
-import { confidenceOf, runConfidence } from './confidence.js';
-import { withStore } from './host.js';
+import { withStore } from '../run/host.js';
+import { confidenceOf, runConfidence } from './of-run.js';
 
 const chain = `format: 1
 phases:

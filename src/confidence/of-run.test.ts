@@ -6,7 +6,7 @@ import type { Blobs } from '../core/snapshot.js';
 import { packTokens } from '../journal/tokens.js';
 import { storeBase } from '../project/base.js';
 import { openWorkspace } from '../project/workspace.js';
-import { confidenceOf } from './confidence.js';
+import { confidenceOf } from './of-run.js';
 
 test("in an existing project with CRLF, the project's own lines stay unmeasured when the model copies them", async () => {
   const kept = new Map<string, Uint8Array>();

@@ -1,10 +1,9 @@
-import { type ConfidenceMap, confidenceMap } from '../confidence/doubts.js';
-import { carryLines, type LineConfidence, measureLines, type Source } from '../confidence/lines.js';
 import type { Origin, Recorded } from '../core/events.js';
 import type { Blobs, Snapshot } from '../core/snapshot.js';
 import { getReply } from '../journal/replies.js';
 import { openWorkspace } from '../project/workspace.js';
-import { type StoreOptions, withStore } from './host.js';
+import { type ConfidenceMap, confidenceMap } from './doubts.js';
+import { carryLines, type LineConfidence, measureLines, type Source } from './lines.js';
 
 type Revision = Extract<Recorded, { type: 'revision' }>;
 
@@ -13,13 +12,6 @@ export function confidenceOf(events: Recorded[], blobs: Blobs, snapshot?: Snapsh
   const delivered = events.findLast((event) => event.type === 'run.finished')?.report.snapshot;
   const latest = events.findLast((event) => event.type === 'revision')?.snapshot;
   return confidenceMapper(events, blobs)(snapshot ?? delivered ?? latest ?? {});
-}
-
-/** The confidence map of a run, by its id or the start of its id. */
-export function runConfidence(id: string, options: StoreOptions = {}): Promise<ConfidenceMap> {
-  return withStore(options, async (store) =>
-    confidenceOf(await store.events((await store.summary(id)).run), store.blobs),
-  );
 }
 
 /** Maps any number of a run's snapshots, and measures each version of a file once. */

@@ -1,0 +1,54 @@
+import type { Origin } from '../core/events.js';
+import type { Files, Snapshot, Workspace } from '../core/snapshot.js';
+import { guard, type Proposal } from '../project/guard.js';
+
+export type Changes = ReadonlyMap<string, string | Uint8Array | null>;
+
+/** The project as one dialogue changes it. Nothing joins its snapshot but through the guard. */
+export interface Editor {
+  snapshot: Snapshot;
+  /** Where the accepted text stands in the replies. */
+  origins: Origin[];
+  /** Why each path's last change was refused. */
+  refused: Map<string, string>;
+  files(): Promise<Files>;
+  /** The paths that differ from the start, in the order in which they were written. */
+  changed(): string[];
+  /** Null deletes. Gives the refusals; the rest is accepted. */
+  propose(changes: Changes, said?: Pick<Proposal, 'removals' | 'exact'>): Promise<{ path: string; reason: string }[]>;
+}
+
+export type Rules = Pick<Proposal, 'request' | 'own' | 'locked'>;
+
+export function openEditor(workspace: Workspace, start: Snapshot, rules: Rules): Editor {
+  const written = new Set<string>();
+  const editor: Editor = {
+    snapshot: start,
+    origins: [],
+    refused: new Map(),
+    files: () => workspace.files(editor.snapshot),
+    changed: () => [...new Set([...written, ...differing(start, editor.snapshot)])].filter(differs),
+    async propose(changes, said) {
+      const before = editor.snapshot;
+      const after = await workspace.write(before, changes);
+      const { snapshot, refusals } = await guard(workspace, { ...rules, ...said, before, after });
+      editor.snapshot = snapshot;
+      for (const path of changes.keys()) {
+        written.add(path);
+        editor.refused.delete(path);
+      }
+      for (const { path, reason } of refusals) editor.refused.set(path, reason);
+      return refusals;
+    },
+  };
+  const differs = (path: string): boolean => !sameFile(start, editor.snapshot, path);
+  return editor;
+}
+
+function sameFile(a: Snapshot, b: Snapshot, path: string): boolean {
+  return JSON.stringify(a[path]) === JSON.stringify(b[path]);
+}
+
+export function differing(a: Snapshot, b: Snapshot): string[] {
+  return Object.keys({ ...a, ...b }).filter((path) => !sameFile(a, b, path));
+}

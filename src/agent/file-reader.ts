@@ -1,0 +1,67 @@
+import type { Files } from '../core/snapshot.js';
+import { languageOfPath } from '../toolchains/index.js';
+import type { Reader } from './converse.js';
+import type { Editor } from './editor.js';
+import { readFiles } from './reply/files.js';
+import { isApproval } from './reply/markers.js';
+
+export interface Order {
+  /** The files asked for. Those that do not exist yet have to come. */
+  expected: string[];
+  /** The files as the prompt shows them, some perhaps abridged. */
+  shown: Files;
+  /** The file whose block was begun for the model. */
+  begun?: string;
+  /** The files that this run made and no person has touched. */
+  drafts?: ReadonlySet<string>;
+}
+
+export async function parses(path: string, text: string): Promise<boolean> {
+  return (await languageOfPath(path)?.parses(path, text)) ?? true;
+}
+
+/** Proposes the files in a dialogue's replies. What is accepted is kept from turn to turn, so only the rest is asked for again. */
+export function fileReader(editor: Editor, { expected, shown, begun, drafts }: Order): Reader<Editor> {
+  return {
+    async read(reply) {
+      const existing = await editor.files();
+      const earlier = editor.changed();
+      const absent = expected.filter((path) => !existing.has(path));
+      const found = await readFiles(reply, {
+        ...{ existing, begun, parses, expected: absent.length > 0 ? absent : expected },
+        drafts: new Set([...(drafts ?? []), ...earlier.filter((path) => !shown.has(path))]),
+      });
+      const problems = [...found.problems];
+      const isUnseen = (path: string): boolean =>
+        !earlier.includes(path) && (reply.unseen.has(path) || shown.get(path) !== existing.get(path));
+      const files = found.files.filter(({ path, text, edited }) => {
+        if (text === existing.get(path)) return false;
+        if (edited || !isUnseen(path)) return true;
+        problems.push(`You had not seen all of ${path}, so your version was not used. Change it with an edit block.`);
+        return false;
+      });
+      const refusals = await editor.propose(
+        new Map<string, string | null>([
+          ...found.deletions.map((path) => [path, null] as const),
+          ...files.map(({ path, text }) => [path, text] as const),
+        ]),
+        { removals: found.removals, exact: new Set(files.flatMap(({ path, edited }) => (edited ? path : []))) },
+      );
+      problems.push(...refusals.map(({ reason }) => reason));
+      for (const { path, spans } of files)
+        if (!editor.refused.has(path)) editor.origins.push({ path, reply: reply.key, spans });
+
+      const kept = editor.changed();
+      const lacking = absent.filter((path) => !kept.includes(path)).join(', ');
+      const sentNothing = found.files.length + found.deletions.length === 0;
+      if (sentNothing && existing.size > 0 && !lacking && isApproval(reply.text)) return { solution: editor };
+      if (lacking && kept.length > 0) problems.push(`Still to write: ${lacking}.`);
+      if (lacking && problems.length === 0) problems.push(`The reply has no ${lacking}.`);
+      if (problems.length === 0) return { solution: editor };
+      if (kept.length > 0) problems.push(`These are kept, so do not send them again: ${kept.join(', ')}.`);
+      if (kept.length > 0 && !lacking && refusals.length > 0)
+        problems.push('If nothing more is needed, reply with only the line "<INFO> Finished".');
+      return { problem: problems.join('\n') };
+    },
+  };
+}

@@ -1,0 +1,164 @@
+import { renderFiles, renderInterfaces } from '../agent/code-view.js';
+import { diffOf } from '../agent/context/diff.js';
+import { mentionedFiles } from '../agent/context/frames.js';
+import { rankProject } from '../agent/context/rank.js';
+import { narrowed, type Place, type View } from '../agent/context/view.js';
+import type { Memory } from '../agent/dialogue.js';
+import { render, variablesOf } from '../agent/template.js';
+import type { CheckResult } from '../core/evidence.js';
+import type { Finding } from '../core/result.js';
+import type { Files } from '../core/snapshot.js';
+import { testAdvice } from '../proof/project/test-advice.js';
+import { renderCase } from '../spec/cases.js';
+import { splitParts } from '../spec/parts.js';
+import { languageFor } from '../toolchains/index.js';
+import type { Context } from './context.js';
+import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
+import type { DialogueFields } from './fields.js';
+import type { State } from './state.js';
+import { inputsOf } from './steps/inputs.js';
+
+const kinds = ['command', 'interactive', 'window', 'server', 'page'] as const;
+
+/** More failures than this seldom add a cause, and they bury the first. */
+const mostFailures = 4;
+const sampleLines = 30;
+
+/** The names that every prompt may use, besides the chain's notes and those of the dialogue. */
+export const memoryVariables = [
+  ...['requirement', 'language', 'tag', 'entry', 'rules', 'testGuide', 'runCommand', 'testCommand', 'installCommand'],
+  ...['subtask', 'constraints', 'weak', 'files', 'setback', 'brace', 'feedback', 'parts', ...kinds],
+  ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
+  ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
+  ...['explored', 'lastRound', 'suspicions', 'alternative'],
+];
+
+/** What the state tells a dialogue. */
+export async function recall(step: DialogueFields, state: State, context: Context): Promise<Memory> {
+  const { task, effects, team } = context;
+  const { entry, kind } = state.target;
+  const language = languageFor(state.target.language);
+  const { snapshot } = state.working;
+  const [before, all] = [await effects.workspace.files({}), await effects.workspace.files(snapshot)];
+  const own = await effects.workspace.read(snapshot);
+  const commands = language.commands(own, entry, state.working.packages);
+  const faults = faultsOf(state, task).slice(0, mostFailures);
+  const findings = state.working.review?.stale === false ? state.working.review.findings : [];
+
+  const [failures, found] = [describe(faults), bullets(findings.map(describeFinding))];
+  const blamed = [
+    ...faults.flatMap((fault) => fault.locations ?? []),
+    ...findings.flatMap(({ path, line }) => (path ? [{ path, line }] : [])),
+  ];
+  const { files, focus, map, edits, alternative } = task.repo
+    ? viewOfProject(all, blamed, step, state, context)
+    : viewOfOwnCode(all, blamed, `${failures}\n${found}`, entry);
+  const advice = testAdvice(all, focus[0]?.path ?? entry, task.requirement);
+  const fixed = {
+    requirement: task.requirement,
+    language: language.title,
+    tag: language.tag,
+    entry,
+    rules: language.guide.rules(kind, inputsOf(task, state)).join(' '),
+    testGuide: task.repo ? advice.guide : language.guide.tests,
+    testFile: advice.path,
+    editTests: task.repo?.editTests === true,
+    edits,
+    alternative,
+    runCommand: commands.run ?? '',
+    testCommand: commands.test ?? '',
+    installCommand: commands.install ?? '',
+    subtask: step.subtask ?? step.name,
+    weak: effects.profile(step.assistant).strength === 'weak',
+    setback: state.setback,
+    brace: '{',
+    feedback: state.feedback.join('\n\n'),
+    parts: splitParts(task.requirement)
+      .map((part, index) => `${index + 1}. ${part}`)
+      .join('\n'),
+    ...Object.fromEntries(kinds.map((name) => [name, name === kind])),
+  };
+  const used = variablesOf([step.prompt, ...Object.values(team.phrases)].join('\n'));
+  const lines = (path: string): string[] => (all.get(path) ?? '').split('\n');
+  const reports = {
+    failures,
+    map,
+    findings: found,
+    placeholders: describe(placeholdersOf(state)),
+    disputed: used.has('disputed') ? await describeDisputed(state, context, own) : '',
+    references: context.references ?? '',
+    checks: bullets(passedChecks(state)),
+    interfaces: used.has('interfaces') ? await renderInterfaces(files) : '',
+    diff: used.has('diff') ? diffOf(before, all, Object.keys(snapshot)) : '',
+    frames: mentionedFiles(task.requirement, all)
+      .flatMap(({ path, line }) =>
+        line ? `${path}:${line}: ${lines(path)[line - 1]?.trim().slice(0, 200) ?? ''}` : [],
+      )
+      .join('\n'),
+    suspicions: (state.critique?.findings ?? [])
+      .map(({ path, line, issue }, index) => `${index + 1}. ${path}:${line}: ${issue}`)
+      .join('\n'),
+    tests: renderFiles(await effects.workspace.read(state.suite.files)),
+    testSample: advice.sample
+      ? renderFiles(new Map([[advice.sample, lines(advice.sample).slice(0, sampleLines).join('\n').slice(0, 1500)]]))
+      : '',
+  };
+  return {
+    fixed: { ...fixed, constraints: render(team.constraints, fixed) },
+    notes: state.notes,
+    reports,
+    files,
+    focus,
+  };
+}
+
+function viewOfProject(all: Files, blamed: Place[], step: DialogueFields, state: State, context: Context): View {
+  const { requirement: request, repo } = context.task;
+  const ranked = state.focus ?? rankProject(all, request);
+  const aimed = ranked.slice(0, 1).filter(({ tries }) => tries);
+  const changed = Object.keys(state.working.snapshot).map(
+    (path) => ranked.find((one) => one.path === path) ?? { path },
+  );
+  const places = [...aimed, ...blamed, ...changed, ...ranked];
+  const interest = { request, places, aimed: aimed.length > 0, editTests: repo?.editTests === true };
+  return narrowed(all, interest, context.effects.profile(step.assistant));
+}
+
+/** What the run wrote itself is all shown, and gives way to its interfaces only where the window demands it. */
+function viewOfOwnCode(files: Files, blamed: Place[], report: string, entry: string): View {
+  const related = rankProject(files, report).filter(({ score }) => score > 0);
+  const focus = [...blamed, ...related.slice(0, 3).map(({ path }) => ({ path })), { path: entry }];
+  return { files, focus, map: '', edits: false, alternative: '' };
+}
+
+function bullets(lines: string[]): string {
+  return lines.map((line) => `- ${line}`).join('\n');
+}
+
+function describe(results: CheckResult[]): string {
+  return results.map(({ title, detail }) => `Failed check: ${title}\n${detail}`).join('\n\n');
+}
+
+function describeFinding({ path, line, text }: Finding): string {
+  return path && !text.includes(path) ? `${path}${line ? `:${line}` : ''}: ${text}` : text;
+}
+
+function passedChecks({ working, suite }: State): string[] {
+  const passed = working.evidence?.results.filter((result) => result.compares && result.status === 'pass') ?? [];
+  return passed.map(({ id, title }) => {
+    const commands = suite.cases.find((one) => one.id === id)?.steps.map((step) => step.command);
+    return `${id}: ${title}${commands && !title.includes(commands[0] ?? '') ? ` (${commands.join('; ')})` : ''}`;
+  });
+}
+
+/** The tests and what came of them, but not the program: a Tester who reads the code starts to believe it. */
+async function describeDisputed(state: State, context: Context, files: Files): Promise<string> {
+  const disputed = disputedTests(state, context.task);
+  const outcomes = disputed.map(({ id, detail }) => {
+    const written = state.suite.cases.find((one) => one.id === id);
+    return [`Test ${id}`, written ? renderCase(written) : '', detail].filter(Boolean).join('\n');
+  });
+  const testFiles = [...files, ...(await context.effects.workspace.read(state.suite.files))];
+  const sources = testFiles.filter(([path]) => disputed.some(({ file }) => file === path));
+  return [...outcomes, renderFiles(new Map(sources))].join('\n\n').trim();
+}

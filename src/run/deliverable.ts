@@ -1,0 +1,120 @@
+import { mentionedFiles } from '../agent/context/frames.js';
+import { fenced } from '../agent/template.js';
+import type { Context } from '../chain/context.js';
+import type { State } from '../chain/state.js';
+import type { CheckResult, Suite } from '../core/evidence.js';
+import type { Change, Repository } from '../core/repository.js';
+import type { Report } from '../core/result.js';
+import type { Files, Revision, Snapshot } from '../core/snapshot.js';
+import type { Target, Task } from '../core/task.js';
+import { languageFor } from '../toolchains/index.js';
+import { skipWithdrawn } from '../toolchains/withdrawn.js';
+
+/** What a run hands over. A new project comes with its history. */
+export interface Deliverable {
+  report: Report;
+  revisions?: Revision[];
+}
+
+/** A new project gets what makes it whole: its tests, its dependency file and a manual. */
+export async function asProject(
+  report: Report,
+  history: Revision[],
+  state: State,
+  context: Context,
+): Promise<Deliverable> {
+  const { target, suite } = state;
+  const { snapshot, packages } = report;
+  const { task, effects } = context;
+  const { workspace } = effects;
+  const language = languageFor(target.language);
+  const code = await workspace.read(snapshot);
+  const withdrawn = new Set(suite.withdrawn.map(({ id }) => id));
+  const cases = suite.cases.filter(({ id }) => !withdrawn.has(id));
+  const setting = { requirement: task.requirement, kind: target.kind, files: code };
+  const tests = new Map([
+    ...(await workspace.read(suite.files)),
+    ...(cases.length > 0 ? language.caseTests(cases, target.entry, setting) : []),
+  ]);
+  const all = new Map([...code, ...tests]);
+  const commands = language.commands(all, target.entry, packages);
+  const documents = await workspace.read(state.documents);
+  const hasManual = [...code.keys(), ...documents.keys()].some((path) => /^(readme|manual)\.md$/i.test(path));
+
+  const additions: [message: string, files: Files][] = [
+    ['Add the tests', tests],
+    ['Skip the withdrawn tests', await skipWithdrawn(all, suite.withdrawn)],
+    ['Add the documents', documents],
+    ['List the dependencies that the code imports', await language.manifest(all, target.entry, packages)],
+    ['Add a manual', hasManual ? new Map() : new Map([['README.md', plainManual(task.requirement, target, commands)]])],
+  ];
+  const revisions = [...history];
+  let delivered = snapshot;
+  for (const [message, files] of additions) {
+    delivered = await workspace.write(delivered, files);
+    revisions.push({ snapshot: delivered, message, author: 'Surefoot' });
+  }
+
+  return { report: { ...report, snapshot: delivered, commands }, revisions };
+}
+
+/** The manual of a project whose chain wrote none: what was asked for, and the commands that are known to apply. */
+function plainManual(requirement: string, { entry }: Target, { install, run, test }: Report['commands']): string {
+  const commands = [
+    ['Install', install],
+    ['Run', run],
+    ['Test', test],
+  ].flatMap(([title, command]) => (command ? [`## ${title}`, fenced(command, 'sh')] : []));
+  return `${[`# ${entry}`, '## Requirement', fenced(requirement.trim(), 'text'), ...commands].join('\n\n')}\n`;
+}
+
+/** An existing project gets the change, and the Tester's files that pass. */
+export async function asChange(report: Report, repo: Repository, state: State, context: Context): Promise<Report> {
+  const snapshot = { ...report.snapshot, ...state.documents };
+  const changed = Object.keys(snapshot).length > 0;
+  const delivered = { ...report, snapshot: changed ? { ...snapshot, ...soundTests(state.suite, report.checks) } : {} };
+  const shown = await whatWasShown(context.task, delivered, context);
+  const notes = Object.entries(state.notes).map(([name, text]) => ({
+    name,
+    text: `# ${name}\n\n${text}\n\n${shown}\n`,
+    path: '',
+  }));
+  const before = await context.effects.workspace.files({});
+  const files = Object.entries(delivered.snapshot).map(([path, file]): Change['files'][number] => ({
+    path,
+    status: !before.has(path) ? 'added' : file ? 'modified' : 'deleted',
+  }));
+  const remarks = Object.keys(changed ? state.suite.files : {})
+    .filter((path) => !Object.hasOwn(delivered.snapshot, path))
+    .map((path) => `The model-written ${path} is left out, since not all of it passes.`);
+  return { ...delivered, change: { repo: repo.dir, files, patch: null, branch: null, applied: false, notes, remarks } };
+}
+
+/** A test file of the Tester's joins the project only if all of it passes. */
+function soundTests({ files, withdrawn }: Suite, results: CheckResult[]): Snapshot {
+  const passes = (path: string): boolean => {
+    const inFile = ({ file }: { file?: string }): boolean => file === path;
+    const own = results.filter(inFile);
+    return own.length > 0 && own.every(({ status }) => status === 'pass') && !withdrawn.some(inFile);
+  };
+  return Object.fromEntries(Object.entries(files).filter(([path]) => passes(path)));
+}
+
+/** A note is a model's account, so it is followed by what the run itself can vouch for. */
+async function whatWasShown({ requirement }: Task, report: Report, context: Context): Promise<string> {
+  const frames = mentionedFiles(requirement, await context.effects.workspace.files({})).filter(({ line }) => line);
+  const mended = report.checks.filter(
+    ({ status, compares, source }) => status === 'pass' && compares && source !== 'user',
+  );
+  return [
+    '## What was shown',
+    `The text above is a model's account. The verdict on the change is ${report.verdict}. ${report.reason}`,
+    mended.length > 0
+      ? `Reproduced: these fail without the change and pass with it.\n${fenced(mended.map(({ title }) => title).join('\n'))}`
+      : 'No test was written that fails without the change and passes with it.',
+    ...(frames.length > 0
+      ? [`The trace, innermost first:\n${fenced(frames.map(({ path, line }) => `${path}:${line}`).join('\n'))}`]
+      : []),
+    `Changed: ${Object.keys(report.snapshot).join(', ') || 'nothing'}`,
+  ].join('\n\n');
+}
