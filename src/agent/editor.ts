@@ -15,10 +15,13 @@ export interface Editor {
   /** The paths that differ from the start, in the order in which they were written. */
   changed(): string[];
   /** Null deletes. Gives the refusals; the rest is accepted. */
-  propose(changes: Changes, said?: Pick<Proposal, 'removals' | 'exact'>): Promise<{ path: string; reason: string }[]>;
+  propose(
+    changes: Changes,
+    said?: Pick<Proposal, 'removals' | 'exact' | 'command'>,
+  ): Promise<{ path: string; reason: string }[]>;
 }
 
-export type Rules = Pick<Proposal, 'request' | 'own' | 'locked'>;
+export type Rules = Pick<Proposal, 'request' | 'own' | 'locked' | 'testCommand' | 'drafts'>;
 
 export function openEditor(workspace: Workspace, start: Snapshot, rules: Rules): Editor {
   const written = new Set<string>();

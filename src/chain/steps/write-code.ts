@@ -74,20 +74,16 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
     state,
     context,
   );
-  const editor = editorOn(
-    snapshot,
-    programmersLock(state, paths.length > 0 && !task.seed ? new Map() : existing, context),
-    context,
+  const drafts = new Set(
+    Object.keys(snapshot).filter(
+      (path) => !before.has(path) && !task.seed?.[path] && !editedByHand(state.working, path),
+    ),
   );
-  const isDraft = (path: string): boolean =>
-    !before.has(path) && !task.seed?.[path] && !editedByHand(state.working, path);
-  const outcome = await converse(
-    dialogue,
-    fileReader(editor, {
-      ...{ expected, shown, drafts: new Set(Object.keys(snapshot).filter(isDraft)) },
-      begun: dialogue.prefill && effects.profile(step.assistant).prefill ? expected[0] : undefined,
-    }),
-  );
+  // While a new project is first written, nothing judges it yet.
+  const locked = programmersLock(state, paths.length > 0 && !task.seed ? new Map() : existing, context);
+  const editor = editorOn(snapshot, { locked, drafts }, context);
+  const begun = dialogue.prefill && effects.profile(step.assistant).prefill ? expected[0] : undefined;
+  const outcome = await converse(dialogue, fileReader(editor, { expected, shown, drafts, begun }));
 
   const reply = outcome.status === 'done' ? outcome.reply : null;
   const changed = editor.changed();

@@ -16,7 +16,7 @@ export async function writeDocument(step: WriteStep, state: State, context: Cont
   if (editedByHand(state.working, file)) return { state, status: 'skipped', detail: `${file} was edited by hand` };
   const dialogue = await subtask(step, 'judge', state, context);
   const memory = { ...dialogue.memory, fixed: { ...dialogue.memory.fixed, files: file } };
-  const editor = editorOn({ ...state.working.snapshot, ...state.documents }, undefined, context);
+  const editor = editorOn({ ...state.working.snapshot, ...state.documents }, {}, context);
   // What the run wrote itself may be written afresh.
   const exact = new Set((await context.effects.workspace.files({})).has(file) ? [] : [file]);
   const outcome = await converse<null>(

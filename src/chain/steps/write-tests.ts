@@ -5,12 +5,10 @@ import { readFiles } from '../../agent/reply/files.js';
 import { readSolution } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
 import type { Case } from '../../core/evidence.js';
-import type { Workspace } from '../../core/snapshot.js';
 import { readTesterCases, readTrials } from '../../spec/cases.js';
 import { launchLine } from '../../spec/shell.js';
 import { traitsOf } from '../../spec/traits.js';
 import { unshownFile } from '../../spec/transcript.js';
-import { languageFor, languageOfPath } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { editorOn, testersLock } from '../rules.js';
 import { type State, withSuite } from '../state.js';
@@ -29,7 +27,7 @@ interface Tests {
 export async function writeTests(step: WriteStep, state: State, context: Context): Promise<StepResult> {
   const dialogue = await subtask(step, 'judge', state, context);
   const { suite, working } = state;
-  const editor = editorOn({ ...working.snapshot, ...suite.files }, testersLock(state), context);
+  const editor = editorOn({ ...working.snapshot, ...suite.files }, { locked: testersLock(state) }, context);
   const outcome = await converse(
     { ...dialogue, replyTokens: testTokens },
     { read: (reply) => readTests(reply, state, editor) },
