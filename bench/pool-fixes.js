@@ -1,9 +1,9 @@
 // How often a fix changed one of the five least confident lines, beside chance, over the runs in SUREFOOT_HOME.
 // Usage, after `npm run build`: node bench/pool-fixes.js [--chain NAME] [--model SPEC] [--json]
 import { program } from 'commander';
-import { fixesIn } from '../dist/apps/eval/calibration/fixes.js';
-import { rateOf } from '../dist/apps/eval/statistics.js';
-import { mean } from '../dist/confidence/statistics.js';
+import { mean } from '../dist/confidence/estimators.js';
+import { fixesIn } from '../dist/papers/gate/calibration/fixes.js';
+import { rateOf } from '../dist/papers/statistics.js';
 import { withStore } from '../dist/run/host.js';
 import { fail, table } from './pool-shared.js';
 

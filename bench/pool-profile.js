@@ -1,9 +1,9 @@
 // Calibrates the default chain's coding step on a pool's `tune` tasks, for each model name given.
 // Usage, after `npm run build`: node bench/pool-profile.js <pool.jsonl> <model spec...> > profiles/NAME.json
 import { program } from 'commander';
-import { profileOf } from '../dist/apps/eval/calibration/calibrate.js';
-import { readPool } from '../dist/apps/eval/calibration/pool-file.js';
-import { published } from '../dist/papers/gate/calibration.js';
+import { profileOf } from '../dist/papers/gate/calibration/calibrate.js';
+import { readPool } from '../dist/papers/gate/calibration/pool-file.js';
+import { published } from '../dist/papers/gate/calibration/profile.js';
 import { fail } from './pool-shared.js';
 
 const [file, ...models] = program.argument('<pool>').argument('<models...>').parse().args;

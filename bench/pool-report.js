@@ -1,8 +1,8 @@
 // Each estimator's AUROC on a sample pool, and what each rule for choosing among samples would have solved.
 // Usage, after `npm run build`: node bench/pool-report.js <pool.jsonl> [--tier a,b] [--json]
 import { program } from 'commander';
-import { readPool } from '../dist/apps/eval/calibration/pool-file.js';
-import { reportPool } from '../dist/apps/eval/calibration/pool-report.js';
+import { readPool } from '../dist/papers/gate/calibration/pool-file.js';
+import { reportPool } from '../dist/papers/gate/calibration/pool-report.js';
 import { fail, table } from './pool-shared.js';
 
 program.argument('<pool>').option('--tier <names>', 'separated by commas').option('--json').parse();

@@ -8,10 +8,10 @@ import { chromium } from 'playwright-core';
 import which from 'which';
 import '../dist/papers/index.js';
 import { loadChain } from '../dist/chain/load.js';
-import { quantile } from '../dist/confidence/statistics.js';
 import { hashValue } from '../dist/core/hash.js';
 import { putJson } from '../dist/journal/json.js';
 import { openStore } from '../dist/journal/open.js';
+import { quantile } from '../dist/papers/statistics.js';
 
 const [runs = 5000, events = 10_000, repeats = 7] = process.argv.slice(2).map(Number);
 const limitMs = 1000;

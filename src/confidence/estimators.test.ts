@@ -64,15 +64,7 @@ test('each scope counts its own tokens, and none counts thinking', () => {
     '\n```',
   );
   expect(estimate('worst-token', reply)).toBeCloseTo(-Math.log(0.01));
-  expect(estimate('worst-token-code', reply)).toBeCloseTo(-Math.log(0.2));
-  expect(estimate('worst-token-identifiers', reply)).toBeCloseTo(-Math.log(0.5));
   expect(estimate('length', reply)).toBe(Math.log(9));
-});
-
-test('// divides in Python and comments in JavaScript, in a fence that is still open too', () => {
-  const worst = (tag: string): number | null =>
-    estimate('worst-token-code', replyOf(`\`\`\`${tag}\nx = a //`, [' b', 0.5], '\n'));
-  expect([worst('python'), worst('js')]).toEqual([Math.LN2, 0]);
 });
 
 test('what cannot be measured is null', () => {

@@ -1,7 +1,5 @@
 import type { Reply, Token } from '../core/model.js';
-import { type Range, touching } from './lexemes.js';
-import { answerRanges, codeLexemes } from './regions.js';
-import { mean } from './statistics.js';
+import { answerRanges, touching } from './lexemes.js';
 
 /** About one short line of code. */
 const windowTokens = 8;
@@ -55,44 +53,27 @@ function knownLogprobs({ logprob, alternatives }: Token): number[] {
 }
 
 /** Each gets at least one token. Higher is less sure. */
-const measures = {
+const estimators = {
   'mean-prob': temperedMeanProb,
   'mean-nll': meanNll,
   'worst-token': (tokens) => worstWindow(tokens, 1),
   'worst-window': (tokens) => worstWindow(tokens, windowTokens),
   entropy: (tokens) => overEntropies(tokens, mean),
   'peak-entropy': (tokens) => overEntropies(tokens, (values) => values.reduce((a, b) => Math.max(a, b))),
+  // The paper's formula as printed comes to this for any reply. It is the control that the others have to beat.
+  length: (tokens) => Math.log(tokens.length),
 } satisfies Record<string, (tokens: readonly Token[], t: number) => number | null>;
 
-/** Which tokens count, by the ending of the estimator's name. */
-const scopes = {
-  '': answerRanges,
-  '-code': (text) => codeLexemes(text).filter(({ kind }) => kind !== 'comment'),
-  '-identifiers': (text) => codeLexemes(text).filter(({ kind }) => kind === 'name'),
-} satisfies Record<string, (text: string) => Range[]>;
-
-export type EstimatorName = 'length' | `${keyof typeof measures}${keyof typeof scopes}`;
-
-interface Estimator {
-  scope(text: string): Range[];
-  measure(tokens: readonly Token[], t: number): number | null;
-}
-
-const estimators = Object.fromEntries([
-  ...Object.entries(scopes).flatMap(([ending, scope]) =>
-    Object.entries(measures).map(([name, measure]) => [name + ending, { scope, measure }]),
-  ),
-  // The paper's formula as printed comes to this for any reply. It is the control that the others have to beat.
-  ['length', { scope: answerRanges, measure: (tokens: readonly Token[]) => Math.log(tokens.length) }],
-]) as Record<EstimatorName, Estimator>;
-
+export type EstimatorName = keyof typeof estimators;
 export const estimatorNames = Object.keys(estimators) as readonly EstimatorName[];
+export const defaultEstimator: EstimatorName = 'mean-prob';
 
 /** How unsure the model was of a reply, from 0 up. Null means unmeasured. Only `mean-prob` reads `t`. */
 export function estimate(name: EstimatorName, reply: Pick<Reply, 'text' | 'tokens'>, t = 1): number | null {
-  const { scope, measure } = estimators[name];
-  const tokens = touching(reply.tokens ?? [], scope(reply.text)).map(([token]) => token);
-  return tokens.length > 0 ? measure(tokens, t) : null;
+  const tokens = touching(reply.tokens ?? [], answerRanges(reply.text)).map(([token]) => token);
+  return tokens.length > 0 ? estimators[name](tokens, t) : null;
 }
 
-export const defaultEstimator: EstimatorName = 'mean-prob';
+export function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { type Piece, replyOf } from '../../test/support/tokens.js';
-import { confidenceMap } from './doubts.js';
-import { carryLines, type LineConfidence, measureLines } from './lines.js';
+import { carryLines, confidenceMap, type LineConfidence, measureLines } from './lines.js';
 
 function measured(reply: string, ...pieces: Piece[]): LineConfidence[] {
   const { text, tokens } = replyOf('```\n', ...pieces);

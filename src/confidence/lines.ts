@@ -1,8 +1,7 @@
 import { diffArrays } from 'diff';
 import type { Origin } from '../core/events.js';
 import type { Reply, Token } from '../core/model.js';
-import { consequential } from './harmless.js';
-import { lex, type Range, touching } from './lexemes.js';
+import { consequential, lex, type Range, touching } from './lexemes.js';
 import { type Alternative, confidenceIn, rivalsOf } from './spans.js';
 
 /** `start` and `end` are columns, in UTF-16 from 0. */
@@ -114,4 +113,55 @@ export function matchLines(before: { text: string }[], after: { text: string }[]
     if (!taken.has(index)) left.get(text)?.push(index);
   }
   return news.map((text, index) => sources[index] ?? left.get(text)?.pop());
+}
+
+export interface FileConfidence {
+  path: string;
+  /** The first is line 1. */
+  lines: LineConfidence[];
+}
+
+/** A line worth a person's review. `start` and `end` are the columns of its least sure token. */
+export interface Doubt {
+  path: string;
+  line: number;
+  text: string;
+  confidence: number;
+  start: number;
+  end: number;
+  /** What the model nearly wrote in that token's place, best first. */
+  alternatives: Alternative[];
+}
+
+export interface ConfidenceMap {
+  /** The files that a model wrote or changed. */
+  files: FileConfidence[];
+  /** Whether any line has a confidence. */
+  measured: boolean;
+  /** The few lines most worth a review, the least sure first. */
+  review: Doubt[];
+}
+
+const linesToReview = 5;
+/** A line above this is not worth anyone's time, even if it is the least sure. */
+const settled = 0.8;
+
+export function confidenceMap(files: FileConfidence[]): ConfidenceMap {
+  const measured = files.some(({ lines }) => lines.some(({ confidence }) => confidence !== null));
+  const review = rankLines(files).filter(({ confidence }) => confidence < settled);
+  return { files, measured, review: review.slice(0, linesToReview) };
+}
+
+/** Every measured line of code, the least sure first. */
+export function rankLines(files: FileConfidence[]): Doubt[] {
+  return files
+    .flatMap(({ path, lines }) =>
+      lines.flatMap(({ text, tokens, confidence }, index) => {
+        const token = weakest(tokens);
+        if (!token || confidence === null) return [];
+        const { start, end, alternatives } = token;
+        return [{ path, line: index + 1, text, confidence, start, end, alternatives }];
+      }),
+    )
+    .sort((a, b) => a.confidence - b.confidence);
 }

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { file, team } from '../../test/support/team.js';
 import { confidenceText, doubtLines } from '../apps/cli/view/confidence.js';
 import type { Style } from '../apps/cli/view/style.js';
-import { fixesIn } from '../apps/eval/calibration/fixes.js';
+import { fixesIn } from '../papers/gate/calibration/fixes.js';
 import { withStore } from '../run/host.js';
 import { confidenceOf, runConfidence } from './of-run.js';
 

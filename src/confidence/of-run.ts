@@ -2,8 +2,14 @@ import type { Origin, Recorded } from '../core/events.js';
 import type { Blobs, Snapshot } from '../core/snapshot.js';
 import { getReply } from '../journal/replies.js';
 import { openWorkspace } from '../project/workspace.js';
-import { type ConfidenceMap, confidenceMap } from './doubts.js';
-import { carryLines, type LineConfidence, measureLines, type Source } from './lines.js';
+import {
+  type ConfidenceMap,
+  carryLines,
+  confidenceMap,
+  type LineConfidence,
+  measureLines,
+  type Source,
+} from './lines.js';
 
 type Revision = Extract<Recorded, { type: 'revision' }>;
 

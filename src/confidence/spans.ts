@@ -1,7 +1,5 @@
 import type { Reply, Token } from '../core/model.js';
-import { consequential } from './harmless.js';
-import { type Lexeme, type Range, touching } from './lexemes.js';
-import { codeLexemes } from './regions.js';
+import { codeLexemes, consequential, type Lexeme, type Range, touching } from './lexemes.js';
 
 export interface Alternative {
   text: string;

@@ -1,5 +1,6 @@
-import type { ErrorKind } from './error.js';
+import { type ErrorKind, messageOf, SurefootError } from './error.js';
 import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidence.js';
+import type { Usage } from './model.js';
 import type { Change, FailOn, ReviewFinding } from './repository.js';
 import type { Snapshot } from './snapshot.js';
 import type { Target } from './task.js';
@@ -81,4 +82,25 @@ export interface RunSummary {
 
 export interface RunResult extends RunSummary {
   report: Report | null;
+}
+
+/** What was thrown, as JSON. Anything but our own error is a crash. */
+export function stopOf(error: unknown): Stop {
+  if (error instanceof SurefootError) return { kind: error.kind, message: error.message, hint: error.hint };
+  return { kind: 'crashed', message: messageOf(error) };
+}
+
+export function noUsage(): RunUsage {
+  return { calls: 0, promptTokens: 0, completionTokens: 0, cachedTokens: 0, costUsd: 0, estimated: false };
+}
+
+export function addCall(total: RunUsage, call: Usage): RunUsage {
+  return {
+    calls: total.calls + 1,
+    promptTokens: total.promptTokens + call.promptTokens,
+    completionTokens: total.completionTokens + call.completionTokens,
+    cachedTokens: total.cachedTokens + call.cachedTokens,
+    costUsd: total.costUsd === null || call.costUsd === null ? null : total.costUsd + call.costUsd,
+    estimated: total.estimated || call.estimated,
+  };
 }

@@ -1,7 +1,7 @@
 import { SurefootError } from '../core/error.js';
 import type { Recorded } from '../core/events.js';
 import type { RunSummary } from '../core/result.js';
-import { addCall, noUsage } from '../core/usage.js';
+import { addCall, noUsage } from '../core/result.js';
 
 /** A fold in progress: the summary so far, and the time of the last event in it. */
 export interface Tally {

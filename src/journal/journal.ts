@@ -4,7 +4,7 @@ import { isError } from '../core/error.js';
 import type { Recorded } from '../core/events.js';
 import { insertEvent, readEvents } from './events.js';
 import { dropLease, RENEW_MS, renewLease, takeLease } from './lease.js';
-import { checkRunId } from './run-id.js';
+import { checkRunId } from './runs.js';
 import type { Database, Queries } from './schema.js';
 import type { Journal } from './store.js';
 import { dropText, endedBy, insertText } from './streams.js';

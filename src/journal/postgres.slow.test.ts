@@ -5,7 +5,7 @@ import { inspect } from 'node:util';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { freePorts, lacks, password, query, startPostgres, startS3 } from '../../test/support/services.js';
 import { notice, started, storeSuite } from '../../test/support/store-suite.js';
-import { thisProcess } from './holder.js';
+import { thisProcess } from './lease.js';
 import { openStore } from './open.js';
 import { openPostgres } from './postgres.js';
 import type { Store } from './store.js';

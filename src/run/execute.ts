@@ -5,7 +5,7 @@ import { createContext, runChain } from '../chain/runner.js';
 import { initialState, type State } from '../chain/state.js';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Report, RunResult, Stop } from '../core/result.js';
-import { stopOf } from '../core/stop.js';
+import { stopOf } from '../core/result.js';
 import { putJson } from '../journal/json.js';
 import type { Store } from '../journal/store.js';
 import { findExamples, seemsToHaveExample } from '../spec/examples.js';

@@ -4,6 +4,7 @@ import type { Model } from '../core/model.js';
 import type { Task } from '../core/task.js';
 import type { Store } from '../journal/store.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
+import { addSettings, type SettingRules } from '../settings/schema.js';
 import type { Recorder } from './effects/recorder.js';
 import type { Host } from './host.js';
 import type { Definition } from './job.js';
@@ -24,6 +25,7 @@ export interface Opened {
 
 /** A feature that the core does not know. Its types join `Effects`, `AddedEvents` and the like by declaration merging. */
 export interface Extension extends ChainExtension {
+  settings?: SettingRules;
   /** Called before any model is opened. A `usage` error starts no run. */
   open?(run: Opening): Promise<Opened>;
 }
@@ -33,4 +35,5 @@ export const extensions: Extension[] = [];
 export function register(extension: Extension): void {
   extensions.push(extension);
   extendChains(extension);
+  addSettings(extension.settings ?? {});
 }

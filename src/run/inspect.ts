@@ -1,4 +1,4 @@
-import type { ConfidenceMap } from '../confidence/doubts.js';
+import type { ConfidenceMap } from '../confidence/lines.js';
 import { confidenceOf } from '../confidence/of-run.js';
 import type { Recorded } from '../core/events.js';
 import type { Hash } from '../core/hash.js';

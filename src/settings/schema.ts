@@ -4,23 +4,23 @@ import { didYouMean } from '../core/nearest.js';
 import { longestMs, milliseconds } from '../core/schema.js';
 import { providers } from '../models/open.js';
 
-const text = z.string('must be text').trim().min(1, 'is empty');
+export const text = z.string('must be text').trim().min(1, 'is empty');
 
-function choice<const Value extends string>(...values: [Value, ...Value[]]): z.ZodEnum<{ [V in Value]: V }> {
+export function choice<const Value extends string>(...values: [Value, ...Value[]]): z.ZodEnum<{ [V in Value]: V }> {
   return z.enum(values, {
     error: ({ input }) => `must be ${values.join(' or ')}, not ${show(input)}\n${didYouMean(String(input), values)}`,
   });
 }
 
 /** Flags and variables give every value as text. */
-function numeric(expected: string, fits: (value: number) => boolean): z.ZodType<number, number | string> {
+export function numeric(expected: string, fits: (value: number) => boolean): z.ZodType<number, number | string> {
   const error = ({ input }: { input: unknown }): string => `must be ${expected}, not ${show(input)}`;
   const valid = (value: number | string): boolean => String(value).trim() !== '' && fits(Number(value));
   return z.union([z.number(), z.string()], { error }).refine(valid, { error }).transform(Number);
 }
 
-const count = numeric('a whole number above 0', (value) => Number.isSafeInteger(value) && value > 0);
-const flag = z.union([z.boolean(), z.stringbool()], {
+export const count = numeric('a whole number above 0', (value) => Number.isSafeInteger(value) && value > 0);
+export const flag = z.union([z.boolean(), z.stringbool()], {
   error: ({ input }) => `must be true or false, not ${show(input)}`,
 });
 
@@ -39,7 +39,7 @@ const model = text.superRefine((spec, context) => {
 });
 
 /** No message here repeats the address, which may hold a secret. */
-const baseUrl = text.superRefine((address, context) => {
+export const baseUrl = text.superRefine((address, context) => {
   const url = URL.parse(address);
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
     context.addIssue('must be an http or https address\nFor example: http://localhost:8080/v1');
@@ -101,40 +101,56 @@ const schema = z
       skip: names,
       effort: choice('low', 'normal', 'high'),
       interactive: flag,
-      gate: choice('calibrated', 'always', 'never', 'random'),
-      estimator: text,
-      docs: text,
-      web: choice('searxng', 'brave', 'tavily'),
-      searchUrl: baseUrl,
-      webRecord: text,
-      webReplay: text,
-      imageModel: text,
-      imageUrl: baseUrl,
-      experience: flag,
-      experienceFloor: numeric('a number from 0 to 1', (value) => value >= 0 && value <= 1),
-      experienceTokens: count,
     },
     notAMap,
   )
   .partial();
 
+/** Extensions declare their settings here. */
+// biome-ignore lint/suspicious/noEmptyInterface: filled by declaration merging
+export interface AddedSettings {}
+
+interface SettingRule<Value> {
+  schema: z.ZodType<Value>;
+  /** It is made absolute. */
+  isPath?: boolean;
+  /** A working folder's file may give it without the user's trust. */
+  isHarmless?: boolean;
+}
+export type SettingRules = { [Name in keyof AddedSettings]?: SettingRule<AddedSettings[Name]> };
+type AddedInput = {
+  [Name in keyof AddedSettings]:
+    | AddedSettings[Name]
+    | (AddedSettings[Name] extends string | undefined ? never : string);
+};
+
+export const addedSettings = new Map<string, SettingRule<unknown>>();
+let whole: z.ZodObject = schema;
+
+export function addSettings(rules: SettingRules): void {
+  for (const [name, rule] of Object.entries<SettingRule<unknown>>(rules)) {
+    addedSettings.set(name, rule);
+    whole = whole.extend({ [name]: rule.schema.optional() });
+  }
+}
+
 /** Every setting is optional. `maxTime` is a duration such as `10m`, or milliseconds. A role may be just a model's name. */
-export type SettingsInput = z.input<typeof schema>;
+export type SettingsInput = z.input<typeof schema> & AddedInput;
 /** What one source said, validated. */
-export type Layer = z.output<typeof schema>;
+export type Layer = z.output<typeof schema> & AddedSettings;
 export type ModelLayer = z.output<typeof role>;
 
 export const modelSettingNames = Object.keys(modelShape);
-export const settingNames = Object.keys(schema.shape);
+export const settingNames = (): string[] => Object.keys(whole.shape);
 
 /** `describe` names a setting as its source spells it. A message's second line is its hint. */
 export function parseLayer(input: unknown, describe: (name: string) => string): Layer {
-  const parsed = schema.safeParse(input);
-  if (parsed.success) return parsed.data;
+  const parsed = whole.safeParse(input);
+  if (parsed.success) return parsed.data as Layer;
   const [issue] = parsed.error.issues as [z.core.$ZodIssue];
   if (issue.code === 'unrecognized_keys') {
     const [name = ''] = issue.keys;
-    const hint = didYouMean(name, issue.path.length === 0 ? settingNames : Object.keys(modelShape));
+    const hint = didYouMean(name, issue.path.length === 0 ? settingNames() : Object.keys(modelShape));
     throw new SurefootError('usage', `${describe([...issue.path, name].join('.'))} is unknown.`, { hint });
   }
   const [problem, hint] = issue.message.split('\n');

@@ -23,10 +23,6 @@ export interface Settings extends ModelSettings, Plain {
   /** A model for each role, by the role's name in the chain. `ofFolder`: the working folder's file chose it. */
   roles: Record<string, ModelSettings & { ofFolder?: true }>;
   maxTimeMs?: number;
-  /** Set by evaluations: what was learned on this very requirement is never used. */
-  holdOut?: boolean;
-  /** Set by evaluations: the gate's thresholds by subtask, in place of any profile's. */
-  thresholds?: Record<string, number>;
 }
 
 export interface Surroundings {

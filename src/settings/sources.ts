@@ -6,7 +6,7 @@ import { type Hash, hashBytes } from '../core/hash.js';
 import { didYouMean } from '../core/nearest.js';
 import { readTextFile, refuseNoBreakSpaces } from '../core/text.js';
 import { parseName } from '../models/local/name.js';
-import { type Layer, type ModelLayer, parseLayer, type SettingsInput, settingNames } from './schema.js';
+import { addedSettings, type Layer, type ModelLayer, parseLayer, type SettingsInput, settingNames } from './schema.js';
 
 const largestFile = 64 * 1024;
 
@@ -22,13 +22,13 @@ const otherVariables = [
 ];
 
 const variableOf = (name: string): string => `SUREFOOT_${name.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
-const settingOf = new Map(settingNames.map((name) => [variableOf(name), name]));
 
 export function fromCaller(given: SettingsInput, cwd: string): Layer {
   return layerOf(given, cwd, (name) => `The setting "${name}"`);
 }
 
 export function fromEnvironment(env: NodeJS.ProcessEnv, cwd: string): Layer {
+  const settingOf = new Map(settingNames().map((name) => [variableOf(name), name]));
   const input: Record<string, unknown> = {};
   for (const [variable, value] of Object.entries(env)) {
     if (!variable.startsWith('SUREFOOT_') || !value || otherVariables.includes(variable)) continue;
@@ -82,8 +82,9 @@ function layerOf(input: unknown, dir: string, describe: (name: string) => string
   const layer = parseLayer(input, describe);
   const anchored = anchorModel(layer, dir);
   if (layer.chain && /\/|\.ya?ml$/.test(layer.chain)) anchored.chain = resolve(dir, layer.chain);
-  for (const name of ['docs', 'webRecord', 'webReplay'] as const) {
-    if (layer[name]) anchored[name] = resolve(dir, layer[name]);
+  for (const [name, { isPath }] of addedSettings) {
+    const path: unknown = Reflect.get(layer, name);
+    if (isPath && typeof path === 'string') Object.assign(anchored, { [name]: resolve(dir, path) });
   }
   if (layer.roles) {
     anchored.roles = Object.fromEntries(Object.entries(layer.roles).map(([id, role]) => [id, anchorModel(role, dir)]));

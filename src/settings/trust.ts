@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { hashBytes } from '../core/hash.js';
-import { type Layer, modelSettingNames } from './schema.js';
+import { addedSettings, type Layer, modelSettingNames } from './schema.js';
 import type { SettingsFile } from './sources.js';
 
 // A surefoot.yaml in the working folder may have come with somebody else's repository.
 
 /** All that such a file may set untrusted. A setting that is not listed, a new one too, needs trust. */
-const harmless = ['language', 'seed', 'atCap', 'effort', 'interactive', 'gate', 'estimator'];
+const harmless = ['language', 'seed', 'atCap', 'effort', 'interactive'];
 const caps = ['maxCost', 'maxTokens', 'maxTime'] as const;
 
 /** The part of the file that takes the user's trust: what chooses a server, a model, a command or a file, or loosens a limit. */
@@ -19,7 +19,7 @@ export function needingTrust({ path, layer }: SettingsFile, own: Layer): Layer {
     // A window or an edit format describes the model that it stands beside.
     if (modelSettingNames.includes(name)) return !layer.model && !layer.baseUrl;
     const restricts = { install: false, strict: own.strict || value, sandbox: 'auto' }[name] === value;
-    return harmless.includes(name) || name.startsWith('experience') || restricts;
+    return harmless.includes(name) || addedSettings.get(name)?.isHarmless || restricts;
   };
   return Object.fromEntries(Object.entries(layer).filter((entry) => !isHarmless(entry)));
 }

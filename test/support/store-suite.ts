@@ -2,10 +2,10 @@ import { beforeEach, expect, test, vi } from 'vitest';
 import type { RunEvent } from '../../src/core/events.js';
 import { hashBytes } from '../../src/core/hash.js';
 import { foldRun } from '../../src/journal/fold.js';
-import { thisProcess } from '../../src/journal/holder.js';
 import { getJson, putJson } from '../../src/journal/json.js';
+import { thisProcess } from '../../src/journal/lease.js';
 import { openStore } from '../../src/journal/open.js';
-import { newRunId } from '../../src/journal/run-id.js';
+import { newRunId } from '../../src/journal/runs.js';
 import type { Journal, Store } from '../../src/journal/store.js';
 
 const odd = 'a\0b\ud800 日本';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { SettingsInput } from '../../settings/settings.js';
+import { addPaperFlags } from './papers/index.js';
 import { repeated } from './values.js';
 
 export type RunFlags = Omit<SettingsInput, 'roles'> & { out?: string; json?: boolean; roleModel?: string[] };
@@ -11,8 +12,6 @@ export function addRunFlags(command: Command): void {
     .option('-m, --model <spec>', 'local:NAME, openai:NAME, ollama:NAME or anthropic:NAME')
     .option('--base-url <url>', "the model's server")
     .option('--role-model <role=spec>', 'a model for one role; may be repeated', repeated)
-    .option('--image-model <name>', 'a model of an OpenAI-compatible image API, for the art')
-    .option('--image-url <url>', "that API's address")
     .option('--window <tokens>', "the model's context window")
     .option('--seed <n>', 'the seed for sampling (default: 0)')
     .optionsGroup('Limits:')
@@ -20,16 +19,9 @@ export function addRunFlags(command: Command): void {
     .option('--max-cost <usd>', 'stop before spending more than this')
     .option('--max-tokens <n>', 'stop before using more tokens than this')
     .option('--max-time <duration>', 'stop after this long, such as 90s or 1h30m')
-    .option('--at-cap <action>', 'stop (default), or deliver the best so far')
-    .optionsGroup('Looking up:')
-    .option('--gate <mode>', 'calibrated, always, never or random')
-    .option('--estimator <name>', 'how uncertainty is measured')
-    .option('--docs <dir>', 'your documents, for the gate to look in')
-    .option('--web <service>', 'searxng, brave or tavily; queries leave this machine')
-    .option('--search-url <url>', "the search service's address")
-    .option('--web-record <file>', 'record web results')
-    .option('--web-replay <file>', 'use recorded web results instead of the web')
-    .option('--experience', 'show the roles worked examples that "surefoot learn" gathered')
+    .option('--at-cap <action>', 'stop (default), or deliver the best so far');
+  addPaperFlags(command);
+  command
     .optionsGroup('Checks:')
     .option('--install', 'install third-party packages without asking')
     .option('--sandbox <mode>', 'auto, or none to run generated code unconfined')

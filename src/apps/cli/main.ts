@@ -3,27 +3,24 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, SurefootError } from '../../core/error.js';
 import { type Cli, exitCodes, type Outcome, type Subcommand } from './command.js';
 import { build } from './commands/build.js';
-import { calibrate } from './commands/calibrate.js';
 import { chains } from './commands/chains.js';
 import { change, incident } from './commands/change.js';
 import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
-import { experience } from './commands/experience.js';
 import { hooks } from './commands/hooks.js';
 import { init } from './commands/init.js';
 import { issue } from './commands/issue.js';
 import { judge } from './commands/judge.js';
-import { learn } from './commands/learn.js';
 import { mcp } from './commands/mcp.js';
 import { prune } from './commands/prune.js';
 import { resume } from './commands/resume.js';
 import { review } from './commands/review.js';
 import { runs } from './commands/runs.js';
-import { score } from './commands/score.js';
 import { show } from './commands/show.js';
 import { studio } from './commands/studio.js';
 import { offerTrust, trust } from './commands/trust.js';
 import { worker } from './commands/worker.js';
+import { paperCommands } from './papers/index.js';
 import { problemText, safe, styleFor } from './view/style.js';
 
 const subcommands: Subcommand<never>[] = [
@@ -39,13 +36,10 @@ const subcommands: Subcommand<never>[] = [
   hooks,
   mcp,
   ...evalCommands,
-  score,
   judge,
   worker,
   prune,
-  calibrate,
-  learn,
-  experience,
+  ...paperCommands,
   chains,
   doctor,
   init,

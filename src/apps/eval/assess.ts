@@ -1,6 +1,6 @@
 import type { RunResult } from '../../core/result.js';
 import type { Store } from '../../journal/store.js';
-import { type ScoreTools, scoreProject } from '../../papers/metrics/index.js';
+import { type ScoreTools, scoreProject } from '../../papers/metrics/score.js';
 import { analyseCommunication } from './analysis/index.js';
 import { cachedCalls } from './cache.js';
 import { inCheckout } from './checkout.js';

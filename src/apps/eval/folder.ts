@@ -6,7 +6,7 @@ import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { messageOf, SurefootError } from '../../core/error.js';
 import { isJson } from '../../core/text.js';
-import { newRunId } from '../../journal/run-id.js';
+import { newRunId } from '../../journal/runs.js';
 import { checkOutput } from '../../project/output.js';
 import type { ArmRecord, TaskResult } from './results.js';
 

@@ -1,5 +1,5 @@
 import type { Recorded } from '../../core/events.js';
-import { groupBy } from './select.js';
+import { groupBy } from '../../papers/statistics.js';
 
 /** What the gate did with the replies of one subtask. */
 export interface GateCounts {

@@ -1,8 +1,8 @@
 import { basename, isAbsolute, join } from 'node:path';
 import { messageOf } from '../../core/error.js';
 import { defaultEmbedder, type Embedder, openEmbedder } from '../../papers/embeddings/index.js';
-import type { ProjectScore } from '../../papers/metrics/index.js';
 import type { Mark } from '../../papers/metrics/mark.js';
+import type { ProjectScore } from '../../papers/metrics/score.js';
 import type { Host } from '../../run/host.js';
 
 /** `none` leaves K out. So does a default that cannot be had; a model that the user named is never dropped. */

@@ -1,6 +1,8 @@
 import type { Verdict } from '../../core/evidence.js';
 import type { Hash } from '../../core/hash.js';
-import type { MetricsSummary, ProjectScore } from '../../papers/metrics/index.js';
+import type { ProjectScore } from '../../papers/metrics/score.js';
+import type { MetricsSummary } from '../../papers/metrics/summary.js';
+import type { Mean, Rate } from '../../papers/statistics.js';
 import type { Communication } from './analysis/index.js';
 import type { GateCounts } from './gate-counts.js';
 
@@ -55,21 +57,6 @@ export interface ArmRecord {
   fingerprint: Hash;
   /** The chain is our rendering of somebody else's method. */
   reimplementation: boolean;
-}
-
-/** `count` of `n`, with the 95% Wilson interval. The fractions are null when `n` is 0. */
-export interface Rate {
-  count: number;
-  n: number;
-  rate: number | null;
-  low: number | null;
-  high: number | null;
-}
-
-/** A mean over the `n` tasks on which it was measured. */
-export interface Mean {
-  mean: number | null;
-  n: number;
 }
 
 interface Honesty {

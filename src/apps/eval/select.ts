@@ -1,6 +1,7 @@
 import { SurefootError } from '../../core/error.js';
 import { hashBytes } from '../../core/hash.js';
 import { unknownName } from '../../core/schema.js';
+import { groupBy } from '../../papers/statistics.js';
 
 const filters = ['tier', 'split', 'language', 'id'] as const;
 type Filter = (typeof filters)[number];
@@ -34,14 +35,4 @@ export function selectTasks<Task extends Labelled>(tasks: Task[], selection: Sel
     .sort((a, b) => a.place - b.place || a.tie - b.tie)
     .slice(0, selection.sample)
     .map(({ task }) => task);
-}
-
-export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { meanOf, paired, rateOf } from './statistics.js';
+import { meanOf, rateOf } from '../../papers/statistics.js';
+import { paired } from './statistics.js';
 
 const times = <T>(count: number, value: T): T[] => Array.from({ length: count }, () => value);
 const near = (value: number): unknown => expect.closeTo(value, 4);

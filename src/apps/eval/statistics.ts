@@ -1,28 +1,5 @@
-import type { Comparison, Mean, Rate } from './results.js';
-
-/** The normal quantile for 95%. */
-const z = 1.959963984540054;
-
-export function rateOf(outcomes: boolean[]): Rate {
-  return shareOf(outcomes.filter(Boolean).length, outcomes.length);
-}
-
-export function shareOf(count: number, n: number): Rate {
-  return n === 0 ? { count, n, rate: null, low: null, high: null } : { count, n, ...wilson(count, n) };
-}
-
-function wilson(count: number, n: number): { rate: number; low: number; high: number } {
-  const centre = (count + (z * z) / 2) / (n + z * z);
-  const half = (z * Math.sqrt((count * (n - count)) / n + (z * z) / 4)) / (n + z * z);
-  return { rate: count / n, low: count === 0 ? 0 : centre - half, high: count === n ? 1 : centre + half };
-}
-
-/** What was not measured is left out. */
-export function meanOf(values: (number | null | undefined)[]): Mean {
-  const known = values.filter((value) => typeof value === 'number');
-  const n = known.length;
-  return { mean: n === 0 ? null : known.reduce((sum, value) => sum + value, 0) / n, n };
-}
+import { wilson } from '../../papers/statistics.js';
+import type { Comparison } from './results.js';
 
 /** Compares the outcomes of two arms on the same tasks, of which there is at least one. */
 export function paired(pairs: [a: boolean, b: boolean][]): Omit<Comparison, 'a' | 'b'> {

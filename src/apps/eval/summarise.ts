@@ -1,9 +1,10 @@
-import { summariseScores } from '../../papers/metrics/index.js';
+import { summariseScores } from '../../papers/metrics/summary.js';
+import type { Mean, Rate } from '../../papers/statistics.js';
+import { groupBy, meanOf, rateOf } from '../../papers/statistics.js';
 import { addCommunication } from './analysis/index.js';
 import { addGateCounts } from './gate-counts.js';
-import type { ArmRecord, ArmReport, Comparison, EvalReport, Mean, Rate, TaskResult } from './results.js';
-import { groupBy } from './select.js';
-import { meanOf, paired, rateOf } from './statistics.js';
+import type { ArmRecord, ArmReport, Comparison, EvalReport, TaskResult } from './results.js';
+import { paired } from './statistics.js';
 
 /** Null: not measured. */
 type Outcome = (result: TaskResult) => boolean | null;

@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
-import { groupBy, selectTasks } from './select.js';
+import { groupBy } from '../../papers/statistics.js';
+import { selectTasks } from './select.js';
 import { type EvalTask, readTasks } from './tasks.js';
 
 const dir = mkdtempSync(join(tmpdir(), 'surefoot-tasks-'));

@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import type { CheckResult } from '../../core/evidence.js';
 import type { Repository } from '../../core/repository.js';
 import type { Blobs, Workspace } from '../../core/snapshot.js';
-import { blobsInMemory } from '../../journal/memory.js';
+import { blobsInMemory } from '../../journal/blobs.js';
 import { workTreeOf } from '../../project/git.js';
 import { readFolder } from '../../project/pin.js';
 import { readStaged } from '../../project/revisions.js';

@@ -3,7 +3,7 @@ import type { CallToolResult, ServerNotification, ServerRequest } from '@modelco
 import { clip } from '../../agent/template.js';
 import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
-import { stopOf } from '../../core/stop.js';
+import { stopOf } from '../../core/result.js';
 import { isQualified } from '../../proof/project/own-checks.js';
 import type { RunOptions } from '../../run/start/build.js';
 

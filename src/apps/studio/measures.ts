@@ -1,6 +1,6 @@
 import { getJson } from '../../journal/json.js';
 import type { Store } from '../../journal/store.js';
-import { shippedProfiles, storedProfiles } from '../../papers/gate/thresholds.js';
+import { shippedProfiles, storedProfiles } from '../../papers/gate/calibration/profiles.js';
 import { figures } from '../eval/html/index.js';
 import { html } from '../eval/html/markup.js';
 import type { Published } from '../eval/publish.js';

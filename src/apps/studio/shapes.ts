@@ -2,7 +2,7 @@ import type { Recorded } from '../../core/events.js';
 import type { Hash } from '../../core/hash.js';
 import type { Progress } from '../../core/model.js';
 import type { RunSummary } from '../../core/result.js';
-import type { Profile } from '../../papers/gate/profile.js';
+import type { Profile } from '../../papers/gate/calibration/profile.js';
 import type { Published } from '../eval/publish.js';
 import type { EvalReport } from '../eval/results.js';
 

@@ -1,7 +1,7 @@
 import { SurefootError } from '../../core/error.js';
 import type { Report, RunResult } from '../../core/result.js';
+import { stopOf } from '../../core/result.js';
 import type { Revision } from '../../core/snapshot.js';
-import { stopOf } from '../../core/stop.js';
 import { getJson } from '../../journal/json.js';
 import type { Store } from '../../journal/store.js';
 import type { Host } from '../../run/host.js';

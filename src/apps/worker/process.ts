@@ -2,7 +2,7 @@ import { type Job, UnrecoverableError, WaitingError } from 'bullmq';
 import type { Logger } from 'pino';
 import { SurefootError } from '../../core/error.js';
 import type { Stop } from '../../core/result.js';
-import { stopOf } from '../../core/stop.js';
+import { stopOf } from '../../core/result.js';
 import { giveUp, workersLost } from './give-up.js';
 import { logEvent } from './log.js';
 import type { Metrics } from './metrics.js';

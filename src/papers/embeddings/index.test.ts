@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startHub } from '../../../test/support/local-hub.js';
-import { openChunker } from './chunks.js';
+import { openChunker } from './encoder.js';
 import { openEmbedder } from './index.js';
 import { obtainEncoder } from './obtain.js';
 

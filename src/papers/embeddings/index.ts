@@ -2,8 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf, SurefootError } from '../../core/error.js';
 import type { FetchOptions } from '../../models/local/download.js';
-import { openChunker } from './chunks.js';
-import { openEncoder } from './encoder.js';
+import { openChunker, openEncoder } from './encoder.js';
 import { obtainEncoder } from './obtain.js';
 
 export const defaultEmbedder = 'Xenova/all-MiniLM-L6-v2';

@@ -3,9 +3,8 @@ import type { RunEvent } from '../../core/events.js';
 import type { CheckResult } from '../../core/evidence.js';
 import type { Report } from '../../core/result.js';
 import type { Snapshot } from '../../core/snapshot.js';
-import { graphOf, type Node, runs, shortestPath } from './graph.js';
-import { readInstruction } from './instruction.js';
-import { defaultRule, nodeValues, shortcutsOf } from './shortcuts.js';
+import { defaultRule, graphOf, type Node, nodeValues, runs, shortcutsOf, shortestPath } from './graph.js';
+import { readInstruction } from './learn-teacher.js';
 
 const code = (name: string): Snapshot => (name ? { 'main.py': { hash: name, executable: false } } : {});
 const nameOf = (node: Node): string => node.code['main.py']?.hash ?? '';

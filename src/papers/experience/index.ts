@@ -1,7 +1,24 @@
 import { renderFiles } from '../../agent/code-view.js';
 import { once } from '../../run/effects/recorder.js';
 import type { Extension } from '../../run/extension.js';
+import { count, flag, numeric } from '../../settings/schema.js';
 import type { Experience, Recollection } from './events.js';
+
+declare module '../../settings/schema.js' {
+  interface AddedSettings {
+    /** Show each party its nearest experience, if that is at least this similar and within this many tokens. */
+    experience?: boolean;
+    experienceFloor?: number;
+    experienceTokens?: number;
+  }
+}
+
+declare module '../../settings/settings.js' {
+  interface Settings {
+    /** Set by evaluations: what was learned on this very requirement is never used. */
+    holdOut?: boolean;
+  }
+}
 
 declare module '../../core/effects.js' {
   interface Effects {
@@ -11,6 +28,11 @@ declare module '../../core/effects.js' {
 }
 
 export const experience: Extension = {
+  settings: {
+    experience: { schema: flag, isHarmless: true },
+    experienceFloor: { schema: numeric('a number from 0 to 1', (value) => value >= 0 && value <= 1), isHarmless: true },
+    experienceTokens: { schema: count, isHarmless: true },
+  },
   async open(run) {
     if (!run.settings.experience) return { effects: () => ({}) };
     const { openPools } = await import('./recall.js');

@@ -6,9 +6,8 @@ import { openWorkspace } from '../../project/workspace.js';
 import { languageFor } from '../../toolchains/index.js';
 import type { Embedder } from '../embeddings/index.js';
 import type { Lesson } from './entry.js';
-import { graphOf, type Node, runs, shortestPath } from './graph.js';
-import type { Change } from './instruction.js';
-import { nodeValues, type ShortcutRule, shortcutsOf } from './shortcuts.js';
+import { graphOf, type Node, nodeValues, runs, type ShortcutRule, shortcutsOf, shortestPath } from './graph.js';
+import type { Change } from './learn-teacher.js';
 import type { Lazy } from './store.js';
 
 /** A shortcut that has no instruction yet. */

@@ -5,9 +5,9 @@ import { type HostOptions, hostOf, withStore } from '../../run/host.js';
 import { loadSettings, type SettingsInput } from '../../settings/settings.js';
 import type { Embedder } from '../embeddings/index.js';
 import { entryOf, idOf } from './entry.js';
+import { defaultRule, type ShortcutRule } from './graph.js';
 import { shortcutsIn } from './learn-changes.js';
 import { createTeacher, type Teacher } from './learn-teacher.js';
-import { defaultRule, type ShortcutRule } from './shortcuts.js';
 import { embedderOf, entriesKind, type Lazy, storedEntries } from './store.js';
 
 interface LearnOptions extends HostOptions, Partial<ShortcutRule> {

@@ -1,11 +1,11 @@
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { z } from 'zod';
 import { messageOf, SurefootError } from '../../core/error.js';
 import type { Recorded } from '../../core/events.js';
 import type { Store } from '../../journal/store.js';
 import { type HostOptions, hostOf, withStore } from '../../run/host.js';
-import { type Entry, entryOf, idOf } from './entry.js';
-import { exportText, readExport } from './exchange.js';
+import { type Entry, entryOf, experienceFormat, idOf, type Lesson, lessonSchema } from './entry.js';
 import { fallsShort, type PruneRule } from './pools.js';
 import { embedderOf, entriesKind, storedEntries } from './store.js';
 
@@ -100,4 +100,35 @@ export async function importExperience(
     }
     return { added, known: lessons.length - added };
   }).finally(embedder.close);
+}
+
+const marker = 'surefoot-experience';
+const hint = 'Give a file that "surefoot experience export" wrote.';
+
+/** Without the vectors, which are made again on import: so the file can be read and edited. */
+export function exportText(lessons: Lesson[]): string {
+  const entries = lessons.map((lesson) => lessonSchema.parse(lesson));
+  return `${JSON.stringify({ kind: marker, format: experienceFormat, entries }, null, 2)}\n`;
+}
+
+/** All of the file's lessons, or an error and none. */
+export function readExport(text: string, name: string): Lesson[] {
+  const head = z.looseObject({ kind: z.literal(marker), format: z.number() }).safeParse(jsonOf(text, name));
+  if (!head.success) throw new SurefootError('usage', `${name} holds no exported experience.`, { hint });
+  if (head.data.format !== experienceFormat) {
+    const message = `${name} has format ${head.data.format}, and this version reads format ${experienceFormat}.`;
+    throw new SurefootError('usage', message, { hint: 'Update Surefoot.' });
+  }
+  const { data, error } = z.object({ entries: z.array(lessonSchema) }).safeParse(head.data);
+  if (data) return data.entries;
+  const [issue] = error.issues;
+  throw new SurefootError('usage', `${name} is damaged at ${issue?.path.join('.')}: ${issue?.message}.`, { hint });
+}
+
+function jsonOf(text: string, name: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch (cause) {
+    throw new SurefootError('usage', `${name} is not JSON.`, { hint, cause });
+  }
 }

@@ -8,9 +8,8 @@ import { SurefootError } from '../../core/error.js';
 import { hostOf, withStore } from '../../run/host.js';
 import { loadSettings, type Settings } from '../../settings/settings.js';
 import type { Lesson } from './entry.js';
-import { exportText } from './exchange.js';
 import { learn } from './learn.js';
-import { importExperience, listExperience, pruneExperience } from './manage.js';
+import { exportText, importExperience, listExperience, pruneExperience } from './manage.js';
 import { openPools } from './recall.js';
 
 // Texts are as near as the topics that they share. learn.slow.test.ts uses the real encoder.

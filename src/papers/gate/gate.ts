@@ -8,11 +8,14 @@ import { type State, sameCode } from '../../chain/state.js';
 import { examine } from '../../chain/steps/check.js';
 import { estimate } from '../../confidence/estimators.js';
 import { uncertainSpans } from '../../confidence/spans.js';
+import type { RunEvent } from '../../core/events.js';
 import { seedFor } from '../../core/hash.js';
 import { judge } from '../../proof/verdict.js';
+import { estimatorNamed } from './estimator-names.js';
 import type { GateDecision, GateMode, Passage } from './events.js';
 import { buildQuery } from './retrieval/query.js';
 
+const unmeasured = 'gives no token probabilities, so its replies are unmeasured. Checks still decide what is kept.';
 const mostSpans = 5;
 /** No single look-up may take more of the phase's budget than this, in characters. */
 const longestLookUp = 1500;
@@ -32,7 +35,9 @@ export async function gated(
   if (!step.gate || !reply) return first;
 
   const { effects, task, signal } = context;
-  const { mode, estimator, keep, budget, rate } = context.team.gate;
+  const { mode, estimator: named, keep, budget, rate } = context.team.gate;
+  const estimator = estimatorNamed(named);
+  if (estimator !== named) await effects.emit(notice(`The estimator ${named} was removed, so ${estimator} is used.`));
   const u = estimate(estimator, reply);
   const threshold = effects.threshold(step.assistant, estimator, step.name);
   const decide = async (
@@ -42,7 +47,8 @@ export async function gated(
     await effects.emit({ type: 'gate', key: reply.key, subtask: step.name, mode, estimator, u, threshold, ...how });
     return result;
   };
-  if (u === null && mode === 'calibrated') await effects.emit(unmeasured(effects.profile(step.assistant).spec));
+  if (u === null && mode === 'calibrated')
+    await effects.emit(notice(`${effects.profile(step.assistant).spec} ${unmeasured}`));
   if (!fires(mode, u, threshold, rate, reply)) return decide(first, { outcome: 'let-through' });
 
   const byEvidence = keep === 'evidence' && !sameCode(first.state.working, start.working);
@@ -90,12 +96,8 @@ function fires(mode: GateMode, u: number | null, threshold: number, rate: number
 }
 
 /** The same event each time, so the journal keeps it once. */
-function unmeasured(model: string): { type: 'notice'; key: string; message: string } {
-  return {
-    type: 'notice',
-    key: 'gate',
-    message: `${model} gives no token probabilities, so its replies are unmeasured. Checks still decide what is kept.`,
-  };
+function notice(message: string): RunEvent {
+  return { type: 'notice', key: 'gate', message };
 }
 
 function quote(passages: Passage[]): string {

@@ -1,13 +1,37 @@
 import { z } from 'zod';
-import { defaultEstimator, estimatorNames } from '../../confidence/estimators.js';
-import { SurefootError } from '../../core/error.js';
+import { defaultEstimator } from '../../confidence/estimators.js';
 import type { PackageStatus } from '../../core/evidence.js';
-import { oneOf, strict, unknownName } from '../../core/schema.js';
+import { oneOf, strict } from '../../core/schema.js';
 import { once } from '../../run/effects/recorder.js';
 import type { Extension, Opened, Opening } from '../../run/extension.js';
+import { baseUrl, choice, text } from '../../settings/schema.js';
+import { estimatorNamed, findEstimator, unknownEstimator } from './estimator-names.js';
+import type { GateMode } from './events.js';
 import { gateModes, type Passage, type Query } from './events.js';
 import { gated } from './gate.js';
 import type { Source } from './retrieval/source.js';
+
+declare module '../../settings/schema.js' {
+  interface AddedSettings {
+    /** Overrides the mode that the chain gives its gate. */
+    gate?: GateMode;
+    estimator?: string;
+    /** A folder of the user's documents for the gate to look in. */
+    docs?: string;
+    /** The web search that the gate may use. Queries leave the machine, so there is no default. */
+    web?: 'searxng' | 'brave' | 'tavily';
+    searchUrl?: string;
+    webRecord?: string;
+    webReplay?: string;
+  }
+}
+
+declare module '../../settings/settings.js' {
+  interface Settings {
+    /** Set by evaluations: the gate's thresholds by subtask, in place of any profile's. */
+    thresholds?: Record<string, number>;
+  }
+}
 
 declare module '../../core/effects.js' {
   interface Effects {
@@ -48,7 +72,10 @@ declare module '../../run/extension.js' {
 /** How a chain's gated steps are gated. */
 const gateSchema = strict({
   mode: oneOf('gate mode', gateModes).default('calibrated'),
-  estimator: oneOf('estimator', estimatorNames).default(defaultEstimator),
+  estimator: z
+    .string()
+    .refine(findEstimator, { error: ({ input }) => unknownEstimator(String(input)) })
+    .default(defaultEstimator),
   /** Which of two replies goes on: the one with the better evidence, or the second, as published. */
   keep: oneOf('choice', ['evidence', 'second']).default('evidence'),
   /** The characters of reference material that one phase may use. */
@@ -58,22 +85,29 @@ const gateSchema = strict({
 });
 
 export const gate: Extension = {
+  settings: {
+    gate: { schema: choice(...gateModes), isHarmless: true },
+    estimator: { schema: text, isHarmless: true },
+    docs: { schema: text, isPath: true },
+    web: { schema: choice('searxng', 'brave', 'tavily') },
+    searchUrl: { schema: baseUrl },
+    webRecord: { schema: text, isPath: true },
+    webReplay: { schema: text, isPath: true },
+  },
   chainFields: { gate: gateSchema.prefault({}) },
   dialogueFields: { gate: z.boolean().default(false) },
   problems: ({ gate, kind, produces }) =>
     gate && kind !== 'discuss' && produces !== 'code' ? ['Only a discussion or code can be gated.'] : [],
   adjust({ gate }, settings) {
-    const wanted = settings.estimator ?? gate.estimator;
-    const estimator = estimatorNames.find((name) => name === wanted);
-    if (!estimator) throw new SurefootError('usage', unknownName('estimator', wanted, estimatorNames));
-    return { estimator, gate: { ...gate, mode: settings.gate ?? gate.mode, estimator } };
+    const { gate: mode = gate.mode, estimator = gate.estimator } = settings;
+    return { estimator: estimatorNamed(estimator), gate: { ...gate, mode, estimator } };
   },
   aroundAttempt: gated,
   open,
 };
 
 async function open({ settings, chain, store, host, sandbox, cacheDir, sources }: Opening): Promise<Opened> {
-  const { pinnedThresholds, thresholdsFor } = await import('./thresholds.js');
+  const { pinnedThresholds, thresholdsFor } = await import('./calibration/profiles.js');
   const { createRetriever } = await import('./retrieval/index.js');
   const thresholds = settings.thresholds
     ? pinnedThresholds(settings.thresholds)

@@ -2,9 +2,8 @@ import { expect, test } from 'vitest';
 import { stripComments } from './comments.js';
 import { publishedCompleteness } from './published.js';
 import type { ProjectScore } from './score.js';
-import { summariseScores } from './summary.js';
+import { packVector, summariseScores } from './summary.js';
 import { targetOf } from './target.js';
-import { packVector } from './vectors.js';
 
 test.each([
   ['def f():\n    pass', 0],

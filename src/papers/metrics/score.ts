@@ -2,7 +2,7 @@ import type { CheckKind, PackageStatus } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
 import { plainText } from '../../core/text.js';
-import { blobsInMemory } from '../../journal/memory.js';
+import { blobsInMemory } from '../../journal/blobs.js';
 import { inScratch } from '../../project/scratch.js';
 import { openWorkspace } from '../../project/workspace.js';
 import { createChecker } from '../../proof/checker.js';
@@ -13,8 +13,8 @@ import { stripComments } from './comments.js';
 import { readFolder } from './files.js';
 import { type Mark, markOfChecks, notRun } from './mark.js';
 import { publishedCompleteness, publishedExecutability } from './published.js';
+import { packVector } from './summary.js';
 import { targetOf } from './target.js';
-import { packVector } from './vectors.js';
 
 interface ScoredProject {
   requirement: string;

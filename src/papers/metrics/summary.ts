@@ -1,8 +1,6 @@
-import type { Mean } from '../../apps/eval/results.js';
-import { meanOf } from '../../apps/eval/statistics.js';
 import { cosine } from '../embeddings/index.js';
+import { type Mean, meanOf, shareOf } from '../statistics.js';
 import type { ProjectScore } from './score.js';
-import { unpackVector } from './vectors.js';
 
 export interface Quality {
   c: Mean;
@@ -67,4 +65,39 @@ function mismatchedK(scores: ProjectScore[]): Mean {
     n += requirements.size - 1;
   }
   return { mean: n > 0 ? sum / n : null, n };
+}
+
+export const qualityHeadings = ['C', 'E', 'K', 'K floor', 'Q, product of means', 'Q, mean of products'];
+
+const decimal = (value: number | null): string => value?.toFixed(3) ?? 'not run';
+
+/** The cells under `qualityHeadings`. C and E have their 95% interval. A mean over fewer projects than were scored says how many. */
+export function qualityCells(summary: MetricsSummary, rules: 'published' | 'strict'): string[] {
+  const { c, e, productOfMeans, meanOfProducts } = summary[rules];
+  const cell = ({ mean, n }: Mean): string => decimal(mean) + (n > 0 && n < summary.n ? ` (n = ${n})` : '');
+  const rate = (mark: Mean): string => {
+    const { low, high } = shareOf(Math.round((mark.mean ?? 0) * mark.n), mark.n);
+    return low === null || high === null ? cell(mark) : `${cell(mark)} (${low.toFixed(2)}-${high.toFixed(2)})`;
+  };
+  const floor = summary.kFloor.mean?.toFixed(3) ?? 'no pairs';
+  return [rate(c), rate(e), cell(summary.k), floor, decimal(productOfMeans), cell(meanOfProducts)];
+}
+
+export function embedderNote(embedders: (string | null)[]): string {
+  const names = [...new Set(embedders.filter(Boolean))].join(', ');
+  return names
+    ? `K is a cosine under ${names}, and cannot be compared with K under another model. Its floor is the K of each program against the other tasks' requirements.`
+    : 'K and Q were not measured, because no embedding model was used.';
+}
+
+/** A unit vector at a byte a dimension, small enough to keep with each result. It moves a cosine by about 0.001. */
+export function packVector(vector: Float32Array): string {
+  const peak = Math.max(...vector.map(Math.abs));
+  return Buffer.from(Int8Array.from(vector, (value) => Math.round((value / peak) * 127)).buffer).toString('base64');
+}
+
+export function unpackVector(packed: string): number[] {
+  const values = [...Int8Array.from(Buffer.from(packed, 'base64'))];
+  const length = Math.hypot(...values);
+  return values.map((value) => value / length);
 }

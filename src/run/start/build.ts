@@ -5,7 +5,7 @@ import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
 import type { Blobs, Snapshot } from '../../core/snapshot.js';
 import type { Task } from '../../core/task.js';
-import { newRunId } from '../../journal/run-id.js';
+import { newRunId } from '../../journal/runs.js';
 import { checkOutput } from '../../project/output.js';
 import { checkPath } from '../../project/paths.js';
 import { readFolder } from '../../project/pin.js';

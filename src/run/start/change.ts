@@ -6,7 +6,7 @@ import { SurefootError } from '../../core/error.js';
 import type { Repository } from '../../core/repository.js';
 import type { RunResult } from '../../core/result.js';
 import type { Target } from '../../core/task.js';
-import { newRunId } from '../../journal/run-id.js';
+import { newRunId } from '../../journal/runs.js';
 import type { Store } from '../../journal/store.js';
 import { type BaseFile, storeBase } from '../../project/base.js';
 import { checkBranchName } from '../../project/branch.js';

@@ -5,7 +5,7 @@ import { SurefootError } from '../../core/error.js';
 import { type FailOn, failOnLevels, type Repository, type ReviewFinding } from '../../core/repository.js';
 import type { RunResult } from '../../core/result.js';
 import type { Blobs, FileRef, Snapshot } from '../../core/snapshot.js';
-import { newRunId } from '../../journal/run-id.js';
+import { newRunId } from '../../journal/runs.js';
 import { storeBase } from '../../project/base.js';
 import { workTreeOf } from '../../project/git.js';
 import { type Comparison, readRange, readStaged } from '../../project/revisions.js';

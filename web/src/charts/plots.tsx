@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import { rocCurve } from '../../../src/confidence/statistics.js';
-import type { Profile } from '../../../src/papers/gate/profile.js';
+import type { Profile } from '../../../src/papers/gate/calibration/profile.js';
+import { rocCurve } from '../../../src/papers/statistics.js';
 import { number, percent } from '../format.js';
 
 const quarters = [0, 0.25, 0.5, 0.75, 1];

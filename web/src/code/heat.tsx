@@ -1,6 +1,5 @@
 import { type ReactNode, type SyntheticEvent, useEffect, useMemo, useRef, useState } from 'react';
-import type { FileConfidence } from '../../../src/confidence/doubts.js';
-import type { LineConfidence, TokenConfidence } from '../../../src/confidence/lines.js';
+import type { FileConfidence, LineConfidence, TokenConfidence } from '../../../src/confidence/lines.js';
 import { percent } from '../format.js';
 import { Pieces, useLines } from './code.js';
 import { type Piece, slice } from './pieces.js';

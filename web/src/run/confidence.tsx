@@ -1,7 +1,7 @@
 import { Flame } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
-import type { ConfidenceMap, Doubt } from '../../../src/confidence/doubts.js';
+import type { ConfidenceMap, Doubt } from '../../../src/confidence/lines.js';
 import { useAnswer } from '../api.js';
 import { HeatLegend, HeatMap, heatOf, tokenText } from '../code/heat.js';
 import { percent } from '../format.js';

@@ -1,7 +1,7 @@
 import { queueOptions } from '../../worker/options.js';
-import { addChatDevFlags, type ChatDevFlags, fromChatDev } from '../chatdev-flags.js';
 import type { Subcommand } from '../command.js';
 import { addRunFlags, type RunFlags } from '../flags.js';
+import { addChatDevFlags, type ChatDevFlags, fromChatDev } from '../papers/chatdev-flags.js';
 
 export const build: Subcommand<RunFlags & ChatDevFlags & { file?: string; key?: string }> = {
   name: 'build',

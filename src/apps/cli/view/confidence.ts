@@ -1,4 +1,4 @@
-import type { ConfidenceMap, Doubt } from '../../../confidence/doubts.js';
+import type { ConfidenceMap, Doubt } from '../../../confidence/lines.js';
 import { fit } from './format.js';
 import { oneLine, type Style, safe } from './style.js';
 

@@ -1,4 +1,5 @@
-import type { ArmReport, Comparison, Mean, Rate } from '../../eval/results.js';
+import type { Mean, Rate } from '../../../papers/statistics.js';
+import type { ArmReport, Comparison } from '../../eval/results.js';
 import { number } from './format.js';
 
 const percent = (fraction: number): string => String(Math.round(100 * fraction));

@@ -1,6 +1,6 @@
+import { shareOf } from '../../../papers/statistics.js';
 import { sumOf } from '../../eval/gate-counts.js';
 import type { ArmReport } from '../../eval/results.js';
-import { shareOf } from '../../eval/statistics.js';
 import { rateText } from './eval-cells.js';
 import { number } from './format.js';
 import type { Style } from './style.js';

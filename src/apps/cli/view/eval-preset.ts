@@ -1,4 +1,4 @@
-import { published } from '../../../papers/gate/calibration.js';
+import { published } from '../../../papers/gate/calibration/profile.js';
 import type { PresetThresholds } from '../../eval/preset/thresholds.js';
 import type { ArmReport, EvalReport } from '../../eval/results.js';
 import { headingOf } from './eval.js';

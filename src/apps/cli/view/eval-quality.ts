@@ -1,4 +1,4 @@
-import { embedderNote, qualityCells } from '../../../papers/metrics/table.js';
+import { embedderNote, qualityCells } from '../../../papers/metrics/summary.js';
 import type { ArmReport, MarkComparison } from '../../eval/results.js';
 import { changeText } from './eval-cells.js';
 import { number } from './format.js';

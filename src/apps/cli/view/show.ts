@@ -1,4 +1,4 @@
-import type { Doubt } from '../../../confidence/doubts.js';
+import type { Doubt } from '../../../confidence/lines.js';
 import type { Recorded, RecordedReply } from '../../../core/events.js';
 import { type Message, textOf } from '../../../core/model.js';
 import type { RunResult } from '../../../core/result.js';

@@ -1,4 +1,4 @@
-import type { Doubt } from '../../../confidence/doubts.js';
+import type { Doubt } from '../../../confidence/lines.js';
 import type { CheckResult, CheckSource, Part, Verdict } from '../../../core/evidence.js';
 import type { Report, RunResult, RunSummary } from '../../../core/result.js';
 import { isQualified } from '../../../proof/project/own-checks.js';

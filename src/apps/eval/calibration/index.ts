@@ -1,14 +1,13 @@
 import { join, resolve } from 'node:path';
 import { SurefootError } from '../../../core/error.js';
 import type { Store } from '../../../journal/store.js';
+import { type CalibrateOptions, type Calibration, calibrate } from '../../../papers/gate/calibration/calibrate.js';
 import { type Host, type HostOptions, hostOf, withStore } from '../../../run/host.js';
 import { openSandbox } from '../../../sandbox/open.js';
 import { readFolder } from '../folder.js';
 import { createExaminer } from '../hidden.js';
 import { readTasks } from '../tasks.js';
-import { type CalibrateOptions, type Calibration, calibrate } from './calibrate.js';
-import { judgeOn } from './judge.js';
-import { byHiddenChecks } from './labels.js';
+import { byHiddenChecks, judgeOn } from './judge.js';
 
 interface JournalOptions extends HostOptions, Omit<CalibrateOptions, 'labeller'> {
   /** Results folders of evaluations. With any, the labels are their hidden checks'. */

@@ -5,12 +5,12 @@ import type { Recorded } from '../../../core/events.js';
 import type { Blobs } from '../../../core/snapshot.js';
 import { getJson } from '../../../journal/json.js';
 import { getReply } from '../../../journal/replies.js';
+import type { PoolSample } from '../../../papers/gate/calibration/pool-file.js';
 import { linesOf } from '../../../proof/output.js';
 import type { Sandbox } from '../../../sandbox/sandbox.js';
 import { createExaminer } from '../hidden.js';
 import type { EvalTask } from '../tasks.js';
 import { examineSnapshot } from './judge.js';
-import type { PoolSample } from './pool-file.js';
 
 export interface Bench {
   blobs: Blobs;

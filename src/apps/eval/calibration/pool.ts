@@ -5,6 +5,7 @@ import pLimit from 'p-limit';
 import writeFileAtomic from 'write-file-atomic';
 import { SurefootError } from '../../../core/error.js';
 import { hashValue } from '../../../core/hash.js';
+import { type PoolEntry, readPool } from '../../../papers/gate/calibration/pool-file.js';
 import { type HostOptions, hostOf, withStore } from '../../../run/host.js';
 import { openSandbox } from '../../../sandbox/open.js';
 import type { SettingsInput } from '../../../settings/settings.js';
@@ -12,7 +13,6 @@ import { resolveArms } from '../arms.js';
 import { createExecutor } from '../executor.js';
 import { type Selection, selectTasks } from '../select.js';
 import { type EvalTask, readTasks } from '../tasks.js';
-import { type PoolEntry, readPool } from './pool-file.js';
 import { samplesOf } from './pool-samples.js';
 
 interface PoolOptions extends HostOptions, Selection {

@@ -1,4 +1,4 @@
-import type { Rate } from '../results.js';
+import type { Rate } from '../../../papers/statistics.js';
 
 export const whole = (value: number): string => Math.round(value).toLocaleString('en-US');
 export const percent = (share: number): string => `${Math.round(share * 100)}%`;

@@ -1,6 +1,6 @@
+import { shareOf } from '../../../papers/statistics.js';
 import { sumOf } from '../gate-counts.js';
 import type { ArmReport } from '../results.js';
-import { shareOf } from '../statistics.js';
 import { rateText, whole } from './figures.js';
 import { type Content, section, table } from './markup.js';
 

@@ -1,4 +1,5 @@
-import type { ArmReport, Comparison, Mean, Rate } from '../results.js';
+import type { Mean, Rate } from '../../../papers/statistics.js';
+import type { ArmReport, Comparison } from '../results.js';
 import { barChart, intervalChart } from './charts.js';
 import { percent, points, rateText, whole } from './figures.js';
 import { type Content, figure, html, section, table } from './markup.js';

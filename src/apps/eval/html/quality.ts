@@ -1,5 +1,5 @@
-import type { MetricsSummary } from '../../../papers/metrics/index.js';
-import { embedderNote, qualityCells, qualityHeadings } from '../../../papers/metrics/table.js';
+import type { MetricsSummary } from '../../../papers/metrics/summary.js';
+import { embedderNote, qualityCells, qualityHeadings } from '../../../papers/metrics/summary.js';
 import type { MarkComparison } from '../results.js';
 import { intervalChart } from './charts.js';
 import { points } from './figures.js';

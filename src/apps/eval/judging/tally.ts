@@ -1,5 +1,5 @@
-import type { Rate } from '../results.js';
-import { rateOf } from '../statistics.js';
+import type { Rate } from '../../../papers/statistics.js';
+import { rateOf } from '../../../papers/statistics.js';
 
 /** `split`: the model's two orders disagreed. `same`: the programs are equal, so nobody was asked. */
 export type Preference = 'a' | 'b' | 'tie' | 'split' | 'same';

@@ -6,8 +6,8 @@ import type { EstimatorName } from '../../../confidence/estimators.js';
 import { messageOf, SurefootError } from '../../../core/error.js';
 import type { Hash } from '../../../core/hash.js';
 import type { Store } from '../../../journal/store.js';
-import { calibrate } from '../calibration/calibrate.js';
-import { byNextSubtask } from '../calibration/labels.js';
+import { calibrate } from '../../../papers/gate/calibration/calibrate.js';
+import { byNextSubtask } from '../../../papers/gate/calibration/labels.js';
 import type { TaskResult } from '../results.js';
 
 const share = z.number().nullable();

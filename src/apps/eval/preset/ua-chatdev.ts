@@ -2,7 +2,8 @@ import { basename, extname, join, resolve } from 'node:path';
 import { adjust } from '../../../chain/adjust.js';
 import { SurefootError } from '../../../core/error.js';
 import { hashValue } from '../../../core/hash.js';
-import { published } from '../../../papers/gate/calibration.js';
+import { published } from '../../../papers/gate/calibration/profile.js';
+import { estimatorNamed } from '../../../papers/gate/estimator-names.js';
 import { hostOf, withStore } from '../../../run/host.js';
 import { type Arm, type ArmSpec, resolveArms } from '../arms.js';
 import { type EvalOptions, evaluate, refuseConflicts } from '../evaluate.js';
@@ -74,7 +75,7 @@ export async function evaluateUaChatDev(
     if (host.signal.aborted || report.results.length < report.tasks * leastShareCalibrated) {
       return { ...report, complete: false };
     }
-    const { estimator } = adjust(ungated.definition.chain, ungated.definition.settings).gate;
+    const estimator = estimatorNamed(adjust(ungated.definition.chain, ungated.definition.settings).gate.estimator);
     thresholds = await withStore(host, (store) => makeThresholds(path, { ...report, basis, estimator }, store));
   }
   const calibrated = thresholds.subtasks.filter((row) => row.calibrated);

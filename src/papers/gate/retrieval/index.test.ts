@@ -13,7 +13,7 @@ import {
 } from '../../../../test/support/search-servers.js';
 import { openSandbox } from '../../../sandbox/open.js';
 import { createRetriever, type RetrieverOptions } from './index.js';
-import { rankWithin } from './rank.js';
+import { rankWithin } from './source.js';
 
 const sandbox = await openSandbox('auto');
 const env = { BRAVE_API_KEY: searchKey, TAVILY_API_KEY: searchKey };

@@ -3,8 +3,8 @@ import type { Sandbox } from '../../../sandbox/sandbox.js';
 import type { Passage, Query } from '../events.js';
 import { documentSource } from './documents.js';
 import { librarySource } from './library.js';
-import { rankWithin } from './rank.js';
 import type { SearchOptions, Source } from './source.js';
+import { rankWithin } from './source.js';
 import { type WebOptions, webSource } from './web/index.js';
 
 export type { Source } from './source.js';

@@ -1,33 +1,32 @@
 import { resolve } from 'node:path';
-import { type EstimatorName, estimatorNames } from '../../../confidence/estimators.js';
 import { SurefootError } from '../../../core/error.js';
-import { unknownName } from '../../../core/schema.js';
 import type { Store } from '../../../journal/store.js';
-import type { Profile } from '../../../papers/gate/profile.js';
-import { readProfiles, writeProfiles } from '../../../papers/gate/threshold-files.js';
-import { removeProfiles, saveProfiles, shippedProfiles, storedProfiles } from '../../../papers/gate/thresholds.js';
+import type { Profile } from '../../../papers/gate/calibration/profile.js';
+import {
+  readProfiles,
+  removeProfiles,
+  saveProfiles,
+  shippedProfiles,
+  storedProfiles,
+  writeProfiles,
+} from '../../../papers/gate/calibration/profiles.js';
+import { estimatorNamed } from '../../../papers/gate/estimator-names.js';
 import { withStore } from '../../../run/host.js';
 import { calibrateJournal } from '../../eval/calibration/index.js';
 import type { Cli, Outcome } from '../command.js';
-import { calibrationText, profilesText } from '../view/calibration.js';
 import { plural } from '../view/format.js';
 import { safe, styleFor } from '../view/style.js';
 import type { CalibrateFlags } from './calibrate.js';
+import { calibrationText, profilesText } from './calibration-view.js';
 
 export async function perform(cli: Cli, flags: CalibrateFlags): Promise<Outcome> {
   const { cwd, env } = cli;
-  const estimators = flags.estimator && [...new Set(flags.estimator)].map(estimatorNamed);
+  const estimators = flags.estimator && [...new Set(flags.estimator.map(estimatorNamed))];
   if (flags.list || flags.forget || (flags.export ?? flags.import) !== undefined) {
     return withStore({ env }, (store) => manage(store, cli, flags));
   }
   const calibration = await calibrateJournal({ ...flags, estimators, cwd, env });
   return { json: calibration, text: calibrationText(calibration, flags, styleFor(cli.stdout, env)) };
-}
-
-function estimatorNamed(name: string): EstimatorName {
-  const found = estimatorNames.find((known) => known === name);
-  if (!found) throw new SurefootError('usage', unknownName('estimator', name, estimatorNames));
-  return found;
 }
 
 async function manage(store: Store, { cwd, env, stdout }: Cli, flags: CalibrateFlags): Promise<Outcome> {

@@ -1,6 +1,6 @@
 import { InvalidArgumentError } from 'commander';
+import type { SettingsInput } from '../../../settings/settings.js';
 import type { Subcommand } from '../command.js';
-import type { RunFlags } from '../flags.js';
 import { styleFor } from '../view/style.js';
 
 export function parseGain(text: string): number {
@@ -8,7 +8,7 @@ export function parseGain(text: string): number {
   return Number(text);
 }
 
-export const learn: Subcommand<RunFlags & { minGain?: number; adjacent?: boolean }> = {
+export const learn: Subcommand<SettingsInput & { json?: boolean; minGain?: number; adjacent?: boolean }> = {
   name: 'learn',
   define(command) {
     command
@@ -27,7 +27,7 @@ export const learn: Subcommand<RunFlags & { minGain?: number; adjacent?: boolean
     const [{ learn }, { watchProgress }, { learnedLine, learnedText }] = await Promise.all([
       import('../../../papers/experience/learn.js'),
       import('../view/progress.js'),
-      import('../view/experience.js'),
+      import('./experience-view.js'),
     ]);
     const { cwd, env, stderr, stdout } = cli;
     const progress = watchProgress(stderr, env);

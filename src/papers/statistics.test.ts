@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { thresholdOf } from '../papers/gate/calibration.js';
-import { agreement } from './agreement.js';
+import { agreement } from '../confidence/agreement.js';
+import { thresholdOf } from './gate/calibration/profile.js';
 import { auroc, quantile } from './statistics.js';
 
 test('the quantile interpolates', () => {

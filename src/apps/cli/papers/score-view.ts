@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { FolderScores } from '../../../papers/metrics/folders.js';
-import { embedderNote, qualityCells, qualityHeadings } from '../../../papers/metrics/table.js';
-import { fit, plural } from './format.js';
-import { oneLine, type Style } from './style.js';
-import { table } from './table.js';
+import { embedderNote, qualityCells, qualityHeadings } from '../../../papers/metrics/summary.js';
+import { fit, plural } from '../view/format.js';
+import { oneLine, type Style } from '../view/style.js';
+import { table } from '../view/table.js';
 
 const nameOf = (dir: string): string => fit(oneLine(basename(dir)), 40);
 

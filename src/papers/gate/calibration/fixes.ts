@@ -1,5 +1,4 @@
-import { type FileConfidence, rankLines } from '../../../confidence/doubts.js';
-import { matchLines } from '../../../confidence/lines.js';
+import { type FileConfidence, matchLines, rankLines } from '../../../confidence/lines.js';
 import { confidenceMapper } from '../../../confidence/of-run.js';
 import { hashValue } from '../../../core/hash.js';
 import type { Store } from '../../../journal/store.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
-import type { Cli } from './command.js';
-import type { RunFlags } from './flags.js';
+import type { Cli } from '../command.js';
+import type { RunFlags } from '../flags.js';
 
 export interface ChatDevFlags {
   task?: string;

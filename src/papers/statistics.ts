@@ -1,7 +1,3 @@
-export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
 /** Interpolates between neighbours, as NumPy and R do by default. */
 export function quantile(values: readonly number[], share: number): number {
   const sorted = values.toSorted((a, b) => a - b);
@@ -49,4 +45,53 @@ export function auroc(replies: readonly Labelled[]): number | null {
   }, 0);
   // Without the noise of the sum, equal areas compare as equal and none exceeds 1.
   return Number(area.toFixed(12));
+}
+
+/** `count` of `n`, with the 95% Wilson interval. The fractions are null when `n` is 0. */
+export interface Rate {
+  count: number;
+  n: number;
+  rate: number | null;
+  low: number | null;
+  high: number | null;
+}
+
+/** A mean over the `n` tasks on which it was measured. */
+export interface Mean {
+  mean: number | null;
+  n: number;
+}
+
+/** The normal quantile for 95%. */
+const z = 1.959963984540054;
+
+export function rateOf(outcomes: boolean[]): Rate {
+  return shareOf(outcomes.filter(Boolean).length, outcomes.length);
+}
+
+export function shareOf(count: number, n: number): Rate {
+  return n === 0 ? { count, n, rate: null, low: null, high: null } : { count, n, ...wilson(count, n) };
+}
+
+export function wilson(count: number, n: number): { rate: number; low: number; high: number } {
+  const centre = (count + (z * z) / 2) / (n + z * z);
+  const half = (z * Math.sqrt((count * (n - count)) / n + (z * z) / 4)) / (n + z * z);
+  return { rate: count / n, low: count === 0 ? 0 : centre - half, high: count === n ? 1 : centre + half };
+}
+
+/** What was not measured is left out. */
+export function meanOf(values: (number | null | undefined)[]): Mean {
+  const known = values.filter((value) => typeof value === 'number');
+  const n = known.length;
+  return { mean: n === 0 ? null : known.reduce((sum, value) => sum + value, 0) / n, n };
+}
+
+export function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item));
+    if (group) group.push(item);
+    else groups.set(keyOf(item), [item]);
+  }
+  return groups;
 }

@@ -32,7 +32,7 @@ export const experience: Subcommand<{ minGain?: number; minUses?: number; dryRun
     }
     const [pool, view, { watchProgress }] = await Promise.all([
       import('../../../papers/experience/manage.js'),
-      import('../view/experience.js'),
+      import('./experience-view.js'),
       import('../view/progress.js'),
     ]);
     const [name = ''] = names;

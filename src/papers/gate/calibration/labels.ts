@@ -1,12 +1,10 @@
 import { type EstimatorName, estimate } from '../../../confidence/estimators.js';
 import type { Recorded } from '../../../core/events.js';
 import { hashValue } from '../../../core/hash.js';
-import type { Snapshot } from '../../../core/snapshot.js';
 import { getReply } from '../../../journal/replies.js';
 import type { Store } from '../../../journal/store.js';
-import type { LabelSource } from '../../../papers/gate/profile.js';
-import type { TaskResult } from '../results.js';
-import { type Handover, handoversOf, wasDelivered } from './handovers.js';
+import { type Handover, handoversOf } from './handovers.js';
+import type { LabelSource } from './profile.js';
 
 /** One source of labels, for the runs that it knows. */
 export interface Labeller {
@@ -21,23 +19,6 @@ export const byNextSubtask: Labeller = {
   knows: () => true,
   label: async ({ passedNext }) => passedNext,
 };
-
-/** Runs a task's hidden checks on a snapshot. Null if it lacks the task. */
-export type Judge = (result: TaskResult, snapshot: Snapshot) => Promise<boolean | null>;
-
-/** A result speaks for the delivered code alone. Any other sample or revision is judged anew, or left out. */
-export function byHiddenChecks(results: TaskResult[], judge?: Judge): Labeller {
-  const byRun = new Map(results.filter(({ solved }) => solved !== null).map((result) => [result.run, result]));
-  return {
-    source: 'hidden-checks',
-    knows: (run) => byRun.has(run),
-    async label({ snapshot }, run, events) {
-      const result = byRun.get(run);
-      if (!result || !snapshot) return null;
-      return wasDelivered(snapshot, events) ? result.solved : (judge?.(result, snapshot) ?? null);
-    },
-  };
-}
 
 export interface LabelledReply {
   model: string;

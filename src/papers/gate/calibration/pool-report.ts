@@ -1,8 +1,8 @@
 import { agreement } from '../../../confidence/agreement.js';
 import { estimatorNames } from '../../../confidence/estimators.js';
-import { auroc, type Labelled, quantile } from '../../../confidence/statistics.js';
 import { SurefootError } from '../../../core/error.js';
 import { seedFor } from '../../../core/hash.js';
+import { auroc, type Labelled, quantile } from '../../statistics.js';
 import type { PoolEntry, PoolSample } from './pool-file.js';
 import { type RuleResult, selectionRules } from './pool-rules.js';
 

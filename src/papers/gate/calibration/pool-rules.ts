@@ -1,5 +1,4 @@
-import { estimatorNames } from '../../../confidence/estimators.js';
-import { mean } from '../../../confidence/statistics.js';
+import { estimatorNames, mean } from '../../../confidence/estimators.js';
 import type { PoolSample } from './pool-file.js';
 
 /** How many tasks a rule would have solved. Where it leaves the choice to chance, that is the expected number. */

@@ -1,10 +1,10 @@
-import { published } from '../../../papers/gate/calibration.js';
-import type { LabelSource, Profile } from '../../../papers/gate/profile.js';
-import type { Calibration } from '../../eval/calibration/calibrate.js';
-import { groupBy } from '../../eval/select.js';
-import { indent, number, plural } from './format.js';
-import { oneLine, type Style } from './style.js';
-import { table } from './table.js';
+import type { Calibration } from '../../../papers/gate/calibration/calibrate.js';
+import type { LabelSource, Profile } from '../../../papers/gate/calibration/profile.js';
+import { published } from '../../../papers/gate/calibration/profile.js';
+import { groupBy } from '../../../papers/statistics.js';
+import { indent, number, plural } from '../view/format.js';
+import { oneLine, type Style } from '../view/style.js';
+import { table } from '../view/table.js';
 
 const headings = ['ESTIMATOR', 'N', 'THRESHOLD', 'AUROC', 'RECALL', 'TRIGGERS', ''];
 const labelNames: Record<LabelSource, string> = {

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runCli } from '../../../../test/support/cli.js';
 import { file, type Script, team } from '../../../../test/support/team.js';
-import type { Profile } from '../../../papers/gate/profile.js';
-import { thresholdsFor } from '../../../papers/gate/thresholds.js';
+import type { Profile } from '../../../papers/gate/calibration/profile.js';
+import { thresholdsFor } from '../../../papers/gate/calibration/profiles.js';
 import { withStore } from '../../../run/host.js';
 
 const chain = `format: 1

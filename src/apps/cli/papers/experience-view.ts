@@ -1,7 +1,7 @@
 import type { Learned, LearnedRun } from '../../../papers/experience/learn.js';
 import type { Listed } from '../../../papers/experience/manage.js';
-import { cost, fit, mark, number, plural } from './format.js';
-import { oneLine, type Style, safe } from './style.js';
+import { cost, fit, mark, number, plural } from '../view/format.js';
+import { oneLine, type Style, safe } from '../view/style.js';
 
 export const entries = (count: number): string => `${number(count)} ${count === 1 ? 'entry' : 'entries'}`;
 

@@ -1,10 +1,6 @@
 import { type EstimatorName, estimatorNames } from '../../../confidence/estimators.js';
-import { auroc } from '../../../confidence/statistics.js';
 import type { Store } from '../../../journal/store.js';
-import { published, thresholdOf } from '../../../papers/gate/calibration.js';
-import { type LabelSource, type Profile, profileFormat } from '../../../papers/gate/profile.js';
-import { saveProfiles } from '../../../papers/gate/thresholds.js';
-import { groupBy } from '../select.js';
+import { auroc, groupBy } from '../../statistics.js';
 import {
   byNextSubtask,
   type Gathered,
@@ -13,6 +9,8 @@ import {
   type Labeller,
   type Selection,
 } from './labels.js';
+import { type LabelSource, type Profile, profileFormat, published, thresholdOf } from './profile.js';
+import { saveProfiles } from './profiles.js';
 
 export interface CalibrateOptions extends Selection {
   labeller?: Labeller;

@@ -1,8 +1,8 @@
+import type { SettingsInput } from '../../../settings/settings.js';
 import { exitCodes, type Subcommand } from '../command.js';
-import type { RunFlags } from '../flags.js';
 import { styleFor } from '../view/style.js';
 
-interface Flags extends Pick<RunFlags, 'sandbox' | 'install'> {
+interface Flags extends Pick<SettingsInput, 'sandbox' | 'install'> {
   requirement?: string;
   file?: string;
   embedder?: string | false;
@@ -26,7 +26,7 @@ export const score: Subcommand<Flags> = {
       import('../requirement.js'),
       import('../../../papers/metrics/folders.js'),
       import('../view/progress.js'),
-      import('../view/score.js'),
+      import('./score-view.js'),
     ]);
     const { cwd, env } = cli;
     const requirement = text === undefined && file === undefined ? undefined : await readRequirement(cli, text, file);
