@@ -27,7 +27,11 @@ export async function openBucket(address: string, env: NodeJS.ProcessEnv): Promi
 
   /** Null for an object that is not there. */
   async function send(method: string, name: string, body?: Uint8Array): Promise<Uint8Array | null> {
-    const request = await client.sign(`${base}/${name}`, { method, body, redirect: 'manual' });
+    const request = await client.sign(`${base}/${name}`, {
+      method,
+      body: body && Buffer.from(body),
+      redirect: 'manual',
+    });
     const { status, bytes } = await fetch(request, { signal: AbortSignal.timeout(OUTAGE_MS) })
       .then(async (response) => ({ status: response.status, bytes: new Uint8Array(await response.arrayBuffer()) }))
       .catch(() => Promise.reject(unreachable('no answer')));

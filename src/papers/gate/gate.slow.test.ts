@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { file, team } from '../../../test/support/team.js';
 
@@ -59,4 +61,22 @@ test('the published chain takes the second reply unchecked', async () => {
   const result = await run.build(requirement, { settings: { chain: 'ua-chatdev' } });
   expect(run.read('main.py')).toContain('adler32');
   expect(result.verdict).toBe('failed');
+});
+
+test('a chain, a setting or a stopped run that names a removed estimator is measured by its plain form', async () => {
+  const run = team({ write: { text: right, probability: 0.9 } });
+  const steps = [{ kind: 'write', assistant: 'programmer', prompt: '{{requirement}}', gate: true }];
+  const chain = { gate: { estimator: 'entropy-identifiers' }, phases: [{ name: 'coding', steps }] };
+  writeFileSync(join(run.cwd, 'old.yaml'), JSON.stringify(chain));
+  writeFileSync(join(run.cwd, 'surefoot.yaml'), 'estimator: worst-token-code');
+  const stopped = await run.build(requirement, { settings: { chain: 'old.yaml', maxTokens: 1 } });
+  expect(stopped.status).toBe('stopped');
+
+  await run.resume(stopped.run, { settings: { maxTokens: 100_000 } });
+  expect(await run.events(stopped.run, 'gate')).toMatchObject([
+    { estimator: 'worst-token', u: expect.closeTo(-Math.log(0.9), 2) },
+  ]);
+  expect((await run.events(stopped.run, 'notice')).map(({ message }) => message)).toContain(
+    'The estimator worst-token-code was removed, so worst-token is used.',
+  );
 });
