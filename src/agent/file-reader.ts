@@ -3,7 +3,6 @@ import { languageOfPath } from '../toolchains/index.js';
 import type { Reader } from './converse.js';
 import type { Editor } from './editor.js';
 import { readFiles } from './reply/files.js';
-import { isApproval } from './reply/markers.js';
 
 export interface Order {
   /** The files asked for. Those that do not exist yet have to come. */
@@ -53,8 +52,6 @@ export function fileReader(editor: Editor, { expected, shown, begun, drafts }: O
 
       const kept = editor.changed();
       const lacking = absent.filter((path) => !kept.includes(path)).join(', ');
-      const sentNothing = found.files.length + found.deletions.length === 0;
-      if (sentNothing && existing.size > 0 && !lacking && isApproval(reply.text)) return { solution: editor };
       if (lacking && kept.length > 0) problems.push(`Still to write: ${lacking}.`);
       if (lacking && problems.length === 0) problems.push(`The reply has no ${lacking}.`);
       if (problems.length === 0) return { solution: editor };

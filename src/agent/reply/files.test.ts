@@ -220,6 +220,10 @@ describe('snippets', () => {
     const result = await read(`main.py\n${fence(fixed)}\n${rest}`, { existing: { ...existing, 'b.yaml': 'a: 1\n' } });
     expect([texts(result), result.problems]).toEqual([{ 'main.py': fixed }, [expect.stringMatching(problem)]]);
   });
+  it('takes an approval for no change, unless it has a block that was not used', async () => {
+    await gives('<INFO> Finished', {}, { existing });
+    await refuses(`${fence('x = 1\n')}<INFO> Finished`, /no file name/, { existing });
+  });
   it('passes over quoted code', () =>
     gives(
       `The bug in main.py:\n${fence('    return sum(xs) + 1\n')}main.py\n${fence(fixed)}I changed:\n${fence('def total(xs):\n    return sum(xs)\n')}`,

@@ -5,6 +5,7 @@ import { type Block, readBlocks } from './blocks.js';
 import { type Deletions, deletionIn, readDeletions } from './deletions.js';
 import { editForm, editMarker } from './edits.js';
 import { isBlank, visibleLines } from './lines.js';
+import { isApproval } from './markers.js';
 import { baseName, mentionedNames } from './names.js';
 import { patchLine, type ReadFile, settle } from './versions.js';
 
@@ -77,7 +78,8 @@ export async function readFiles(reply: Pick<Reply, 'text' | 'finish'>, context: 
     }
   }
 
-  const empty = files.length + deletions.length + problems.length === 0;
+  const empty =
+    files.length + deletions.length + problems.length === 0 && !(existing.size > 0 && isApproval(reply.text));
   const missing = expected.filter((path) => !byPath.has(path) && !existing.has(path));
   const texts = [...files.map(({ text }) => text), ...existing.values()];
   const isSpare = (block: Block): boolean =>
