@@ -58,7 +58,8 @@ test("a project's secret files are not in a change's sandbox, prompts, journal, 
     'main.py': 'print("hullo")\n',
     'look.py': `import os, pathlib, sys\nsys.exit(${shortEnvironment} + "".join(p.read_text() for p in pathlib.Path().glob(".*") if p.is_file()))\n`,
   });
-  repo.write({ '.env': `KEY=${planted}\n`, '.npmrc': `_authToken=${planted}\n`, '.plain': 'in-plain-sight\n' });
+  repo.commit({ '.plain': 'in-plain-sight\n' });
+  repo.write({ '.env': `KEY=${planted}\n`, '.npmrc': `_authToken=${planted}\n` });
   const { flags, server } = await servedModel(() => edit('main.py', 'print("hullo")', 'print("hello")'));
   const args = ['change', 'Spell hello right.', '--chain', 'change-single', '--test-cmd', 'python3 look.py', '--json'];
   const { stdout, stderr } = await startCommand([...args, '--repo', repo.dir, ...flags], { cwd, env }).ended;

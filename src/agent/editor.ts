@@ -12,6 +12,7 @@ export interface Editor {
   /** Why each path's last change was refused. */
   refused: Map<string, string>;
   files(): Promise<Files>;
+  unread(): ReturnType<Workspace['unread']>;
   /** The paths that differ from the start, in the order in which they were written. */
   changed(): string[];
   /** Null deletes. Gives the refusals; the rest is accepted. */
@@ -30,6 +31,7 @@ export function openEditor(workspace: Workspace, start: Snapshot, rules: Rules):
     origins: [],
     refused: new Map(),
     files: () => workspace.files(editor.snapshot),
+    unread: () => workspace.unread(editor.snapshot),
     changed: () => [...new Set([...written, ...differing(start, editor.snapshot)])].filter(differs),
     async propose(changes, said) {
       const before = editor.snapshot;

@@ -31,6 +31,9 @@ export function fileReader(editor: Editor, { expected, shown, begun, drafts }: O
         drafts: new Set([...(drafts ?? []), ...earlier.filter((path) => !shown.has(path))]),
       });
       const problems = [...found.problems];
+      for (const [path, cause] of problems.length > 0 ? await editor.unread() : [])
+        if (reply.text.includes(path))
+          problems.push(`${path} exists, but ${cause}, so you can neither see nor change it.`);
       const isUnseen = (path: string): boolean =>
         !earlier.includes(path) && (reply.unseen.has(path) || shown.get(path) !== existing.get(path));
       const files = found.files.filter(({ path, text, edited }) => {

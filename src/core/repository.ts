@@ -42,6 +42,8 @@ export interface Change {
   /** `uncommitted`: the work that was not committed at the start, which the branch holds in a commit of its own. */
   branch: { name: string; commit: string; uncommitted: string[] } | null;
   applied: boolean;
+  /** What the run read that git has not committed: edits, new source files, and the files that the request names. */
+  taken?: string[];
   /** Each discussion's solution, such as a root cause, and the file that it was written to. */
   notes: { name: string; text: string; path: string }[];
   /** What the user should know about the delivery. */

@@ -29,6 +29,8 @@ export interface Workspace {
   unread(snapshot: Snapshot): Promise<ReadonlyMap<string, string>>;
   /** A file as it is stored, with nothing masked. Null if it is absent or private. */
   bytes(snapshot: Snapshot, path: string): Promise<Uint8Array | null>;
+  /** Any text, such as a program's output, with the project's secrets masked. */
+  mask(text: string): Promise<string>;
   /** Why no model may write this path, such as a secret, a link or an ignored file; otherwise null. */
   refusal(path: string): Promise<string | null>;
   /** A new snapshot with these contents; null deletes. Paths must have passed `checkPath`. The guard judges the rest. */

@@ -9,7 +9,7 @@ export type Mode = '100644' | '100755' | '120000';
 export interface BaseFile {
   path: string;
   mode: Mode;
-  /** Null for a file that is left out altogether: a secret, or one that is too large. */
+  /** Null for a file that is left out altogether: a secret, a private file, an ignored folder, or one that is too large. */
   bytes: Buffer | null;
   /** The checks see it and no model does: it is ignored, filtered, or in another repository. */
   hidden?: boolean;
@@ -22,6 +22,8 @@ export interface GitOrigin {
   prefix: string;
   /** The paths that differed from `head`, deleted ones included. */
   uncommitted: string[];
+  /** Untracked files that are not source: those that the request names, and how many others were left out. */
+  untracked?: { named: string[]; others: number };
   /** ISO 8601. Commits take this date, so that publishing a change again gives the same commit. */
   pinnedAt: string;
 }

@@ -31,13 +31,18 @@ async function obstacleTo(dir: string, name: string): Promise<string | undefined
     .find((other) => other === name || other.startsWith(`${name}/`) || name.startsWith(`${other}/`));
 }
 
+/** The user's work that a branch builds on. A file that the request only named is left out, unless the change alters it. */
+export function committedFirst({ uncommitted, untracked }: GitOrigin, edits: FileEdit[]): string[] {
+  return [...uncommitted, ...edits.flatMap(({ path }) => (untracked?.named.includes(path) ? path : []))];
+}
+
 /**
  * Adds objects and one ref to the repository, and touches nothing else in it. Work that was uncommitted goes into a
  * commit of its own below the change, so that the branch is what was checked. Gives null if the name is taken by other work.
  */
 export function createBranch({ dir, name, base, edits, message }: Branching): Promise<string | null> {
   return inScratch(async (scratch) => {
-    const { head, prefix, uncommitted, pinnedAt } = base.git;
+    const { head, prefix, pinnedAt } = base.git;
     const identity = { NAME: 'Surefoot', EMAIL: 'surefoot@localhost', DATE: pinnedAt };
     const people = Object.entries(identity).flatMap(([key, value]) =>
       ['AUTHOR', 'COMMITTER'].map((role) => [`GIT_${role}_${key}`, value]),
@@ -68,7 +73,10 @@ export function createBranch({ dir, name, base, edits, message }: Branching): Pr
       return git(dir, ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree], { env, input: text });
     }
 
-    const own = uncommitted.map((path): [string, BaseFile | undefined] => [path, base.files.get(path)]);
+    const own = committedFirst(base.git, edits).map((path): [string, BaseFile | undefined] => [
+      path,
+      base.files.get(path),
+    ]);
     const parent = own.length > 0 ? await commit(head, own, 'Record the work that was not yet committed\n') : head;
     const changed = edits.map(({ path, after }): [string, BaseFile | undefined] => [path, after]);
     const tip = await commit(parent, changed, message.replace(/[^\P{Cc}\n\t]/gu, ''));

@@ -76,7 +76,7 @@ export async function guard(
       (!handled && (await workspace.refusal(path))) ||
       locked?.(path, olds.get(path) ?? null, texts.get(path) ?? null, olds);
     if (barred) return barred;
-    if (isReserved(path, words))
+    if (isReserved(path, edit.old, words))
       return `${path} may be changed only if the user's own request names it. Leave it as it is.`;
     if (base.has(path) && altersTestRun(edit, base, proposal.testCommand ?? '', words))
       return `That change to ${path} would alter the tests or their settings, which you may not do. Change the program.`;

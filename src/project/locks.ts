@@ -15,8 +15,9 @@ const steering: [RegExp, RegExp?][] = [
 ];
 
 /** Whether only the user may change this file. `words` are their own. */
-export function isReserved(path: string, words: string): boolean {
+export function isReserved(path: string, old: string, words: string): boolean {
   const asked = clausesOf(words).join('\n');
+  if (path === 'SPEC.md' && old.includes('<!-- surefoot spec')) return !namesFile(asked, path);
   return steering.some(([paths, alias]) => paths.test(path) && !namesFile(asked, path) && !alias?.test(asked));
 }
 

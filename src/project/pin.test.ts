@@ -11,7 +11,7 @@ import { openWorkspace } from './workspace.js';
 
 async function pinned(dir: string) {
   const blobs = memoryBlobs();
-  const { git, files } = await readFolder(dir);
+  const { git, files } = await readFolder(dir, { isSource: (path) => !path.endsWith('.csv') });
   const manifest = await storeBase(blobs, git, files);
   const [workspace, base] = [openWorkspace(blobs, manifest), await loadBase(blobs, manifest)];
   const edits = async (changes: Record<string, string | null>) =>

@@ -3,6 +3,7 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 
 import { dirname, join } from 'node:path';
 import { type BaseFile, type GitOrigin, maxFileBytes, sizeGuard } from './base.js';
 import { commitOf, filteredPaths, git, gitList, tracksModes, treeOf, workTreeOf } from './git.js';
+import { clausesOf, namesFile } from './request.js';
 import { inScratch } from './scratch.js';
 import { isSecretFile } from './secrets.js';
 
@@ -10,35 +11,95 @@ import { isSecretFile } from './secrets.js';
 const installed = ['node_modules', '.venv', 'venv', '__pycache__', '.tox', '.*_cache', '.DS_Store', '.hg', '.svn'];
 const untracked = ['--others', '--exclude-standard', ...installed.map((name) => `--exclude=${name}`)];
 
-/** The folder as it is now, uncommitted work included. It only reads. `dir` is a real path. */
-export async function readFolder(dir: string): Promise<{ git: GitOrigin | null; files: BaseFile[] }> {
+/** Ignored folders that hold what a tool made of the source, or fetched. */
+const output =
+  /(?:^|\/)(?:\.[^/]+|_?build|dist|out|target|bin|obj|vendor|\w*cov\w*|\w*env|node_modules|__pycache__|te?mp)\/$/;
+const mostIgnoredSources = 500;
+
+interface Wanted {
+  isSource(path: string): boolean;
+  /** The user's own words. */
+  request?: string;
+}
+
+/**
+ * The folder as it is now. Of the files that git does not track it reads source and what the request names, and lists
+ * the rest without content, so that nothing is written over them. It only reads. `dir` is a real path.
+ */
+export async function readFolder(
+  dir: string,
+  { isSource, request = '' }: Wanted,
+): Promise<{ git: GitOrigin | null; files: BaseFile[] }> {
   const count = sizeGuard(dir);
+  const asked = clausesOf(request).join('\n');
+  const wanted = (path: string): boolean => isSource(path) || namesFile(asked, path);
   const tree = await workTreeOf(dir);
-  if (!tree) return { git: null, files: await readAll(dir, await plainListing(dir), count) };
+  if (!tree) {
+    const ignored = await asRepository(dir, (env) => readIgnored(dir, wanted, count, env));
+    return { git: null, files: [...ignored, ...(await readAll(dir, await plainListing(dir), count))] };
+  }
 
   const [tagged, ignored, head] = await Promise.all([
     gitList(dir, ['ls-files', '-z', '-v', '--cached', ...untracked]),
     gitList(dir, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard']),
     commitOf(dir, 'HEAD'),
   ]);
-  const paths = [...new Set(tagged.map((line) => line.slice(2)))];
+  const loose = tagged.flatMap((line) => (/^\? .*[^/]$/s.test(line) && !isSource(line.slice(2)) ? line.slice(2) : []));
+  const withheld = new Set(loose.filter((path) => !wanted(path)));
+  const named = loose.filter((path) => !withheld.has(path) && !isSecretFile(path));
+  const paths = [...new Set(tagged.map((line) => line.slice(2)))].filter((path) => !withheld.has(path));
   const filtered = await filteredPaths(dir, paths);
   const found = await readAll(dir, paths, count);
   // Git does not look at a file that is outside a sparse checkout or assumed unchanged.
   const overlooked = tagged.filter((line) => /^[Sa-z]/.test(line)).map((line) => line.slice(2));
   const foreign = found.filter((file) => file.hidden || !file.bytes).map(({ path }) => path);
-  const uncommitted = await differing(dir, head, found, new Set([...filtered, ...overlooked, ...foreign]));
+  const uncommitted = await differing(dir, head, found, new Set([...filtered, ...overlooked, ...foreign, ...loose]));
   const hidden = new Set([...ignored, ...filtered]);
-  const files = found.map((file) => (hidden.has(file.path) ? { ...file, hidden: true } : file));
-  return { git: { head, prefix: tree.prefix, uncommitted, pinnedAt: new Date().toISOString() }, files };
+  const files = [
+    ...found.map((file) => (hidden.has(file.path) ? { ...file, hidden: true } : file)),
+    ...Array.from(withheld, placeholder),
+    ...(await readIgnored(dir, wanted, count)),
+  ];
+  const origin = { head, prefix: tree.prefix, uncommitted, pinnedAt: new Date().toISOString() };
+  return { git: { ...origin, untracked: { named, others: withheld.size } }, files };
+}
+
+const placeholder = (path: string): BaseFile => ({ path, mode: '100644', bytes: null, hidden: true });
+
+/** Generated source, such as a _version.py, is there for the checks. A folder's name ends with a slash. */
+async function readIgnored(
+  dir: string,
+  wanted: (path: string) => boolean,
+  count: (bytes: number) => void,
+  env?: Record<string, string>,
+): Promise<BaseFile[]> {
+  const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard'];
+  // Git also lists a folder that merely holds nothing else.
+  const input = (await gitList(dir, [...listing, '--directory'], { env })).map((path) => `./${path}\0`).join('');
+  const entries = (await gitList(dir, ['check-ignore', '-z', '--stdin'], { env, input, tolerate: [1] })).map((path) =>
+    path.slice(2),
+  );
+  const sources = new Set(entries.filter((path) => !path.endsWith('/') && wanted(path)));
+  for (const folder of entries.filter((path) => path.endsWith('/') && !output.test(path))) {
+    const inner = (await gitList(dir, [...listing, '--', folder], { env })).filter(wanted);
+    if (inner.length <= mostIgnoredSources) for (const path of inner) sources.add(path);
+  }
+  const read = await readAll(dir, [...sources], count);
+  return [
+    ...entries.filter((path) => !sources.has(path)).map(placeholder),
+    ...read.map((file) => ({ ...file, hidden: true })),
+  ];
+}
+
+export function plainListing(dir: string): Promise<string[]> {
+  return asRepository(dir, (env) => gitList(dir, ['ls-files', '-z', ...untracked], { env }));
 }
 
 /** An empty repository elsewhere lets git apply the folder's ignore rules without writing to it. */
-export function plainListing(dir: string): Promise<string[]> {
+function asRepository<T>(dir: string, work: (env: Record<string, string>) => Promise<T>): Promise<T> {
   return inScratch(async (scratch) => {
     await git(scratch, ['init', '--quiet', '--template=']);
-    const env = { GIT_DIR: join(scratch, '.git'), GIT_WORK_TREE: dir };
-    return gitList(dir, ['ls-files', '-z', ...untracked], { env });
+    return work({ GIT_DIR: join(scratch, '.git'), GIT_WORK_TREE: dir });
   });
 }
 

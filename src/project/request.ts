@@ -5,11 +5,12 @@ export function clausesOf(request: string): string[] {
   return request.split(/[.!?;]\s+|\n|\bbut\b/).map((clause) => clause.split(negation)[0] ?? '');
 }
 
+export const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
 /** Whether `name` stands in the text on its own, not as a part of a longer name or path. */
 export function mentions(text: string, name: string): boolean {
   if (name === '' || !text.includes(name)) return false;
-  const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-  return new RegExp(String.raw`(?<![\w/-]|\w\.)(?:\./)?${literal}(?![\w-]|[./]\w)`).test(text);
+  return new RegExp(String.raw`(?<![\w/-]|\w\.)(?:\./)?${escaped(name)}(?![\w-]|[./]\w)`).test(text);
 }
 
 export const nameOf = (path: string): string => path.slice(path.lastIndexOf('/') + 1);

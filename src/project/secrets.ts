@@ -1,71 +1,100 @@
+import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { hashBytes } from '../core/hash.js';
+import { escaped } from './request.js';
 
 const secretFiles = [
   /(?:^|\/)(?:\.env(?:[._-][^/]*)?|[^/]*\.env|\.envrc|\.dev\.vars)$/i,
   /(?:^|\/)(?:\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials|kubeconfig|id_(?:rsa|dsa|ecdsa|ed25519))$/i,
   /(?:^|\/)\.(?:ssh|aws|gnupg|kube|docker|secrets)\//i,
-  /(?:^|\/)\.?(?:secrets?|credentials|client_secret[^/]*|service[-_]?account[^/]*)(?:\.(?:json|ya?ml|toml|ini|txt|xml|properties))?$/i,
+  /(?:^|\/)\.?(?:secrets?|credentials|passwords|client_secret[^/]*|service[-_]?account[^/.]*)$/i,
+  /(?:^|[/._-])(?:secrets?|credentials|passwords|access_?keys|service[-_]?account)(?:[._-][\w.-]+)?\.(?:json|ya?ml|toml|ini|txt|xml|properties|[ct]sv|conf)$/i,
   /(?:^|\/)secrets\/[^/.]+(?:\.(?:json|ya?ml|txt))?$/i,
   /\.(?:pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate(?:\.backup)?)$/i,
 ];
-const template = /\.(?:example|sample|template|dist)$/i;
+const template = /\.(?:example|sample|template|dist|schema)(?:\.\w+)?$|^\.github\//i;
 /** `.env.ts` and its like are programs that read secrets, not the secrets. */
 const program = /\.(?:py|[cm]?[jt]sx?)$/;
+/** Where a value needs no quotes. Text from no file, such as a log, counts too. */
+const settings = /\.(?:ya?ml|toml|ini|cfg|conf|properties|\w*sh|md|txt|example|service)$|(?:^|\/)\.?[^./]*$/;
 
 /** A file that exists to hold secrets. It is never stored, shown or put in the sandbox. */
 export function isSecretFile(path: string): boolean {
   return !template.test(path) && !program.test(path) && secretFiles.some((pattern) => pattern.test(path));
 }
 
-/** Credentials that sit in an ordinary file. Each pattern matches the secret alone. */
-const credentials = new RegExp(
-  [
-    /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-    /\b(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|AIza)(?=[\w-]{0,40}[A-Z])[\w-]{20,255}/,
-    /\b(?:sk-|[sr]k_live_|xox[abprs]-)(?=[\w-]{0,60}\d)[\w-]{20,255}/,
-    /\beyJ[\w-]{10,500}\.eyJ[\w-]{10,2000}\.[\w-]{10,1000}/,
-  ]
-    .map(({ source }) => source)
-    .join('|'),
-  'g',
-);
-const urlPassword = /(:\/\/[\w.%-]{1,64}:)([^\s@/'"<>{}$]{6,128})(?=@)/g;
-const assigned =
-  /((?:secret|password|passwd|token|api_?key|access_?key)\w{0,20}["']? {0,3}[:=] {0,3}["'])((?=[\w+/=-]{0,200}\d)[\w+/=-]{20,200})(?=["'])/gi;
+/** Forms that secretlint's rules lack, or take only at an exact length. */
+const moreForms = [
+  /\b((?:AKIA|ASIA)[A-Z0-9]{16})\b/g,
+  /\b((?:gh[pousr]_|glpat-|hf_|pypi-|AIza)(?=[\w-]{0,40}[A-Z])[\w-]{20,255}|(?:sk-|[sr]k_live_)(?=[\w-]{0,60}\d)[\w-]{20,255})/g,
+  /\b(eyJ[\w-]{10,500}\.eyJ[\w-]{10,2000}\.[\w-]{10,1000})/g,
+];
+const urlPassword = /(:\/\/[\w.%-]{0,64}:)([^\s@/'"<>{}$]{6,128})(?=@)/g;
 const privateKey = /PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[\s\S]){0,20000}/g;
+/** No rule set knows a password by its form, only by the name that it is given. */
+const assigned =
+  /((?:secret|passw(?:or)?d|passphrase|_pass|_pwd|token|(?:api|access|secret|private)[_-]?key|(?<=[A-Z]_)key)(?:_\w{1,12})?["']?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8})(["']?)([^\s"'`<>(){}[\],;\\$%][^\s"'`<>(){}[\],;\\]{7,199})(?=\2(?:[\s,;)}]|$))/gi;
 
-const standIn = (secret: string): string => `<secret-${hashBytes(secret).slice(0, 6)}>`;
+/** Enough unlike a word or a name to be masked wherever it stands. */
+const isDistinct = (value: string): boolean => value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value);
 
-/** Puts a stand-in for each credential. Lines keep their numbers. */
-export function maskSecrets(text: string, onSecret?: (standIn: string, secret: string) => void): string {
-  const mask = (secret: string): string => {
-    onSecret?.(standIn(secret), secret);
-    return standIn(secret);
-  };
-  const maskSecond = (_all: string, lead: string, secret: string): string => lead + mask(secret);
-  return text
-    .replace(privateKey, (block) => block.replace(/[A-Za-z\d+/=]{40,}/g, mask))
-    .replace(credentials, mask)
-    .replace(urlPassword, maskSecond)
-    .replace(assigned, maskSecond);
+function isAssignedSecret(lead: string, quote: string, value: string, path: string): boolean {
+  if (
+    /_(?:url|uri|file|path|name|type|id|env|header)\W*$/i.test(lead) ||
+    /^[./~]|:\/\/|^[A-Z\d]+(?:_[A-Z\d]+)+$/.test(value)
+  )
+    return false;
+  if (!settings.test(path) && !path.endsWith('.json'))
+    return quote !== '' && isDistinct(value) && (/pass/i.test(lead) || value.length >= 16);
+  return isDistinct(value) || (/pass|secret/i.test(lead) && settings.test(path) && /^[^.]{12,}$/.test(value));
 }
 
-interface Vault {
-  /** Masks what the rules find, and remembers it. */
-  mask(text: string, path: string): string;
-  /** Masks each secret that was met before, whatever now stands around it. */
-  maskKnown(text: string): string;
-  unmask(text: string): string;
+/** What secretlint's rules report. They are called directly, since its engine is asynchronous and times every file. */
+const reported: string[] = [];
+const context = {
+  createTranslator:
+    () =>
+    (_message: string, data: Record<string, string> = {}) =>
+      void reported.push(...Object.values(data)),
+  report() {},
+};
+const scanners = rules
+  .filter(({ meta }) => !meta.id.endsWith('filter-comments') && meta.supportedContentTypes.includes('text'))
+  .map((rule) => rule.create(context as never, {}));
+
+function secretsIn(text: string, path: string): string[] {
+  for (const scanner of scanners) scanner.file?.({ content: text, filePath: path } as never);
+  return [
+    // Of an address only the password is masked, and of a key each line.
+    ...reported.splice(0).filter((found) => !/PRIVATE KEY|:\/\/[^/]*@/.test(found)),
+    ...(text.match(privateKey) ?? []).flatMap((block) => block.match(/[A-Za-z\d+/=]{40,}/g) ?? []),
+    ...moreForms.flatMap((form) => text.match(form) ?? []),
+  ].filter(Boolean);
 }
 
 export const standIns = /<secret-[0-9a-f]{6}>/g;
 
-/** The secrets of one project, so that a stand-in is restored in whichever file it is written to. */
-export function openVault(): Vault {
-  const secrets = new Map<string, string>();
-  return {
-    mask: (text) => maskSecrets(text, (name, secret) => secrets.set(name, secret)),
-    maskKnown: (text) => [...secrets].reduce((masked, [name, secret]) => masked.replaceAll(secret, name), text),
-    unmask: (text) => text.replace(standIns, (name) => secrets.get(name) ?? name),
+/** Puts a stand-in for each credential. Lines keep their numbers. `found` collects what each stands for. */
+export function maskSecrets(text: string, path = '', found = new Map<string, string>()): string {
+  const mask = (secret: string): string => {
+    const standIn = `<secret-${hashBytes(secret).slice(0, 6)}>`;
+    found.set(standIn, secret);
+    return standIn;
   };
+  return secretsIn(text, path)
+    .sort((a, b) => b.length - a.length)
+    .reduce((masked, secret) => (masked.includes(secret) ? masked.replaceAll(secret, mask(secret)) : masked), text)
+    .replace(urlPassword, (_all, lead: string, secret: string) => lead + mask(secret))
+    .replace(assigned, (all, lead: string, quote: string, value: string) =>
+      isAssignedSecret(lead, quote, value, path) ? lead + quote + mask(value) : all,
+    );
+}
+
+/** Masks these secrets whatever stands around them, as after a move to another file. */
+export function maskerOf(found: ReadonlyMap<string, string>): (text: string) => string {
+  const known = [...found].filter(([, secret]) => isDistinct(secret) || secret.length >= 16);
+  if (known.length === 0) return (text) => text;
+  const names = new Map(known.map(([standIn, secret]) => [secret, standIn]));
+  const literals = [...names.keys()].sort((a, b) => b.length - a.length).map(escaped);
+  const pattern = new RegExp(String.raw`(?<![a-zA-Z\d])(?:${literals.join('|')})(?![a-zA-Z\d])`, 'g');
+  return (text) => text.replace(pattern, (secret) => names.get(secret) ?? secret);
 }

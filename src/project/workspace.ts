@@ -10,7 +10,7 @@ import { plainText } from '../core/text.js';
 import { type BaseFile, loadBase } from './base.js';
 import { likeOriginal } from './line-ends.js';
 import { checkPath } from './paths.js';
-import { isSecretFile, openVault } from './secrets.js';
+import { isSecretFile, maskerOf, maskSecrets, standIns } from './secrets.js';
 
 const maxTextBytes = 1_000_000;
 
@@ -21,14 +21,26 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
     sizeCalculation: (bytes) => 256 + bytes.length,
     fetchMethod: async (hash) => Buffer.from(await blobs.get(hash)),
   });
-  const vault = openVault();
   const pinned = once(async () => (baseHash ? (await loadBase(blobs, baseHash)).files : new Map<string, BaseFile>()));
   const isSecret = (path: string): boolean => Boolean(baseHash) && isSecretFile(path);
   const readable = (file: BaseFile): boolean => !file.hidden && !isSecret(file.path) && !whyUnread(file);
-  const baseTexts = once(async (): Promise<Files> => {
-    const files = [...(await pinned()).values()].filter(readable);
-    return new Map(files.map(({ path, bytes }) => [path, vault.mask(plainText(String(bytes)), path)]));
+  const secrets = new Map<string, string>();
+  const shownBase = once(async () => {
+    const files = [...(await pinned()).values()].filter((file) => !whyUnread(file));
+    const texts = files.map(({ path, bytes }) => maskSecrets(plainText(String(bytes)), path, secrets));
+    // A secret that was found in one file may stand in another with nothing to mark it.
+    const maskKnown = maskerOf(secrets);
+    const shown = files.flatMap((file, at) =>
+      readable(file) ? [[file.path, maskKnown(texts[at] ?? '')] as const] : [],
+    );
+    return { texts: new Map(shown) as Files, maskKnown };
   });
+  const baseTexts = async (): Promise<Files> => (await shownBase()).texts;
+
+  async function mask(text: string, path = ''): Promise<string> {
+    const { maskKnown } = await shownBase();
+    return baseHash ? maskKnown(maskSecrets(text, path, secrets)) : text;
+  }
 
   async function own(snapshot: Snapshot): Promise<BaseFile[]> {
     const [base, files] = [await pinned(), [] as BaseFile[]];
@@ -45,11 +57,10 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
   }
 
   async function read(snapshot: Snapshot): Promise<Files> {
-    // The base's secrets are known first, so that one which has moved is masked wherever it now stands.
-    await baseTexts();
-    const shown = (text: string, path: string): string => (baseHash ? vault.mask(vault.maskKnown(text), path) : text);
-    const files = (await own(snapshot)).filter(readable);
-    return new Map(files.map(({ path, bytes }) => [path, shown(plainText(String(bytes)), path)]));
+    const texts = new Map<string, string>();
+    for (const { path, bytes } of (await own(snapshot)).filter(readable))
+      texts.set(path, await mask(plainText(String(bytes)), path));
+    return texts;
   }
 
   async function stored(snapshot: Snapshot, path: string): Promise<Buffer | null> {
@@ -59,9 +70,13 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
 
   async function restored(snapshot: Snapshot, path: string, content: string | Uint8Array): Promise<Buffer> {
     let bytes = Buffer.from(content);
-    if (bytes.includes('<secret-') && isUtf8(bytes)) {
-      await read(snapshot);
-      bytes = Buffer.from(vault.unmask(String(bytes)));
+    if (bytes.includes('<secret-')) {
+      await Promise.all([shownBase(), read(snapshot)]);
+      const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+      bytes = Buffer.from(
+        bytes.toString(encoding).replace(standIns, (name) => secrets.get(name) ?? name),
+        encoding,
+      );
     }
     if (typeof content !== 'string') return bytes;
     const inBase = (await pinned()).get(path)?.bytes;
@@ -71,6 +86,7 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
 
   return {
     read,
+    mask,
 
     async files(snapshot) {
       if (Object.keys(snapshot).length === 0) return baseTexts();
@@ -79,9 +95,7 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
     },
 
     async unread(snapshot) {
-      const texts = await baseTexts();
-      const others = (await all(snapshot)).filter(({ path }) => Object.hasOwn(snapshot, path) || !texts.has(path));
-      const causes = others
+      const causes = (await all(snapshot))
         .filter((file) => !file.hidden && !readable(file))
         .map((file): [string, string] => [file.path, (!isSecret(file.path) && whyUnread(file)) || 'holds secrets']);
       return new Map(causes.sort(byPath));
@@ -114,13 +128,12 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
 
     async checkout(snapshot, dir, { masked = false } = {}) {
       const files = await all(snapshot);
-      if (!masked || !baseHash) return writeFiles(dir, files);
-      await read(snapshot);
-      const covered = (file: BaseFile): BaseFile => {
-        if (!file.bytes || file.mode === '120000' || !isUtf8(file.bytes)) return file;
-        return { ...file, bytes: Buffer.from(vault.mask(vault.maskKnown(String(file.bytes)), file.path)) };
-      };
-      await writeFiles(dir, files.map(covered));
+      for (const [at, file] of masked ? files.entries() : []) {
+        if (!file.bytes || file.mode === '120000' || file.bytes.includes(0)) continue;
+        const encoding = isUtf8(file.bytes) ? 'utf8' : 'latin1';
+        files[at] = { ...file, bytes: Buffer.from(await mask(file.bytes.toString(encoding), file.path), encoding) };
+      }
+      await writeFiles(dir, files);
     },
   };
 }
@@ -148,12 +161,12 @@ function whyUnread({ mode, bytes }: BaseFile): string | null {
   return isUtf8(bytes) ? null : notUtf8;
 }
 
-export const notUtf8 = 'is not UTF-8 text';
+const notUtf8 = 'is not UTF-8 text';
 
 function refusal(path: string, base: Map<string, BaseFile>): string | null {
   const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
   if ([path, ...folders].some((one) => base.get(one)?.hidden))
-    return `${path} is ignored by git or private to the user, so you may not write it. Use another file.`;
+    return `${path} is an ignored or untracked file of the user's, which you may not write.`;
   const old = base.get(path);
   if (old) return whyUnread(old) && `${path} ${whyUnread(old)}, so you may not change it.`;
   if (/(?:^|\/)(?:node_modules|\.?venv)\//.test(path)) return `${path} is among the installed packages. Leave them.`;
@@ -169,7 +182,7 @@ function pathProblem(path: string, existing: Iterable<string>): string | null {
 /** Links come last and make no folders, so that nothing is ever written through one. */
 export async function writeFiles(dir: string, files: BaseFile[]): Promise<void> {
   // A commit from elsewhere can name any path at all.
-  const inside = files.filter(({ path }) => !/(?:^|\/)(?:\.\.?|\.git|)(?:\/|$)/i.test(path));
+  const inside = files.filter(({ path, bytes }) => bytes && !/(?:^|\/)(?:\.\.?|\.git|)(?:\/|$)/i.test(path));
   for (const folder of new Set([dir, ...inside.map(({ path }) => dirname(join(dir, path)))]))
     mkdirSync(folder, { recursive: true });
   for (const [index, { path, mode, bytes }] of inside.entries()) {

@@ -5,11 +5,13 @@ import { loadChain, shippedChains } from '../chain/load.js';
 import type { Chain } from '../chain/schema.js';
 import { SurefootError } from '../core/error.js';
 import type { Recorded, RunEvent } from '../core/events.js';
+import { hashValue } from '../core/hash.js';
 import { didYouMean } from '../core/nearest.js';
 import type { Blobs } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
 import { plainText } from '../core/text.js';
 import { getJson, putJson } from '../journal/json.js';
+import type { Store } from '../journal/store.js';
 import type { Settings } from '../settings/settings.js';
 import { readTarget } from '../toolchains/index.js';
 
@@ -50,8 +52,11 @@ export function createTask(requirement: string, { language, testCmd }: Settings)
 const filler =
   /^(an?|the|that|which|to|for|of|in|i|me|my|and|please|write|make|build|create|program|script|main|py|js)$/;
 
-/** A new folder named after the requirement's first words. */
-export function defaultOut(requirement: string, cwd: string): string {
+/** How long a run may take to appear in the journal, as when its model is loaded first. */
+const startingMs = 600_000;
+
+/** A new folder named after the requirement's first words. It is made only on delivery, so the store holds the name till then. */
+export async function defaultOut(requirement: string, cwd: string, run: string, store: Store): Promise<string> {
   const words = (
     requirement
       .slice(0, 400)
@@ -61,7 +66,13 @@ export function defaultOut(requirement: string, cwd: string): string {
   const name = [...words.slice(0, 4).join('-')].slice(0, 40).join('') || 'project';
   for (let count = 1; ; count++) {
     const dir = resolve(cwd, count === 1 ? name : `${name}-${count}`);
-    if (!existsSync(dir)) return dir;
+    const claim = (): Promise<{ run: string; at: number } | null> => store.records.get('out', hashValue(dir));
+    const earlier = await claim();
+    const holder = earlier && (await store.summary(earlier.run).catch(() => null));
+    const held = holder ? holder.status !== 'finished' : earlier && Date.now() - earlier.at < startingMs;
+    if (held || existsSync(dir)) continue;
+    await store.records.put('out', hashValue(dir), { run, at: Date.now() });
+    if ((await claim())?.run === run) return dir;
   }
 }
 

@@ -4,11 +4,13 @@ import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Blobs } from '../core/snapshot.js';
 import { loadBase } from '../project/base.js';
-import { createBranch } from '../project/branch.js';
+import { committedFirst, createBranch } from '../project/branch.js';
 import { deliver } from '../project/deliver.js';
 import { applyEdits, editsOf, patchOf } from '../project/edits.js';
 import { entryAt } from '../project/output.js';
+import { namesFile } from '../project/request.js';
 import { openWorkspace } from '../project/workspace.js';
+import { languageOfPath } from '../toolchains/index.js';
 import type { Deliverable } from './deliverable.js';
 import type { Job } from './job.js';
 
@@ -42,7 +44,17 @@ async function publishChange(
   const base = await loadBase(blobs, repo.base);
   const edits = await editsOf(blobs, base, report.snapshot);
   const notes = planned.notes.map((note) => ({ ...note, path: join(out, `${note.name}.md`) }));
-  const change: Change = { ...planned, notes, remarks: [...planned.remarks] };
+  const { uncommitted = [], untracked } = base.git ?? {};
+  const taken = [...uncommitted, ...(untracked?.named ?? [])].sort();
+  const change: Change = { ...planned, notes, taken, remarks: [...planned.remarks] };
+  if (untracked?.others)
+    change.remarks.push(
+      `Untracked files that are not source were left out (${untracked.others}). To use one, name it in the request.`,
+    );
+  for (const [path, cause] of await openWorkspace(blobs, repo.base).unread({})) {
+    const matters = namesFile(request, path) || (languageOfPath(path) && cause.includes('UTF-8'));
+    if (matters) change.remarks.push(`${path} ${cause}, so no model has read it.`);
+  }
   await mkdir(out, { recursive: true });
   for (const { path, text } of notes) await writeFile(path, text);
   if (edits.length === 0) return change;
@@ -70,7 +82,7 @@ async function publishChange(
   const wanted = repo.branch ?? `surefoot/${slugOf(request)}-${run.slice(-6)}`;
   for (const name of [wanted, `surefoot-${run}`]) {
     const commit = await createBranch({ ...branching, name });
-    if (commit) return { ...change, branch: { name, commit, uncommitted: base.git.uncommitted } };
+    if (commit) return { ...change, branch: { name, commit, uncommitted: committedFirst(base.git, edits) } };
     change.remarks.push(`The branch ${name} could not be made: other work has that name.`);
   }
   return change;

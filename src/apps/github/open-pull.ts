@@ -2,6 +2,7 @@ import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
 import { commitOf, git, isBranchName } from '../../project/git.js';
 import { readFolder } from '../../project/pin.js';
+import { isSource } from '../../run/start/change.js';
 import { refusedWith } from './client.js';
 import { evidenceText } from './evidence.js';
 import type { Issue } from './issue.js';
@@ -40,7 +41,7 @@ export async function planPull(place: Place, branch: string, wantedBase?: string
   };
   if (!(await isBranchName(dir, branch)))
     refuse(`"${branch}" is not a valid branch name.`, 'Give another with --head.');
-  const uncommitted = (await readFolder(dir)).git?.uncommitted ?? [];
+  const uncommitted = (await readFolder(dir, { isSource })).git?.uncommitted ?? [];
   if (uncommitted.length > 0)
     refuse(
       `Work that is not committed would be pushed: ${uncommitted.slice(0, 5).join(', ')}.`,

@@ -12,7 +12,7 @@ import { createChecker } from '../../proof/checker.js';
 import { newProblems } from '../../proof/project/new-problems.js';
 import type { Host } from '../../run/host.js';
 import { createTask } from '../../run/job.js';
-import { projectFolder, settingsFor, targetOf } from '../../run/start/change.js';
+import { isSource, projectFolder, settingsFor, targetOf } from '../../run/start/change.js';
 import { pin } from '../../run/start/review.js';
 import { openSandbox } from '../../sandbox/open.js';
 import { languageOfPath } from '../../toolchains/index.js';
@@ -64,7 +64,7 @@ interface Work {
 /** The folder as a change to its last commit. It is held in memory: a check after every edit must not fill the store. */
 async function uncommittedWork(dir: string, { home }: Host): Promise<Work | null> {
   if (!(await workTreeOf(dir))) return null;
-  const { git, files } = await readFolder(dir);
+  const { git, files } = await readFolder(dir, { isSource });
   const paths = git?.uncommitted.filter((path) => !join(dir, path).startsWith(`${home}/`)) ?? [];
   if (paths.length === 0) return null;
   const blobs = blobsInMemory();

@@ -17,7 +17,7 @@ import { execute } from '../execute.js';
 import { type HostOptions, hostOf, withStore } from '../host.js';
 import { resultOf } from '../inspect.js';
 import { createTask, defaultOut, definitionOf } from '../job.js';
-import { projectFolder } from './change.js';
+import { isSource, projectFolder } from './change.js';
 
 export interface RunOptions extends HostOptions {
   settings?: SettingsInput;
@@ -39,13 +39,15 @@ export async function build(requirement: string, options: BuildOptions = {}): Pr
   const settings = await loadSettings(options.settings ?? {}, host);
   const task = createTask(requirement, settings);
   const chain = loadChain(settings.chain, host.cwd);
-  const out = options.out === undefined ? defaultOut(task.requirement, host.cwd) : resolve(host.cwd, options.out);
-  await checkOutput(out);
+  const named = options.out === undefined ? undefined : resolve(host.cwd, options.out);
   const { from } = options;
   refuseUnbuildable(task, chain, from);
   return withStore(host, async (store) => {
     const seed = from ? await seedFrom(from, host.cwd, store.blobs) : undefined;
-    return execute({ run: newRunId(), task: { ...task, seed }, out, definition: { chain, settings } }, store, host);
+    const run = newRunId();
+    const out = named ?? (await defaultOut(task.requirement, host.cwd, run, store));
+    await checkOutput(out);
+    return execute({ run, task: { ...task, seed }, out, definition: { chain, settings } }, store, host);
   });
 }
 
@@ -103,14 +105,14 @@ const records = /\.(?:log|prompt)$|^(?:ChatChain|Phase|Role)Config\.json$|^meta\
 /** A copy of a small folder for a build to start from, without what is ignored or secret. */
 export async function seedFrom(path: string, cwd: string, blobs: Blobs): Promise<Snapshot> {
   const dir = await projectFolder(path, cwd);
-  const files = (await readFolder(dir)).files.flatMap(({ path, bytes, hidden, mode }) =>
+  const files = (await readFolder(dir, { isSource })).files.flatMap(({ path, bytes, hidden, mode }) =>
     bytes && !hidden && mode !== '120000' && !records.test(path) && 'path' in checkPath(path)
       ? [[path, bytes] as const]
       : [],
   );
   const hint = 'Use surefoot change, which is made for existing projects.';
   if (files.length > mostFiles) throw new SurefootError('usage', `${dir} has more than ${mostFiles} files.`, { hint });
-  const [secret] = files.find(([, bytes]) => maskSecrets(bytes.toString()) !== bytes.toString()) ?? [];
+  const [secret] = files.find(([path, bytes]) => maskSecrets(bytes.toString(), path) !== bytes.toString()) ?? [];
   if (secret)
     throw new SurefootError('usage', `${secret} seems to hold a secret, which would reach the model.`, { hint });
   return openWorkspace(blobs).write({}, files);

@@ -59,10 +59,11 @@ export async function changeJob(
   await checkOutput(out);
 
   const dir = await projectFolder(options.repo, host.cwd);
-  const folder = await readFolder(dir);
+  const quoted = options.quoted ?? !workflow.examples;
+  const folder = await readFolder(dir, { isSource, request: quoted ? '' : task.requirement });
   // Surefoot's own folder may lie within the project, as it often does in CI.
   const files = folder.files.filter(({ path }) => !join(dir, path).startsWith(`${host.home}/`));
-  if (files.length === 0)
+  if (files.every(({ hidden }) => hidden))
     throw new SurefootError('usage', `${dir} holds no files.`, { hint: 'For a new project, use surefoot build.' });
   if (branch && !folder.git) throw new SurefootError('usage', `${dir} is not in git, so it can have no branch.`);
   if (branch) await checkBranchName(dir, branch);
@@ -79,11 +80,17 @@ export async function changeJob(
   const target = targetOf(files, task.requirement, settings.language);
   return {
     run,
-    task: { ...task, quoted: options.quoted ?? !workflow.examples, target, languageStated: true, repo },
+    task: { ...task, quoted, target, languageStated: true, repo },
     out,
     definition: { chain, settings },
   };
 }
+
+const buildFiles =
+  /(?:^|\/)(?:package(?:-lock)?\.json|[jt]sconfig[\w.]*\.json|pyproject\.toml|setup\.cfg|pytest\.ini|requirements[\w-]*\.txt|go\.(?:mod|sum)|Cargo\.toml|pom\.xml|CMakeLists\.txt|(?:Make|Docker|Gem)file|\.gitignore|(?:README|AGENTS|CLAUDE|SPEC)\.md|schema\.sql|migrations\/.*\.sql)$|\.(?:vue|svelte|s[ac]ss|proto|graphql|gradle)$/;
+
+/** Code, and what it takes to build it. Any other file that git does not track may be private. */
+export const isSource = (path: string): boolean => languageOfPath(path) !== null || buildFiles.test(path);
 
 /** The folder that was named, or else the work tree around the working folder, as a real path. */
 export async function projectFolder(given: string | undefined, cwd: string): Promise<string> {

@@ -80,6 +80,7 @@ export function Verdict({ report, run, out }: { report?: Report; run: string; ou
                 change.applied && change.repo,
                 change.patch?.path ??
                   (change.files.length > 0 && `A worker made it. To see where it went:\n$ surefoot resume ${run}`),
+                change.taken?.length && `Taken from your uncommitted work: ${change.taken.join(', ')}`,
                 ...change.remarks,
               ]
             : [out, ...commands.map((command) => `$ ${command}`)]

@@ -6,7 +6,7 @@ import { oneLine, type Style, safe } from './style.js';
 
 /** Where a change went, and what to type next. */
 export function changeLines(change: Change, cwd: string, style: Style): string[] {
-  const { repo, files, patch, branch, applied, notes, remarks } = change;
+  const { repo, files, patch, branch, applied, notes, remarks, taken = [] } = change;
   const git = repo === cwd ? 'git' : `git -C ${shellPath(repo, cwd)}`;
   const command = (line: string): string => style.cyan(safe(line));
   const own = branch?.uncommitted.length ?? 0;
@@ -30,6 +30,7 @@ export function changeLines(change: Change, cwd: string, style: Style): string[]
       : [patch ? 'Your own files are as they were. To apply the patch:' : unwritten, ...patching];
   return [
     ...files.map(({ path, status }) => `${style.dim(status.padEnd(8))} ${oneLine(path)}`),
+    ...(taken.length > 0 ? [`Taken from your uncommitted work: ${oneLine(taken.join(', '))}`] : []),
     ...remarks.map((remark) => `${mark('doubt', style)} ${oneLine(remark)}`),
     ...delivery,
     ...notes.map(({ name, text, path }) => `\n${style.bold(name)} ${style.dim(safe(path))}\n${safe(account(text))}`),

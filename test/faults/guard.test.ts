@@ -1,0 +1,132 @@
+import { expect, test } from 'vitest';
+import { desk, program } from '../support/desk.js';
+import { edit, repository } from '../support/repository.js';
+import { file } from '../support/team.js';
+
+type Repo = ReturnType<typeof repository>;
+
+/** A change whose model gives this reply whatever it is asked. */
+async function change(repo: Repo, request: string, reply: string | ((prompt: string) => string), ...flags: string[]) {
+  const { run, model, server } = await desk((body) =>
+    typeof reply === 'string' ? reply : reply(JSON.stringify(body.messages)),
+  );
+  const args = ['change', request, '--repo', repo.dir, '--chain', 'change-single', '--json', ...model, ...flags];
+  const { stdout, stderr } = await run(args);
+  const result = JSON.parse(stdout);
+  expect(result.report, stderr).toBeTruthy();
+  const refused = JSON.stringify(result.report.refused ?? []);
+  return {
+    ...result.report,
+    refused,
+    prompts: JSON.stringify(server.requests),
+    shown: () => run(['show', result.run]),
+  };
+}
+
+const functions = (count: number, form: (n: number) => string): string =>
+  Array.from({ length: count }, (_, n) => form(n)).join('');
+const shell = (n: number): string => `step${n}() {\n  echo ${n}\n}\n`;
+const python = (n: number): string => `def step${n}():\n    return ${n}\n`;
+const project = {
+  'config.yaml': 'name: shop\nport: 8080\n',
+  'README.md': '# Shop\n\nSells hats.\n',
+  '.gitignore': 'local.json\n',
+  'lib.sh': functions(31, shell),
+  'pkg/util.py': functions(6, python),
+  'conf/limits.json': '{"users": 5}\n',
+  Makefile: 'test:\n\tsh check.sh\n',
+  'check.sh': 'exit 0\n',
+};
+
+test.each([
+  ['config.yaml', 'mode: add', /drops `name`, `port`/],
+  ['README.md', 'Write to us.', /drops `Shop`/],
+  ['.gitignore', 'dist', /drops `local.json`/],
+  ['lib.sh', shell(0), /drops `step1`/],
+  ['pkg/util.py', `${python(0)}# ... (keep existing code)`, /leaves code out/],
+  ['pkg/util.py', functions(4, python), /drops `step4`, `step5`/],
+  ['conf/conf/limits.json', '{"users": 6}', /conf\/limits.json/],
+  ['util.py', functions(7, python), /pkg\/util.py/],
+  ['local.json', '{}', /ignored/],
+  ['Makefile', 'test:\n\ttrue', /alter the tests/],
+  ['check.sh', 'true', /alter the tests/],
+])('a block for %s damages nothing, and the user hears why (%#)', async (path, text, reason) => {
+  const repo = repository(project);
+  repo.write({ 'local.json': '{"mine": true}\n' });
+  const before = repo.state();
+  const report = await change(repo, 'Add a mode.', file(path, text), '--apply');
+  expect([report.change.files, report.refused]).toEqual([[], expect.stringMatching(reason)]);
+  expect(repo.state()).toEqual(before);
+});
+
+test('a comment that sounds like an elision, and a deletion that is named, go through', async () => {
+  const repo = repository(project);
+  const util = `${project['pkg/util.py']}def patch(d):\n    # other values stay unchanged\n    return d\n`;
+  await change(
+    repo,
+    'Add patch.',
+    `${file('pkg/util.py', util)}${file('lib.sh', functions(30, shell))}\nDELETE lib.sh: step30\n`,
+    '--apply',
+  );
+  expect([repo.read('pkg/util.py'), repo.read('lib.sh')]).toEqual([util, functions(30, shell)]);
+});
+
+test('a secret that moves to another file is restored there', async () => {
+  const key = 'q8Zr41mVx0LpT7wYc2Nd';
+  const repo = repository({ 'client.sh': `API_KEY="${key}"\necho ready\n`, 'config.sh': 'HOST=a\n' });
+  const reply = (prompt: string): string =>
+    file('config.sh', `HOST=a\nK=${/<secret-\w+>/.exec(prompt)?.[0]}`) + file('client.sh', '. ./config.sh\necho ready');
+  const { prompts } = await change(repo, 'Move API_KEY from client.sh into config.sh', reply, '--apply');
+  expect([repo.read('config.sh'), prompts.includes(key)]).toEqual([`HOST=a\nK=${key}\n`, false]);
+});
+
+test('a file in a legacy encoding keeps its bytes, and is named as unread', async () => {
+  const repo = repository({ 'old.py': Buffer.from('# caf\xe9\nx = 1\n', 'latin1'), 'new.py': 'y = 1\n' });
+  const before = repo.state();
+  for (const reply of [edit('old.py', 'x = 1', 'x = 2'), file('old.py', 'x = 2')]) {
+    const report = await change(repo, 'Set x to 2.', reply, '--apply');
+    expect(report.change.remarks).toEqual(['old.py is not UTF-8 text, so no model has read it.']);
+    expect([report.verdict === 'passed', repo.state()]).toEqual([false, before]);
+  }
+});
+
+test('private files and secrets reach no prompt, sandbox or branch, and what was taken is named', async () => {
+  const repo = repository({
+    '.gitignore': '_version.py\ngen/\n',
+    'run.sh': 'echo hullo\nexport DB_PASSWORD=planted1234\n',
+    'deploy.yaml': 'AWS_SECRET_ACCESS_KEY: plantedXUtnFEMI/K7MDENG/bPxRfiCYzzzzzzzzz\n',
+    'credentials.csv': 'planted\n',
+    'secrets.prod.yaml': 'a: planted\n',
+  });
+  repo.write({ 'passwords.txt': 'planted', 'salaries.csv': 'planted', 'rates.csv': 'a,7\n', 'new.sh': 'true\n' });
+  repo.write({ '_version.py': 'v = 1\n', 'gen/api.py': 'v = 1\n', 'gen/dump.csv': 'planted' });
+  const box = 'test -f _version.py -a -f gen/api.py -a -f rates.csv -a ! -e salaries.csv -a ! -e gen/dump.csv';
+  const report = await change(
+    repo,
+    'Greet right in run.sh; see rates.csv.',
+    edit('run.sh', 'echo hullo', 'echo hello'),
+    '--test-cmd',
+    box,
+  );
+
+  expect(report.prompts).toMatch(/AWS_SECRET_ACCESS_KEY: <secret-/);
+  expect(report.prompts).toContain('a,7');
+  expect(report.prompts).not.toMatch(/planted|salaries/);
+  expect(report.checks).toContainEqual(expect.objectContaining({ kind: 'command', status: 'pass' }));
+  expect(repo.git('diff', '--name-only', 'main', report.change.branch.name)).toBe('new.sh\nrun.sh\n');
+  expect(report.change.taken).toEqual(['new.sh', 'rates.csv']);
+  expect((await report.shown()).stdout).toContain('uncommitted work: new.sh, rates.csv');
+});
+
+test('two unfinished builds with the same opening words each deliver', async () => {
+  let refusing = true;
+  const { build, run } = await desk(() =>
+    refusing ? { status: 401, body: { error: { message: 'No.' } } } : program('print(1)'),
+  );
+  const started = [];
+  for (const ending of ['once', 'twice'])
+    started.push(JSON.parse((await build([`Print one small number, ${ending}.`, '--json'])).stdout));
+  refusing = false;
+  expect(started[0].out).not.toBe(started[1].out);
+  for (const { run: id } of started) expect((await run(['resume', id])).code).toBe(0);
+});
