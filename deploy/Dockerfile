@@ -4,7 +4,7 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN npm run build && npm prune --omit=dev --ignore-scripts
+RUN npm run build && node scripts/keep-on-demand.js && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
 # The sandbox, and what the checks of generated programs start inside it.

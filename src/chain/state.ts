@@ -1,7 +1,7 @@
 import type { Case, CheckResult, Evidence, PackageStatus, PartClaim, Suite } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
-import type { Focus, ReviewFinding } from '../core/repository.js';
-import type { Finding, Refused } from '../core/result.js';
+import type { Focus } from '../core/repository.js';
+import type { Finding, Refused, ReviewFinding } from '../core/result.js';
 import type { Revision, Snapshot } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
 

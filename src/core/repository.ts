@@ -1,4 +1,3 @@
-import type { CheckResult } from './evidence.js';
 import type { Hash } from './hash.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -51,23 +50,3 @@ export interface Change {
 }
 
 export type Level = 'high' | 'medium' | 'low';
-
-export interface ReviewFinding {
-  path: string;
-  /** In the changed version of the file. */
-  line: number;
-  /** The line is within a hunk of the diff. */
-  inDiff: boolean;
-  /** The name of the review step that found it, or `check`. */
-  stage: string;
-  severity: Level;
-  thought: string;
-  issue: string;
-  suggestion: string;
-  /** As the reviewer stated it; null if it did not. */
-  confidence: Level | null;
-  /** The mean probability of the finding's tokens; null if unmeasured. */
-  probability: number | null;
-  /** The failing check or model-written test that confirms it. */
-  confirmedBy: Pick<CheckResult, 'id' | 'kind' | 'title' | 'detail'> | null;
-}

@@ -1,7 +1,7 @@
 import { type ErrorKind, messageOf, SurefootError } from './error.js';
 import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidence.js';
 import type { Usage } from './model.js';
-import type { Change, FailOn, ReviewFinding } from './repository.js';
+import type { Change, FailOn, Level } from './repository.js';
 import type { Snapshot } from './snapshot.js';
 import type { Target } from './task.js';
 
@@ -18,6 +18,26 @@ export interface Refused {
   reason: string;
   /** The model never answered it with a usable reply, so the work may be incomplete. */
   open: boolean;
+}
+
+export interface ReviewFinding {
+  path: string;
+  /** In the changed version of the file. */
+  line: number;
+  /** The line is within a hunk of the diff. */
+  inDiff: boolean;
+  /** The name of the review step that found it, or `check`. */
+  stage: string;
+  severity: Level;
+  thought: string;
+  issue: string;
+  suggestion: string;
+  /** As the reviewer stated it; null if it did not. */
+  confidence: Level | null;
+  /** The mean probability of the finding's tokens; null if unmeasured. */
+  probability: number | null;
+  /** The failing check or model-written test that confirms it. */
+  confirmedBy: Pick<CheckResult, 'id' | 'kind' | 'title' | 'detail'> | null;
 }
 
 /** What a finished run delivered, and what was shown of it. */

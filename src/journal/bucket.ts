@@ -1,7 +1,8 @@
-import { AwsClient } from 'aws4fetch';
+import type { AwsClient } from 'aws4fetch';
 import pRetry from 'p-retry';
 import { SurefootError } from '../core/error.js';
 import type { Hash } from '../core/hash.js';
+import { provided } from '../core/on-demand.js';
 import { parseSecretUrl } from './secret-url.js';
 
 /** S3-compatible storage for the content of blobs. */
@@ -18,6 +19,7 @@ const reached = new Set<string>();
 
 export async function openBucket(address: string, env: NodeJS.ProcessEnv): Promise<Bucket> {
   const url = parseSecretUrl('SUREFOOT_BLOB_URL', address, ['http', 'https'], EXAMPLE);
+  const { AwsClient } = provided<typeof import('aws4fetch')>('aws4fetch');
   const client = new AwsClient({
     ...credentials(url, env),
     service: 's3',

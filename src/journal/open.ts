@@ -1,3 +1,4 @@
+import { type Installing, provide } from '../core/on-demand.js';
 import { databaseBlobs } from './blobs.js';
 import type { Bucket } from './bucket.js';
 import { readEvents } from './events.js';
@@ -15,10 +16,14 @@ import { readText } from './streams.js';
  * Opens the store in the folder `home`, making both if need be, or the team's store where `env` names one.
  * Any number of processes may have it open.
  */
-export async function openStore({ home, env = {} }: { home: string; env?: NodeJS.ProcessEnv }): Promise<Store> {
+export async function openStore({ env = {}, ...where }: Installing & { env?: NodeJS.ProcessEnv }): Promise<Store> {
   const { SUREFOOT_DATABASE_URL: databaseUrl, SUREFOOT_BLOB_URL: blobUrl } = env;
+  if (blobUrl) await provide('S3 storage', where);
+  if (databaseUrl) await provide('PostgreSQL', where);
   const bucket = blobUrl ? await (await import('./bucket.js')).openBucket(blobUrl, env) : undefined;
-  const database = databaseUrl ? (await import('./postgres.js')).openPostgres(databaseUrl) : await openSqlite(home);
+  const database = databaseUrl
+    ? (await import('./postgres.js')).openPostgres(databaseUrl)
+    : await openSqlite(where.home);
   try {
     await migrate(database, bucket);
   } catch (error) {

@@ -1,7 +1,7 @@
 import { Kysely, PostgresDialect } from 'kysely';
 import pRetry from 'p-retry';
-import pg from 'pg';
 import { messageOf, SurefootError } from '../core/error.js';
+import { provided } from '../core/on-demand.js';
 import type { Database, Queries, Tables } from './schema.js';
 import { parseSecretUrl } from './secret-url.js';
 
@@ -70,6 +70,7 @@ export function openPostgres(address: string): Database {
 }
 
 function connect(connectionString: string): Queries {
+  const pg = provided<typeof import('pg')>('pg');
   const pool = new pg.Pool({
     connectionString,
     application_name: 'surefoot',

@@ -4,8 +4,7 @@ import type { Context } from '../chain/context.js';
 import type { State } from '../chain/state.js';
 import { placed, reviewable } from '../chain/steps/critique.js';
 import type { CheckResult, Evidence } from '../core/evidence.js';
-import type { ReviewFinding } from '../core/repository.js';
-import type { Report } from '../core/result.js';
+import type { Report, ReviewFinding } from '../core/result.js';
 import { isSecretFile } from '../project/secrets.js';
 
 const levels = ['high', 'medium', 'low'];

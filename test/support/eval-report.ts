@@ -1,8 +1,8 @@
 import type { Communication } from '../../src/apps/eval/analysis/index.js';
 import type { EvalReport, TaskResult } from '../../src/apps/eval/results.js';
 import { summarise } from '../../src/apps/eval/summarise.js';
+import { packVector } from '../../src/papers/embeddings/index.js';
 import type { ProjectScore } from '../../src/papers/metrics/score.js';
-import { packVector } from '../../src/papers/metrics/summary.js';
 
 /** A made-up report with something in every section. `text` ends up in every kind of name. */
 export function madeUpReport(names: string[], tasks: number, text = ''): EvalReport {

@@ -8,7 +8,12 @@ import type { Host } from '../../run/host.js';
 /** `none` leaves K out. So does a default that cannot be had; a model that the user named is never dropped. */
 export async function embedderFor(name: string | undefined, host: Host): Promise<Embedder | null> {
   if (name === 'none') return null;
-  const options = { modelsDir: join(host.home, 'models'), signal: host.signal, onProgress: host.onEvent };
+  const options = {
+    home: host.home,
+    modelsDir: join(host.home, 'models'),
+    signal: host.signal,
+    onProgress: host.onEvent,
+  };
   try {
     const embedder = await openEmbedder(name, options);
     return { ...embedder, name: isAbsolute(embedder.name) ? basename(embedder.name) : embedder.name };

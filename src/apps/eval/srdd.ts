@@ -1,5 +1,10 @@
 import { parse } from 'csv-parse/sync';
-import type { Row } from './tasks.js';
+
+/** A task as its file gives it. */
+export interface Row {
+  line: number;
+  value: unknown;
+}
 
 const separator = /[,;\t]/;
 

@@ -6,7 +6,7 @@ import { strict } from '../../core/schema.js';
 import { readTextFile } from '../../core/text.js';
 import { checkPath } from '../../project/paths.js';
 import { languageFor } from '../../toolchains/index.js';
-import { csvRows } from './srdd.js';
+import { csvRows, type Row } from './srdd.js';
 
 const largestFile = 64 * 1024 * 1024;
 const judgedLanguages = ['python', 'javascript', 'typescript'];
@@ -45,12 +45,6 @@ const task = strict({
 
 export type HiddenCheck = z.infer<typeof check>;
 export type EvalTask = z.infer<typeof task> & { hash: Hash };
-
-/** A task as its file gives it. */
-export interface Row {
-  line: number;
-  value: unknown;
-}
 
 /** Reads task sets: JSON Lines, or a CSV file with SRDD's columns. */
 export async function readTasks(paths: string[]): Promise<EvalTask[]> {

@@ -1,5 +1,5 @@
 import { hashValue } from '../../core/hash.js';
-import type { ReviewFinding } from '../../core/repository.js';
+import type { ReviewFinding } from '../../core/result.js';
 import { gitBytes, workTreeOf } from '../../project/git.js';
 
 /** A finding whose `path` is from the top of the repository, as GitHub wants it. */

@@ -4,7 +4,7 @@ import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { startGitHub } from '../../../test/support/github-server.js';
 import { repository } from '../../../test/support/repository.js';
-import type { ReviewFinding } from '../../core/repository.js';
+import type { ReviewFinding } from '../../core/result.js';
 import { anchor } from './anchors.js';
 import { waitAfter } from './client.js';
 import { readIssue } from './issue.js';

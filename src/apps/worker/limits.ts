@@ -4,7 +4,7 @@ import type { Redis } from 'ioredis';
 import { SurefootError } from '../../core/error.js';
 import type { Model } from '../../core/model.js';
 import { providerOf } from '../../settings/settings.js';
-import type { Budget } from './options.js';
+import type { Budget } from './queue.js';
 import { DAY_S, prefix } from './queue.js';
 
 // Limits that hold across workers. Each is one atomic script, by Redis's clock.

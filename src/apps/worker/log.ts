@@ -1,9 +1,11 @@
 import type { Writable } from 'node:stream';
-import { type Logger, pino } from 'pino';
+import type { Logger } from 'pino';
 import type { Recorded } from '../../core/events.js';
+import { provided } from '../../core/on-demand.js';
 
 /** JSON lines. Nothing logs a secret on purpose; this also covers what a library or a server might quote. */
 export function createLog(stream: Writable, env: NodeJS.ProcessEnv): Logger {
+  const { pino } = provided<{ pino: typeof import('pino').pino }>('pino');
   const secrets = secretsOf(env).map((secret) => JSON.stringify(secret).slice(1, -1));
   const streamWrite = (line: string): string =>
     secrets.reduce((text, secret) => text.replaceAll(secret, '[hidden]'), line);

@@ -1,6 +1,7 @@
 import type { Queue } from 'bullmq';
-import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
+import type { Counter, Gauge, Registry } from 'prom-client';
 import type { Recorded } from '../../core/events.js';
+import { provided } from '../../core/on-demand.js';
 import type { RunResult } from '../../core/result.js';
 
 export interface Metrics {
@@ -14,6 +15,8 @@ export interface Metrics {
 
 /** Counted from events as they are recorded, so that what a resumed run reuses is not counted twice. */
 export function createMetrics(queue: Pick<Queue, 'getJobCounts'>, connected: () => boolean): Metrics {
+  const { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } =
+    provided<typeof import('prom-client')>('prom-client');
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   const named = (name: string, help: string, labelNames: string[] = []) => ({

@@ -1,18 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { SurefootError } from '../../core/error.js';
 import type { HostOptions } from '../../run/host.js';
-
-/** A cap on the cost of all runs that name this id, such as those of one evaluation. */
-export interface Budget {
-  id: string;
-  maxCost: number;
-}
-
-export interface Submission {
-  /** For a new run. Submitting twice with one key makes one run, whose id follows from the key. */
-  key?: string;
-  budget?: Budget;
-}
+import type { Budget, Submission } from './queue.js';
 
 /** The options that send a run to the queue, if one is set. Otherwise there are none, and nothing more is loaded. */
 export function queueOptions(env: NodeJS.ProcessEnv, submission: Submission = {}): Pick<HostOptions, 'executor'> {

@@ -1,6 +1,7 @@
-import { type Job, UnrecoverableError, WaitingError } from 'bullmq';
+import type { Job } from 'bullmq';
 import type { Logger } from 'pino';
 import { SurefootError } from '../../core/error.js';
+import { provided } from '../../core/on-demand.js';
 import type { Stop } from '../../core/result.js';
 import { stopOf } from '../../core/result.js';
 import { giveUp, workersLost } from './give-up.js';
@@ -26,6 +27,7 @@ const worthRetrying: Stop['kind'][] = ['setup', 'transient', 'lease', 'crashed']
 
 /** Does one job, and tells BullMQ what became of it: done, to be tried again, handed back or failed. */
 export async function processJob(job: Job<Order>, token: string, shift: Shift): Promise<void> {
+  const { UnrecoverableError, WaitingError } = provided<typeof import('bullmq')>('bullmq');
   const { store, metrics } = shift;
   const { run } = job.data.job;
   const log = shift.log.child({ run });
@@ -86,5 +88,6 @@ async function fail(job: Job<Order>, token: string, shift: Shift, lost: number):
   const result = await giveUp(job.data.job, shift.store, lost);
   shift.metrics.ended(result);
   await shift.webhook?.announce(result);
+  const { UnrecoverableError } = provided<typeof import('bullmq')>('bullmq');
   throw new UnrecoverableError(result.report?.reason);
 }

@@ -1,9 +1,22 @@
-import { Queue } from 'bullmq';
-import { Redis } from 'ioredis';
+import type { Queue } from 'bullmq';
+import type { Redis } from 'ioredis';
 import { SurefootError } from '../../core/error.js';
+import { provide, provided } from '../../core/on-demand.js';
 import { parseSecretUrl } from '../../journal/secret-url.js';
+import type { Host } from '../../run/host.js';
 import type { Job } from '../../run/job.js';
-import type { Budget } from './options.js';
+
+/** A cap on the cost of all runs that name this id, such as those of one evaluation. */
+export interface Budget {
+  id: string;
+  maxCost: number;
+}
+
+export interface Submission {
+  /** For a new run. Submitting twice with one key makes one run, whose id follows from the key. */
+  key?: string;
+  budget?: Budget;
+}
 
 /** What travels through Redis. Everything that a run has done is in the journal instead. */
 export interface Order {
@@ -30,7 +43,7 @@ export const cancelKeyOf = (run: string): string => `${prefix}:cancel:${run}`;
 const reached = new Set<string>();
 
 /** A wrong address fails at once. After that, a command waits through `retries` reconnections, a second apart. */
-export async function connect(env: NodeJS.ProcessEnv, retries: number | null): Promise<Connection> {
+export async function connect({ env, home, signal, onEvent }: Host, retries: number | null): Promise<Connection> {
   const missing = ['SUREFOOT_QUEUE_URL', 'SUREFOOT_DATABASE_URL'].find((variable) => !env[variable]);
   if (missing) {
     throw new SurefootError('usage', `${missing} is not set, and workers need both a queue and a shared database.`, {
@@ -39,6 +52,9 @@ export async function connect(env: NodeJS.ProcessEnv, retries: number | null): P
   }
   const example = 'redis://:PASSWORD@HOST:6379';
   const url = parseSecretUrl('SUREFOOT_QUEUE_URL', env.SUREFOOT_QUEUE_URL ?? '', ['redis', 'rediss'], example);
+  await provide('the queue', { home, signal, onProgress: onEvent });
+  const { Queue } = provided<typeof import('bullmq')>('bullmq');
+  const { Redis } = provided<typeof import('ioredis')>('ioredis');
   const redis = new Redis(url.href, {
     lazyConnect: true,
     maxRetriesPerRequest: retries,

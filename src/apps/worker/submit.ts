@@ -9,7 +9,7 @@ import type { Job } from '../../run/job.js';
 import { startEvent } from '../../run/job.js';
 import { collect } from './collect.js';
 import { follow } from './follow.js';
-import type { Submission } from './options.js';
+import type { Submission } from './queue.js';
 import { type Connection, cancelKeyOf, connect, jobIdOf, type Order } from './queue.js';
 
 const OUTAGE_RETRIES = 60;
@@ -19,7 +19,7 @@ const LOOKS = 30;
 /** Queues a run, follows it as if it ran here, and delivers it here. */
 export async function submit({ key, budget }: Submission, given: Job, store: Store, host: Host): Promise<RunResult> {
   let job = key === undefined ? given : { ...given, run: `k${hashValue(key).slice(0, 15)}` };
-  const connection = await connect(host.env, OUTAGE_RETRIES);
+  const connection = await connect(host, OUTAGE_RETRIES);
   let journal: Journal | undefined;
   try {
     for (let look = 0; ; look++) {

@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
-import { Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { SurefootError } from '../../core/error.js';
+import { provided } from '../../core/on-demand.js';
 import type { RunResult } from '../../core/result.js';
 import { DAY_S, jobIdOf, prefix } from './queue.js';
 
@@ -34,6 +34,7 @@ export function receiverOf({
 
 /** Deliveries have a queue of their own, so that a receiver that is down holds up no run. */
 export function startWebhook(receiver: Receiver, connection: Redis, log: Logger): Webhook {
+  const { Queue, Worker } = provided<typeof import('bullmq')>('bullmq');
   const queue = new Queue<string>('webhooks', { connection, prefix }).on('error', () => {});
   const sender = new Worker<string>('webhooks', ({ name, data }) => post(receiver, name, data), { connection, prefix })
     .on('error', () => {})

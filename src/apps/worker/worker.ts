@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import type { Writable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'bullmq';
+import { provide, provided } from '../../core/on-demand.js';
 import { type HostOptions, hostOf, withStore } from '../../run/host.js';
 import { openSandbox } from '../../sandbox/open.js';
 import { loadSettings } from '../../settings/settings.js';
@@ -22,10 +22,11 @@ const SHUTDOWN_MS = 20_000;
 export async function runWorker(flags: WorkerFlags, options: HostOptions, logs: Writable): Promise<void> {
   const host = hostOf(options);
   const { address, port, concurrency, given, ...policy } = parseWorkerFlags(flags, host.cwd);
+  await provide('the worker', host);
   const log = createLog(logs, host.env);
   const settings = await loadSettings(given, { ...host, onEvent: ({ message }) => log.warn(message) });
   const receiver = receiverOf(host.env);
-  const { redis, runs, close } = await connect(host.env, null);
+  const { redis, runs, close } = await connect(host, null);
 
   await withStore(host, async (store) => {
     await openSandbox(settings.sandbox);
@@ -37,6 +38,7 @@ export async function runWorker(flags: WorkerFlags, options: HostOptions, logs: 
     });
     const webhook = receiver && startWebhook(receiver, redis, log);
     const shift = { ...policy, store, redis, host, settings, log, metrics, webhook, inTurn: createTurns() };
+    const { Worker } = provided<typeof import('bullmq')>('bullmq');
     const worker = new Worker<Order>('runs', (job, token = '') => processJob(job, token, shift), {
       connection: redis,
       prefix,

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { provided } from '../../core/on-demand.js';
 
 interface Encoder {
   /** The last hidden state: one vector a token. */
@@ -9,7 +10,7 @@ interface Encoder {
 }
 
 export async function openEncoder(graph: string): Promise<Encoder> {
-  const { env, InferenceSession, Tensor } = await import('onnxruntime-web');
+  const { env, InferenceSession, Tensor } = provided<typeof import('onnxruntime-web')>('onnxruntime-web');
   // More threads are workers that spin, beside a language model that needs the cores.
   env.wasm.numThreads = 1;
   const session = await InferenceSession.create(await readFile(graph), { logSeverityLevel: 4 });

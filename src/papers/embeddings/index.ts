@@ -1,7 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf, SurefootError } from '../../core/error.js';
-import type { FetchOptions } from '../../models/local/download.js';
+import { type Installing, provide } from '../../core/on-demand.js';
 import { openChunker, openEncoder } from './encoder.js';
 import { obtainEncoder } from './obtain.js';
 
@@ -17,10 +17,11 @@ export interface Embedder {
 /** Opens an ONNX text encoder by its hub name or its folder. */
 export async function openEmbedder(
   given: string | undefined,
-  options: FetchOptions & { modelsDir: string },
+  options: Installing & { modelsDir: string },
 ): Promise<Embedder> {
   const name = given ?? defaultEmbedder;
   const { dir, graph } = await obtainEncoder(name, options.modelsDir, options);
+  await provide('embeddings', options);
   const unusable = (cause: unknown): never => {
     throw new SurefootError('setup', `${name} cannot be used for embeddings: ${messageOf(cause)}`, {
       hint: `Choose an encoder that was exported for feature extraction, such as ${defaultEmbedder}. Its files are in ${dir}.`,
@@ -54,4 +55,16 @@ export function cosine(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let sum = 0;
   for (let index = 0; index < a.length; index++) sum += (a[index] ?? 0) * (b[index] ?? 0);
   return sum;
+}
+
+/** A unit vector at a byte a dimension, small enough to keep with each result. It moves a cosine by about 0.001. */
+export function packVector(vector: Float32Array): string {
+  const peak = Math.max(...vector.map(Math.abs));
+  return Buffer.from(Int8Array.from(vector, (value) => Math.round((value / peak) * 127)).buffer).toString('base64');
+}
+
+export function unpackVector(packed: string): number[] {
+  const values = [...Int8Array.from(Buffer.from(packed, 'base64'))];
+  const length = Math.hypot(...values);
+  return values.map((value) => value / length);
 }

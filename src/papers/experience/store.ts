@@ -30,5 +30,5 @@ export function lazily<T extends { close(): Promise<void> }>(open: () => Promise
 }
 
 export function embedderOf({ home, signal, onEvent: onProgress }: Host): Lazy<Embedder> {
-  return lazily(() => openEmbedder(undefined, { modelsDir: join(home, 'models'), signal, onProgress }));
+  return lazily(() => openEmbedder(undefined, { home, modelsDir: join(home, 'models'), signal, onProgress }));
 }

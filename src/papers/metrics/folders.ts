@@ -37,7 +37,7 @@ export async function scoreFolders(folders: string[], options: FolderOptions = {
   );
   const sandbox = await openSandbox(settings.sandbox);
   const modelsDir = join(home, 'models');
-  const embedder = name === false ? null : await openEmbedder(name, { modelsDir, signal, onProgress });
+  const embedder = name === false ? null : await openEmbedder(name, { home, modelsDir, signal, onProgress });
   const tools = { sandbox, embedder, cacheDir: join(home, 'cache'), install: settings.install, signal };
 
   const scores: (ProjectScore & { dir: string })[] = [];

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { packVector } from '../embeddings/index.js';
 import { stripComments } from './comments.js';
 import { publishedCompleteness } from './published.js';
 import type { ProjectScore } from './score.js';
-import { packVector, summariseScores } from './summary.js';
+import { summariseScores } from './summary.js';
 import { targetOf } from './target.js';
 
 test.each([

@@ -8,12 +8,11 @@ import { openWorkspace } from '../../project/workspace.js';
 import { createChecker } from '../../proof/checker.js';
 import type { Sandbox } from '../../sandbox/sandbox.js';
 import { languageFor } from '../../toolchains/index.js';
-import { cosine, type Embedder } from '../embeddings/index.js';
+import { cosine, type Embedder, packVector } from '../embeddings/index.js';
 import { stripComments } from './comments.js';
 import { readFolder } from './files.js';
 import { type Mark, markOfChecks, notRun } from './mark.js';
 import { publishedCompleteness, publishedExecutability } from './published.js';
-import { packVector } from './summary.js';
 import { targetOf } from './target.js';
 
 interface ScoredProject {

@@ -1,4 +1,4 @@
-import { cosine } from '../embeddings/index.js';
+import { cosine, unpackVector } from '../embeddings/index.js';
 import { type Mean, meanOf, shareOf } from '../statistics.js';
 import type { ProjectScore } from './score.js';
 
@@ -88,16 +88,4 @@ export function embedderNote(embedders: (string | null)[]): string {
   return names
     ? `K is a cosine under ${names}, and cannot be compared with K under another model. Its floor is the K of each program against the other tasks' requirements.`
     : 'K and Q were not measured, because no embedding model was used.';
-}
-
-/** A unit vector at a byte a dimension, small enough to keep with each result. It moves a cosine by about 0.001. */
-export function packVector(vector: Float32Array): string {
-  const peak = Math.max(...vector.map(Math.abs));
-  return Buffer.from(Int8Array.from(vector, (value) => Math.round((value / peak) * 127)).buffer).toString('base64');
-}
-
-export function unpackVector(packed: string): number[] {
-  const values = [...Int8Array.from(Buffer.from(packed, 'base64'))];
-  const length = Math.hypot(...values);
-  return values.map((value) => value / length);
 }

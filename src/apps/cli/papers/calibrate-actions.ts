@@ -16,8 +16,22 @@ import { calibrateJournal } from '../../eval/calibration/index.js';
 import type { Cli, Outcome } from '../command.js';
 import { plural } from '../view/format.js';
 import { safe, styleFor } from '../view/style.js';
-import type { CalibrateFlags } from './calibrate.js';
 import { calibrationText, profilesText } from './calibration-view.js';
+
+export interface CalibrateFlags {
+  chain?: string;
+  model?: string;
+  estimator?: string[];
+  alpha?: number;
+  results?: string[];
+  tasks?: string[];
+  sandbox?: 'auto' | 'none';
+  dryRun?: boolean;
+  list?: boolean;
+  export?: string;
+  import?: string;
+  forget?: boolean;
+}
 
 export async function perform(cli: Cli, flags: CalibrateFlags): Promise<Outcome> {
   const { cwd, env } = cli;

@@ -1,21 +1,7 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { Subcommand } from '../command.js';
 import { repeated } from '../values.js';
-
-export interface CalibrateFlags {
-  chain?: string;
-  model?: string;
-  estimator?: string[];
-  alpha?: number;
-  results?: string[];
-  tasks?: string[];
-  sandbox?: 'auto' | 'none';
-  dryRun?: boolean;
-  list?: boolean;
-  export?: string;
-  import?: string;
-  forget?: boolean;
-}
+import type { CalibrateFlags } from './calibrate-actions.js';
 
 function parseAlpha(text: string): number {
   if (!(Number(text) > 0 && Number(text) < 1)) throw new InvalidArgumentError('It must lie between 0 and 1.');

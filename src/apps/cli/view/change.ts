@@ -1,6 +1,6 @@
 import { quote } from 'shell-quote';
-import type { Change, ReviewFinding } from '../../../core/repository.js';
-import type { Report } from '../../../core/result.js';
+import type { Change } from '../../../core/repository.js';
+import type { Report, ReviewFinding } from '../../../core/result.js';
 import { indent, mark, plural, shellPath } from './format.js';
 import { oneLine, type Style, safe } from './style.js';
 
