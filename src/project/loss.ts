@@ -15,7 +15,7 @@ const imports = /^(?:import|from|use|using) |\brequire\(/;
 const entryPoint = /^if __name__ ?==|^main\(/m;
 const elisions = [
   /^\W*(?:\.\.\.|…)\W*$/,
-  /\b(?:rest|remainder) of (?:the |your )?\w+/i,
+  /\b(?:rest|remainder) of (?:the |your )?(?:\w+ )?(?:code|file|class|function|method|program|script|implementation|module|logic|test|config|\w+\W*$)/i,
   /\b(?:rest|remaining|other|existing|previous|everything else|code|methods|functions|imports)\b(?: \w+){0,4}\W+(?:unchanged|omitted|the same|as before|as is\b|here\W*$)/i,
   /(?:\.\.\.|…)\W*(?:\w+ )?(?:rest|existing|previous|other|remaining|same|unchanged)\b/i,
   /^\W*(?:keep )?(?:existing|previous|other|remaining) (?:code|methods|functions|imports)\W*$/i,
