@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { messageOf, SurefootError } from '../core/error.js';
 import { type Hash, hashBytes } from '../core/hash.js';
 import { didYouMean } from '../core/nearest.js';
+import { withHome } from '../core/paths.js';
 import { readTextFile, refuseNoBreakSpaces } from '../core/text.js';
 import { parseName } from '../models/local/name.js';
 import { addedSettings, type Layer, type ModelLayer, parseLayer, type SettingsInput, settingNames } from './schema.js';
@@ -81,10 +82,10 @@ export function roleModels(pairs: string[]): Record<string, string> {
 function layerOf(input: unknown, dir: string, describe: (name: string) => string): Layer {
   const layer = parseLayer(input, describe);
   const anchored = anchorModel(layer, dir);
-  if (layer.chain && /\/|\.ya?ml$/.test(layer.chain)) anchored.chain = resolve(dir, layer.chain);
+  if (layer.chain && /\/|\.ya?ml$/.test(layer.chain)) anchored.chain = resolve(dir, withHome(layer.chain));
   for (const [name, { isPath }] of addedSettings) {
     const path: unknown = Reflect.get(layer, name);
-    if (isPath && typeof path === 'string') Object.assign(anchored, { [name]: resolve(dir, path) });
+    if (isPath && typeof path === 'string') Object.assign(anchored, { [name]: resolve(dir, withHome(path)) });
   }
   if (layer.roles) {
     anchored.roles = Object.fromEntries(Object.entries(layer.roles).map(([id, role]) => [id, anchorModel(role, dir)]));

@@ -7,7 +7,7 @@ import type { SettingsFile } from './sources.js';
 // A surefoot.yaml in the working folder may have come with somebody else's repository.
 
 /** All that such a file may set untrusted. A setting that is not listed, a new one too, needs trust. */
-const harmless = ['language', 'seed', 'atCap', 'effort', 'interactive'];
+const harmless = ['language', 'seed', 'effort', 'interactive'];
 const caps = ['maxCost', 'maxTokens', 'maxTime'] as const;
 
 /** The part of the file that takes the user's trust: what chooses a server, a model, a command or a file, or loosens a limit. */
@@ -18,7 +18,7 @@ export function needingTrust({ path, layer }: SettingsFile, own: Layer): Layer {
     if (name === 'chain') return /^[\w-]+$/.test(String(value)) && !existsSync(resolve(dirname(path), String(value)));
     // A window or an edit format describes the model that it stands beside.
     if (modelSettingNames.includes(name)) return !layer.model && !layer.baseUrl;
-    const restricts = { install: false, strict: own.strict || value, sandbox: 'auto' }[name] === value;
+    const restricts = { install: false, strict: own.strict || value, sandbox: 'auto', atCap: 'stop' }[name] === value;
     return harmless.includes(name) || addedSettings.get(name)?.isHarmless || restricts;
   };
   return Object.fromEntries(Object.entries(layer).filter((entry) => !isHarmless(entry)));

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { messageOf, SurefootError } from '../../core/error.js';
+import { withHome } from '../../core/paths.js';
 import { type Cli, exitCodes, type Outcome, type Subcommand } from './command.js';
 import { build } from './commands/build.js';
 import { chains } from './commands/chains.js';
@@ -76,12 +77,22 @@ async function dispatch(args: string[], cli: Cli): Promise<Outcome | undefined> 
     subcommand.define(command);
     command.option('--json', 'print one JSON object on stdout').action(async () => {
       await import('../../papers/index.js');
+      expandHome(command, cli.env);
       await offerTrust(cli, command);
       outcome = await subcommand.run(cli, command.args, command.opts<never>());
     });
   }
   await program.parseAsync(args, { from: 'user' });
   return outcome;
+}
+
+function expandHome(command: Command, env: NodeJS.ProcessEnv): void {
+  for (const option of command.options.filter(({ flags }) => /\b(dir|file|path)>/.test(flags))) {
+    const value: unknown = command.getOptionValue(option.attributeName());
+    const expanded = (one: unknown): unknown => (typeof one === 'string' ? withHome(one, env) : one);
+    if (value)
+      command.setOptionValue(option.attributeName(), Array.isArray(value) ? value.map(expanded) : expanded(value));
+  }
 }
 
 function failure(thrown: unknown, cli: Cli): Outcome | undefined {

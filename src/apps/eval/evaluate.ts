@@ -2,6 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, extname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { SurefootError } from '../../core/error.js';
+import { hashValue } from '../../core/hash.js';
 import { type HostOptions, hostOf, withStore } from '../../run/host.js';
 import { openSandbox } from '../../sandbox/open.js';
 import type { SettingsInput } from '../../settings/settings.js';
@@ -82,6 +83,10 @@ export async function evaluate(taskSets: string[], options: EvalOptions = {}): P
       const complete = pendingOf(tasks, arms, [folder, ...baselines]).length === 0;
       const hashes = tasks.map(({ hash }) => hash);
       const report = { ...reportOf(merge([folder, ...baselines]), hashes), complete, unfinished };
+      // A report on some of the folder's tasks stands beside the report on all of them, not in its place.
+      const chosen = new Set(tasks.map(({ id }) => id));
+      if (folder.results.some(({ task }) => !chosen.has(task)))
+        report.id = `r${hashValue([report.id, hashes]).slice(0, 9)}`;
       await publish(report, dir, store);
       return { ...report, out: dir };
     } finally {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import writeFileAtomic from 'write-file-atomic';
 import type { Hash } from '../../core/hash.js';
+import { checkOwnFile } from '../../core/paths.js';
 import type { Store } from '../../journal/store.js';
 import { renderHtml } from './html/index.js';
 import type { EvalReport, TaskResult } from './results.js';
@@ -17,8 +18,15 @@ export interface Published extends Pick<EvalReport, 'id' | 'createdAt' | 'taskSe
   files: Record<'report.json' | 'results.csv' | 'report.html', Hash>;
 }
 
+const marks = {
+  'report.json': /^\{\s+"id": "\w+",\s+"createdAt": "[^"]+",\s+"taskSets":/,
+  'results.csv': /^\uFEFFarm,task,tier,split,language,run,verdict,/,
+  'report.html': /^<!doctype html>.{0,500}<title>Evaluation \w+<\/title>/s,
+};
+
 /** Writes the report's files, and puts them in the store for the studio. */
 export async function publish(report: EvalReport, dir: string, store: Store): Promise<void> {
+  for (const [name, mark] of Object.entries(marks)) await checkOwnFile(join(dir, name), { flag: '--out', mark });
   await mkdir(dir, { recursive: true });
   const keep = async (name: string, text: string): Promise<Hash> => {
     await writeFileAtomic(join(dir, name), text);

@@ -1,6 +1,7 @@
-import { mkdir, stat, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf, SurefootError } from '../../core/error.js';
+import { checkOwnFile, writeOwnFile } from '../../core/paths.js';
 import type { Report } from '../../core/result.js';
 import { projectFolder } from '../../run/start/change.js';
 import type { ReviewOptions } from '../../run/start/review.js';
@@ -32,6 +33,8 @@ interface Routed {
   send(review: Report['review'] | null): Promise<Sent>;
 }
 
+const sarifFile = { flag: '--sarif', mark: /^\{.{0,500}"driver": \{\s+"name": "Surefoot"/s };
+
 /** Settles what is reviewed and where the findings go. Whatever can be refused is refused here, before any call. */
 export async function routeReview(given: ReviewRoute & Routed['input'], caller: Caller): Promise<Routed> {
   const writes = (given.post && '--post') || (given.uploadSarif && '--upload-sarif');
@@ -48,7 +51,7 @@ export async function routeReview(given: ReviewRoute & Routed['input'], caller: 
     if (!file && !writes) return {};
     const findings = await anchor(review?.findings ?? [], await projectFolder(given.repo, caller.cwd), range);
     const log = toSarif(findings, review?.unread);
-    if (file) await writeFile(file, `${JSON.stringify(log, null, 2)}\n`);
+    if (file) await writeOwnFile(file, `${JSON.stringify(log, null, 2)}\n`, sarifFile);
     const githubReview = pull && given.post && review ? await postReview(pull, findings, review.unread) : undefined;
     if (pull && given.uploadSarif) await uploadSarif(pull, log);
     return { sarif: file, githubReview, codeScanning: given.uploadSarif };
@@ -57,9 +60,9 @@ export async function routeReview(given: ReviewRoute & Routed['input'], caller: 
 }
 
 async function writable(file: string): Promise<string> {
+  await checkOwnFile(file, sarifFile);
   try {
     await mkdir(dirname(file), { recursive: true });
-    if ((await stat(file).catch(() => null))?.isDirectory()) throw new Error('it is a folder');
     return file;
   } catch (cause) {
     throw new SurefootError('usage', `${file} cannot be written: ${messageOf(cause)}.`, {

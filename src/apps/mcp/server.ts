@@ -3,6 +3,7 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { z } from 'zod';
 import { SurefootError } from '../../core/error.js';
+import { withHome } from '../../core/paths.js';
 import { version } from '../../core/version.js';
 import { listRuns, showRun } from '../../run/inspect.js';
 import { build, type RunOptions, resume } from '../../run/start/build.js';
@@ -11,7 +12,8 @@ import { review } from '../../run/start/review.js';
 import { answer, type Calls, createCalls, described, failure } from './calls.js';
 
 const text = (description: string): z.ZodString => z.string().min(1).describe(description);
-const repo = text("The project's folder. By default the repository that the server was started in.").optional();
+const folder = (description: string): z.ZodString => text(description).overwrite((path) => withHome(path));
+const repo = folder("The project's folder. By default the repository that the server was started in.").optional();
 const background = z.boolean().optional().describe("Answer at once with the run's id; then ask run_status.");
 const run = text("A run's id.");
 
@@ -39,7 +41,7 @@ function addTools(server: McpServer, calls: Calls, shared: RunOptions): void {
       description: 'Build a new, tested program from a requirement. The verdict is passed, unproven or failed.',
       inputSchema: z.strictObject({
         requirement: text('What the program should do. Examples of commands and their output become checks.'),
-        out: text('A new or empty folder for the program.').optional(),
+        out: folder('A new or empty folder for the program.').optional(),
         language: text('Such as python or javascript.').optional(),
         background,
       }),

@@ -4,16 +4,14 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { strFromU8, unzipSync } from 'fflate';
 import { expect, onTestFinished, test } from 'vitest';
-import { parse } from 'yaml';
 import { startStudio } from '../../../test/support/studio.js';
 import type { Verdict } from '../../core/evidence.js';
 import type { Report } from '../../core/result.js';
 import { putJson } from '../../journal/json.js';
 import { openStore } from '../../journal/open.js';
 import { storeBase } from '../../project/base.js';
-import { hostOf } from '../../run/host.js';
-import { createApi } from './api.js';
-import { createLauncher } from './launcher.js';
+import { routes } from './api.js';
+import { openApi } from './openapi.js';
 import type { Problem, RunList, Shared } from './shapes.js';
 
 const target = { language: 'web', entry: 'index.html', kind: 'page' } as const;
@@ -143,17 +141,8 @@ test('a generated page leaves only as a download', async () => {
   expect([generated, '/home/ada'].filter((text) => html.includes(text))).toEqual([]);
 });
 
-test('the OpenAPI document describes exactly the routes that exist', async () => {
-  const { store, home } = await setUp();
-  const host = hostOf({ home });
-  const { paths } = parse(readFileSync(new URL('../../../docs/openapi.yaml', import.meta.url), 'utf8'));
-  const described = Object.entries<object>(paths).flatMap(([path, item]) =>
-    ['get', 'post'].filter((method) => method in item).map((method) => `${method} ${path}`),
-  );
-  const routes = createApi(store, createLauncher(host), host)
-    .routes.filter(({ method }) => method !== 'ALL')
-    .map(({ method, path }) => `${method.toLowerCase()} ${path.replace(/:(\w+)/g, '{$1}')}`);
-  expect(described.sort()).toEqual(routes.sort());
+test('docs/openapi.yaml is what "npm run openapi" writes from the routes', () => {
+  expect(readFileSync(new URL('../../../docs/openapi.yaml', import.meta.url), 'utf8')).toBe(openApi(routes));
 });
 
 test('a page to share masks the credentials in the files of an existing project', async () => {

@@ -5,10 +5,11 @@ import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { messageOf, SurefootError } from '../../core/error.js';
 import { type HostOptions, hostOf, withStore } from '../../run/host.js';
-import { createApi } from './api.js';
+import { routes } from './api.js';
 import { createApp } from './app.js';
 import { createLauncher } from './launcher.js';
 import { page } from './page.js';
+import { createApi } from './route.js';
 
 export interface Address {
   origin: string;
@@ -32,7 +33,7 @@ export async function serveStudio({ port = 0, onListening, ...options }: StudioO
   const token = randomBytes(24).toString('base64url');
   await withStore(host, async (store) => {
     const launcher = createLauncher(host);
-    const app = createApp(createApi(store, launcher, host), html, token);
+    const app = createApp(createApi(routes, { store, launcher, host }), html, token);
     // Left to itself, the adapter replaces the global Response, which the model clients in this process use too.
     const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
     const origin = await listen(server, port);

@@ -47,6 +47,10 @@ export interface Choices {
   chains: string[];
   /** The model that the settings name; null for the default local one. */
   model: string | null;
+  /** The project around the folder where the studio was started. */
+  folder: string;
+  /** What was ignored in that folder's settings. */
+  notices: string[];
 }
 
 export type Calibration = Profile & { shipped: boolean };

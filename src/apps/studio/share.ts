@@ -1,10 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { basename, dirname } from 'node:path';
 import type { Hash } from '../../core/hash.js';
+import type { Stop } from '../../core/result.js';
 import type { Snapshot } from '../../core/snapshot.js';
+import { getJson } from '../../journal/json.js';
 import type { Store } from '../../journal/store.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { filesOf } from '../../project/workspace.js';
+import type { Definition } from '../../run/job.js';
 import { page } from './page.js';
 import { readConfidence, readOriginals, readRun } from './read.js';
 import type { RunDetail, ShownEvent } from './shapes.js';
@@ -25,7 +28,7 @@ export async function sharedPage(store: Store, id: string): Promise<string> {
   }
   const originals = Object.entries(await readOriginals(store, summary));
   const answers = {
-    [`/runs/${run}`]: withoutFolders(detail),
+    [`/runs/${run}`]: withoutFolders(await withoutServers(detail, store)),
     [`/runs/${run}/confidence`]: await readConfidence(store, summary),
     [`/runs/${run}/originals`]: Object.fromEntries(originals.map(([path, text]) => [path, maskSecrets(text)])),
   };
@@ -60,4 +63,30 @@ function withoutFolders(detail: RunDetail): RunDetail {
       JSON.stringify(detail),
     ),
   );
+}
+
+const address = /\bhttps?:\/\/[^\s"'<>)]*[^\s"'<>).,:;]/g;
+const numericHost = /\b\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|\[?[\da-f]*(?::[\da-f]*){3,}(?:\]:\d+)?/gi;
+
+/** A failed call is told with its server's address, in the network's words too. A program's own output is left alone. */
+async function withoutServers(detail: RunDetail, store: Store): Promise<RunDetail> {
+  const definitions = detail.events.flatMap((event) => ('definition' in event ? event.definition : []));
+  const settings = await Promise.all(
+    definitions.map(async (hash) => (await getJson<Definition>(store.blobs, hash)).settings),
+  );
+  const scrub = (text: string): string => {
+    const urls = `${JSON.stringify(settings)} ${text}`.match(address) ?? [];
+    const hosts = urls.flatMap((url) => URL.parse(url) ?? []).flatMap(({ host, hostname }) => [host, hostname]);
+    const hidden = text.replace(address, '<server>');
+    return hosts.reduce((rest, host) => rest.replaceAll(host, '<server>'), hidden).replace(numericHost, '<server>');
+  };
+  const stopped = (stop: Stop): Stop =>
+    stop.kind === 'paused' ? stop : { ...stop, message: scrub(stop.message), hint: stop.hint && scrub(stop.hint) };
+  const events = detail.events.map((event): ShownEvent => {
+    if (event.type === 'run.stopped') return { ...event, stop: stopped(event.stop) };
+    if (event.type === 'step.finished') return { ...event, detail: scrub(event.detail) };
+    return 'message' in event ? { ...event, message: scrub(event.message) } : event;
+  });
+  const { summary } = detail;
+  return { ...detail, events, summary: { ...summary, stop: summary.stop && stopped(summary.stop) } };
 }

@@ -1,6 +1,7 @@
 import type { RunEvent } from '../../core/events.js';
 import type { CheckResult } from '../../core/evidence.js';
 import { type Hash, hashValue } from '../../core/hash.js';
+import { isWithin, readKey } from '../../core/key.js';
 import type { Snapshot } from '../../core/snapshot.js';
 import { judge } from '../../proof/verdict.js';
 import { cosine } from '../embeddings/index.js';
@@ -52,7 +53,7 @@ export function graphOf(events: RunEvent[], isCode: (path: string) => boolean): 
       // A fresh sample starts from nothing, but it took the failure of the one before to get there.
       edges.push({ from: parent === first ? last : parent, to, key: event.key });
       last = to;
-    } else if (event.type === 'check' && !event.key.startsWith('verdict')) {
+    } else if (event.type === 'check' && !readKey(event.key).closing) {
       const node = bySnapshot.get(event.result.snapshot) ?? nodes.get(edgeBefore(event.key, edges)?.to ?? '');
       if (!node) continue;
       bySnapshot.set(event.result.snapshot, node);
@@ -68,12 +69,11 @@ export function graphOf(events: RunEvent[], isCode: (path: string) => boolean): 
 
 /** A check sees the code with its dependency file, under another hash. It follows the latest revision of its own branch. */
 function edgeBefore(checkKey: string, edges: Edge[]): Edge | undefined {
-  for (const parts = checkKey.split('/'); parts.pop() !== undefined; ) {
-    const branch = parts.map((part) => `${part}/`).join('');
-    const edge = edges.findLast(({ key }) => key.startsWith(branch));
+  for (const branch of readKey(checkKey).holders) {
+    const edge = edges.findLast(({ key }) => isWithin(key, branch));
     if (edge) return edge;
   }
-  return undefined;
+  return edges.at(-1);
 }
 
 /** From first to last without the loops and dead ends. Empty if no edges lead there. */

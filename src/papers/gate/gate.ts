@@ -10,6 +10,7 @@ import { estimate } from '../../confidence/estimators.js';
 import { uncertainSpans } from '../../confidence/spans.js';
 import type { RunEvent } from '../../core/events.js';
 import { seedFor } from '../../core/hash.js';
+import { readKey } from '../../core/key.js';
 import { judge } from '../../proof/verdict.js';
 import { estimatorNamed } from './estimator-names.js';
 import type { GateDecision, GateMode, Passage } from './events.js';
@@ -67,7 +68,7 @@ export async function gated(
     spans,
     failure,
   });
-  const phase = context.key.split('/')[0] ?? '';
+  const { phase } = readKey(context.key);
   const spent = start.retrieved?.[phase] ?? 0;
   const limits = { packages: (candidate ?? start.working).packages, maxChars: Math.min(longestLookUp, budget - spent) };
   const passages = limits.maxChars > 0 ? await effects.lookUp(`${context.key}/lookup`, query, limits, signal) : [];

@@ -1,3 +1,4 @@
+import { readKey } from '../../../src/core/key.js';
 import { Flame } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
@@ -7,7 +8,7 @@ import { HeatLegend, HeatMap, heatOf, tokenText } from '../code/heat.js';
 import { percent } from '../format.js';
 import { Empty, Pending } from '../ui/states.js';
 import { Gates } from './gate.js';
-import { only, stepOf } from './story.js';
+import { only } from './story.js';
 
 export function Confidence({ run, events }: { run: string; events: ShownEvent[] }): ReactNode {
   const { data, error } = useAnswer<ConfidenceMap>(`/runs/${run}/confidence`);
@@ -29,8 +30,9 @@ export function Confidence({ run, events }: { run: string; events: ShownEvent[] 
       </Empty>
     );
   }
-  const writers = new Set(file.lines.map(({ reply }) => stepOf(reply ?? '').replace(/\/retry$/, '')));
-  const gates = only(events, 'gate').filter(({ key }) => writers.has(stepOf(key)));
+  const places = file.lines.map(({ reply }) => readKey(reply ?? ''));
+  const writers = new Set(places.map(({ retryOf, dialogue }) => retryOf ?? dialogue));
+  const gates = only(events, 'gate').filter(({ key }) => writers.has(readKey(key).dialogue));
   return (
     <>
       <section className="doubts">

@@ -1,12 +1,13 @@
 import { BookOpen, Gauge } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
+import { readKey } from '../../../src/core/key.js';
 import { Diff } from '../code/diff.js';
 import { splitFences } from '../code/fences.js';
 import { sentence } from '../format.js';
 import { Fold, Some } from '../ui/more.js';
 import { Empty } from '../ui/states.js';
-import { type EventOf, only, placeOf, stepOf } from './story.js';
+import { type EventOf, only, placeOf } from './story.js';
 
 type Gate = EventOf<'gate'>;
 
@@ -45,10 +46,13 @@ function Decision(props: { gate: Gate; events: ShownEvent[]; scale: number; chos
   useEffect(() => {
     if (chosen) card.current?.scrollIntoView({ block: 'nearest' });
   }, [chosen]);
-  const step = stepOf(gate.key);
+  const { dialogue } = readKey(gate.key);
   const replies = only(events, 'ask');
   const first = replies.findLast(({ key }) => key === gate.key);
-  const second = replies.findLast(({ key }) => key.startsWith(`${step}/retry/`) && !key.endsWith('/instructor'));
+  const second = replies.findLast(({ key }) => {
+    const { retryOf, speaker } = readKey(key);
+    return retryOf === dialogue && speaker !== 'instructor';
+  });
   // The same query is looked up once in a run, so the passages may stand under an earlier step.
   const passages = only(events, 'lookup').findLast(
     (lookup) => lookup.seq < gate.seq && JSON.stringify(lookup.query) === JSON.stringify(query),

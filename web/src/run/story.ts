@@ -1,5 +1,6 @@
 import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import type { Recorded, StepStatus } from '../../../src/core/events.js';
+import { type Round, readKey } from '../../../src/core/key.js';
 import { tokensOf } from '../format.js';
 
 export type EventOf<Type> = Extract<Recorded, { type: Type }> & { candidate?: string };
@@ -52,17 +53,14 @@ export function storyOf(events: ShownEvent[], clock: number[]): Story {
   const revisions: Revision[] = [];
   const byCandidate = new Map<string | undefined, Revision>();
 
-  const holderOf = (key: string): StepNode | undefined => {
-    const outer = key.slice(0, Math.max(0, key.lastIndexOf('/')));
-    return outer ? (all.get(outer) ?? holderOf(outer)) : undefined;
-  };
+  const holdersOf = (key: string): StepNode[] => readKey(key).holders.flatMap((holder) => all.get(holder) ?? []);
   const open = (key: string, seq: number, began: number): StepNode => {
-    const [name = '', within = ''] = key.split('/').reverse();
+    const { name, round } = readKey(key);
     const step: StepNode = {
       key,
       seq,
       name,
-      round: roundOf(within),
+      round: round ? roundName(round) : '',
       status: 'open',
       detail: '',
       began,
@@ -70,7 +68,7 @@ export function storyOf(events: ShownEvent[], clock: number[]): Story {
       tokens: 0,
       children: [],
     };
-    const holder = holderOf(key);
+    const [holder] = holdersOf(key);
     if (holder) holder.children.push(step);
     else steps.set(key, step);
     all.set(key, step);
@@ -94,9 +92,7 @@ export function storyOf(events: ShownEvent[], clock: number[]): Story {
       if (event.type === 'ask.started') speaking.set(event.key, entries.length);
       else {
         speaking.delete(event.key);
-        for (let step = holderOf(event.key); step; step = holderOf(step.key)) {
-          step.tokens += tokensOf(event.result.usage);
-        }
+        for (const step of holdersOf(event.key)) step.tokens += tokensOf(event.result.usage);
       }
     } else if (event.type === 'run.stopped' || event.type === 'run.resumed') {
       for (const place of speaking.values()) entries[place] = null;
@@ -122,24 +118,19 @@ export function only<Type extends Recorded['type']>(events: ShownEvent[], type: 
 
 /** Of a gate's two replies, the one that lost never becomes a candidate. */
 function rejectLoser({ key, outcome }: EventOf<'gate'>, revisions: Revision[]): void {
-  const [step, winner] = outcome === 'kept-second' ? [stepOf(key), 'second'] : [`${stepOf(key)}/retry`, 'first'];
-  const loser = revisions.findLast(({ event }) => stepOf(event.key) === step);
+  const { dialogue } = readKey(key);
+  const winner = outcome === 'kept-second' ? 'second' : 'first';
+  const loser = revisions.findLast(
+    ({ event }) => readKey(event.key)[winner === 'second' ? 'dialogue' : 'retryOf'] === dialogue,
+  );
   if (loser) loser.decision = { kept: false, reason: `the gate kept its ${winner} reply` };
 }
 
-function roundOf(part: string): string {
-  const [, kind, index] = /^(sample|repeat)\.(\d+)$/.exec(part) ?? [];
-  return kind ? `${kind === 'sample' ? 'Try' : 'Round'} ${Number(index) + 1}` : '';
-}
-
-/** The key of the step that a reply belongs to. */
-export const stepOf = (key: string): string => key.replace(/\/(turn\.\d+|reflection)\b.*/, '');
+const roundName = ({ loop, number }: Round): string => `${loop === 'sample' ? 'Try' : 'Round'} ${number}`;
 
 /** A key in words: `coding/tries/sample.1/write/turn.0/assistant` is `coding · try 2 · write`. */
 export function placeOf(key: string): string {
-  const parts = stepOf(key).split('/');
-  return parts
-    .filter((_, index) => !roundOf(parts[index + 1] ?? ''))
-    .map((part) => roundOf(part).toLowerCase() || part)
+  return readKey(key)
+    .way.map((part) => (typeof part === 'string' ? part : roundName(part).toLowerCase()))
     .join(' · ');
 }

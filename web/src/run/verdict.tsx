@@ -68,6 +68,11 @@ export function Verdict({ report, run, out }: { report?: Report; run: string; ou
         items={withdrawn.map(({ title, reason }) => ['skipped', `${title}: ${reason}`, ''])}
       />
       <List
+        title="Changes that were refused"
+        items={(report.refused ?? []).map(({ path = '', reason }) => ['rejected', reason, path])}
+      />
+      <List title="Taken from your uncommitted work" items={(change?.taken ?? []).map((path) => ['done', path, ''])} />
+      <List
         title="Packages"
         items={packages.map(({ name, status }) => [status === 'installed' ? 'done' : 'not-run', name, status])}
       />

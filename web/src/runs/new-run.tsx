@@ -25,7 +25,7 @@ export function NewRun({ close }: { close(): void }): ReactNode {
     const { text = '', repo, out, install, interactive, ...given } = filledIn(event.currentTarget);
     const settings = { ...given, ...(install && { install: true }), ...(interactive && { interactive: true }) };
     act(async () => {
-      const { run } = await post('/runs', { text, repo: changing ? (repo ?? '.') : undefined, out, settings });
+      const { run } = await post('/runs', { text, repo: changing ? (repo ?? '') : undefined, out, settings });
       sessionStorage.removeItem('draft');
       close();
       navigate(`/runs/${run}`);
@@ -58,7 +58,13 @@ export function NewRun({ close }: { close(): void }): ReactNode {
         </label>
         <div className="fields">
           {changing ? (
-            <Field key="repo" label="Project folder" name="repo" placeholder="where the studio runs" />
+            <Field
+              key={choices.data?.folder}
+              label="Project folder"
+              name="repo"
+              required
+              defaultValue={choices.data?.folder}
+            />
           ) : (
             <Field key="out" label="Output folder" name="out" placeholder="a new one" />
           )}
@@ -80,6 +86,9 @@ export function NewRun({ close }: { close(): void }): ReactNode {
           </div>
         </details>
         <Alert error={error ?? choices.error} />
+        {choices.data?.notices.map((message) => (
+          <Alert key={message} error={{ message }} />
+        ))}
         {busy && <StartingRuns />}
         <footer>
           <Field type="checkbox" label="Pause for my feedback" name="interactive" />

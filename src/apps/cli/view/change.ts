@@ -4,8 +4,8 @@ import type { Report, ReviewFinding } from '../../../core/result.js';
 import { indent, mark, plural, shellPath } from './format.js';
 import { oneLine, type Style, safe } from './style.js';
 
-/** Where a change went, and what to type next. */
-export function changeLines(change: Change, cwd: string, style: Style): string[] {
+/** Where a change went, and what to type next. One that failed is there to be read, not taken. */
+export function changeLines(change: Change, failed: boolean, cwd: string, style: Style): string[] {
   const { repo, files, patch, branch, applied, notes, remarks, taken = [] } = change;
   const git = repo === cwd ? 'git' : `git -C ${shellPath(repo, cwd)}`;
   const command = (line: string): string => style.cyan(safe(line));
@@ -18,16 +18,20 @@ export function changeLines(change: Change, cwd: string, style: Style): string[]
     ? [
         `It is on the new branch ${safe(branch.name)}. Your own files are as they were.`,
         command(`${git} show ${branch.commit.slice(0, 12)}`),
-        ...(own > 0
-          ? [
-              `The commit before it holds your uncommitted work (${plural(own, 'file')}). To take the change alone:`,
-              ...patching,
-            ]
-          : [command(`${git} merge ${quote([branch.name])}`)]),
+        ...(failed
+          ? []
+          : own > 0
+            ? [
+                `The commit before it holds your uncommitted work (${plural(own, 'file')}). To take the change alone:`,
+                ...patching,
+              ]
+            : [command(`${git} merge ${quote([branch.name])}`)]),
       ]
     : applied
       ? [`It was written into ${safe(repo)}.`]
-      : [patch ? 'Your own files are as they were. To apply the patch:' : unwritten, ...patching];
+      : failed && patch
+        ? [`Your own files are as they were. The patch is ${safe(shellPath(patch.path, cwd))}`]
+        : [patch ? 'Your own files are as they were. To apply the patch:' : unwritten, ...patching];
   return [
     ...files.map(({ path, status }) => `${style.dim(status.padEnd(8))} ${oneLine(path)}`),
     ...(taken.length > 0 ? [`Taken from your uncommitted work: ${oneLine(taken.join(', '))}`] : []),

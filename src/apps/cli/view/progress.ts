@@ -1,5 +1,6 @@
 import { createLogUpdate } from 'log-update';
 import type { Recorded, StreamedText } from '../../../core/events.js';
+import { isWithin } from '../../../core/key.js';
 import type { Progress } from '../../../core/model.js';
 import type { Output } from '../command.js';
 import { mark } from './format.js';
@@ -82,7 +83,7 @@ export function watchProgress(stream: Output, env: NodeJS.ProcessEnv): ProgressV
       const roles = row.roles ? ` (${oneLine(row.roles)})` : '';
       if (holdsSteps || (!live && roles)) print(style.dim(`${margin}› ${oneLine(row.name)}${roles}`));
     } else if (event.type === 'step.finished' && row) {
-      for (const key of replies.keys()) if (key.startsWith(`${row.key}/`)) replies.delete(key);
+      for (const key of replies.keys()) if (isWithin(key, row.key)) replies.delete(key);
       print(margin + stepLine(row, style));
     } else if (event.type === 'ask' || event.type === 'ask.retried') {
       replies.delete(event.key);

@@ -57,7 +57,7 @@ export function summaryText(result: RunResult, place: Place, style: Style, doubt
     report.change
       ? section(
           report.verdict === 'failed' ? 'Best attempt' : 'The change',
-          changeLines(report.change, place.cwd, style),
+          changeLines(report.change, report.verdict === 'failed', place.cwd, style),
         )
       : section(
           report.verdict === 'failed' ? 'Best attempt' : 'Run it',

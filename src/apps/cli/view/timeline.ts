@@ -1,4 +1,5 @@
 import type { Recorded, StepStatus } from '../../../core/events.js';
+import { isWithin, readKey } from '../../../core/key.js';
 import { duration, mark, plural, stepMarks } from './format.js';
 import { oneLine, type Style } from './style.js';
 
@@ -19,7 +20,7 @@ export interface StepRow {
 /** The steps of a run, in the order in which they began. */
 export type Timeline = Map<string, StepRow>;
 
-export const phaseOf = (key: string): string => oneLine(key.split('/')[0] ?? '');
+export const phaseOf = (key: string): string => oneLine(readKey(key).phase);
 
 /** Folds one event in. `sinceMs` is the time since the one before. */
 export function advance(timeline: Timeline, event: Recorded, sinceMs: number): void {
@@ -28,7 +29,7 @@ export function advance(timeline: Timeline, event: Recorded, sinceMs: number): v
   if (event.type === 'run.resumed') return;
   for (const row of open) row.ms += sinceMs;
   if (!('key' in event)) return;
-  const holders = open.filter((row) => event.key.startsWith(`${row.key}/`));
+  const holders = open.filter((row) => isWithin(event.key, row.key));
   const own = timeline.get(event.key);
   if (event.type === 'step.started' && !own) {
     const { key, kind, name, instructor, assistant } = event;

@@ -5,6 +5,7 @@ import type { Line } from '../../../agent/reply/lines.js';
 import { visibleLines } from '../../../agent/reply/lines.js';
 import { isApproval } from '../../../agent/reply/markers.js';
 import type { RunEvent } from '../../../core/events.js';
+import { readKey } from '../../../core/key.js';
 import { errorFlow } from './error-flow.js';
 import { categoryOf, topicOf } from './rules.js';
 import { addTo, type Communication, noCommunication, rowOf } from './tally.js';
@@ -30,15 +31,18 @@ export function analyseCommunication(events: RunEvent[]): Communication {
     const text = withoutLoop(result.text);
     const { prose, code } = split(text);
     const language = code.length > prose.length ? 'programming' : 'natural';
-    const step = stepOf(key, steps);
+    const { holders, speaker, repeat } = readKey(key);
+    const around = holders.flatMap((holder) => steps.get(holder) ?? []);
+    const [step] = around;
     tally.utterances++;
     tally.languages[language]++;
-    addTo(rowOf(tally.subtasks, step ? subtaskOf(step, steps) : 'other'), language);
+    // The outermost step, such as `testing/review`, is the papers' subtask.
+    addTo(rowOf(tally.subtasks, around.at(-1)?.key ?? 'other'), language);
     if (language === 'natural') addTo(tally.topics, topicOf(prose));
 
     // The Tester's second look at its own tests is a review step too, but not a review of the code.
-    if (step?.kind !== 'review' || role === 'tester' || !key.includes('/assistant') || rejected.has(key)) continue;
-    const round = rowOf(tally.reviews, String(roundOf(key)));
+    if (step?.kind !== 'review' || role === 'tester' || speaker !== 'assistant' || rejected.has(key)) continue;
+    const round = rowOf(tally.reviews, String(repeat));
     if (isApproval(text)) addTo(round, 'approved');
     else for (const finding of readFindings(text, [])) addTo(round, categoryOf(finding.text));
   }
@@ -54,21 +58,4 @@ function split(text: string): { prose: string; code: string } {
     prose: joined([...prose, ...blocks.filter(isDocument).flatMap(({ body }) => body)]),
     code: joined(blocks.filter((block) => !isDocument(block)).flatMap(({ body }) => body)),
   };
-}
-
-/** The innermost step that the key lies in. */
-function stepOf(key: string, steps: Map<string, Of<'step.started'>>): Of<'step.started'> | undefined {
-  const cut = key.lastIndexOf('/');
-  return cut < 0 ? undefined : (steps.get(key.slice(0, cut)) ?? stepOf(key.slice(0, cut), steps));
-}
-
-/** The phase and its step, such as `testing/review`: the papers' subtask. */
-function subtaskOf(step: Of<'step.started'>, steps: Map<string, Of<'step.started'>>): string {
-  const outer = stepOf(step.key, steps);
-  return outer ? subtaskOf(outer, steps) : step.key;
-}
-
-/** The round, from 1, of the innermost `repeat` around a key. */
-function roundOf(key: string): number {
-  return Number(/^.*\/repeat\.(\d+)\//.exec(key)?.[1] ?? 0) + 1;
 }

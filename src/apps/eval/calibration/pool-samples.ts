@@ -2,6 +2,7 @@ import type { State } from '../../../chain/state.js';
 import { printed } from '../../../confidence/agreement.js';
 import { estimate, estimatorNames } from '../../../confidence/estimators.js';
 import type { Recorded } from '../../../core/events.js';
+import { isWithin, readKey } from '../../../core/key.js';
 import type { Blobs } from '../../../core/snapshot.js';
 import { getJson } from '../../../journal/json.js';
 import { getReply } from '../../../journal/replies.js';
@@ -31,9 +32,11 @@ export async function samplesOf(task: EvalTask, events: Recorded[], bench: Bench
   const samples: PoolSample[] = [];
   try {
     for (const check of events) {
-      if (check.type !== 'step.finished' || !/\/sample\.\d+\/check$/.test(check.key)) continue;
-      const place = check.key.replace(/check$/, '');
-      const ask = events.findLast((event) => event.type === 'ask' && event.key.startsWith(place));
+      if (check.type !== 'step.finished') continue;
+      const { name, round, holders } = readKey(check.key);
+      const [place = ''] = holders;
+      if (round?.loop !== 'sample' || name !== 'check') continue;
+      const ask = events.findLast((event) => event.type === 'ask' && isWithin(event.key, place));
       if (ask?.type !== 'ask') throw new Error(`${place} has no reply.`);
       const reply = await getReply(blobs, ask.result);
       const { working } = await getJson<State>(blobs, check.state);

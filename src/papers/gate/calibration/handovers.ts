@@ -1,6 +1,7 @@
 import { type Candidate, type State, sameCode } from '../../../chain/state.js';
 import type { Recorded } from '../../../core/events.js';
 import type { CheckResult } from '../../../core/evidence.js';
+import { isWithin, readKey } from '../../../core/key.js';
 import type { Blobs, Snapshot } from '../../../core/snapshot.js';
 import { getJson } from '../../../journal/json.js';
 
@@ -55,9 +56,7 @@ export async function handoversOf(events: Recorded[], blobs: Blobs): Promise<Han
 
 /** A step's events without the gate's second attempt, whose reply no threshold is ever applied to. */
 function firstAttempts(events: Recorded[], step: string): Recorded[] {
-  return events.filter(
-    (event) => 'key' in event && event.key.startsWith(`${step}/`) && !event.key.includes('/retry/', step.length),
-  );
+  return events.filter((event) => 'key' in event && isWithin(event.key, step) && !readKey(event.key).retryOf);
 }
 
 /** After a resume with other settings a key may have been asked twice; the later reply is the one that was used. */
@@ -72,8 +71,8 @@ function wasReplaced({ key }: Ask, own: Recorded[]): boolean {
 /** A reply that the gate replaced is not credited with its successor's code. Only the gate's own check judged it. */
 function fateOf(ask: Ask, own: Recorded[], handedOn: Snapshot): Pick<Handover, 'snapshot' | 'passedNext'> {
   if (!wasReplaced(ask, own)) return { snapshot: handedOn, passedNext: null };
-  const dialogue = ask.key.slice(0, ask.key.lastIndexOf('turn.'));
-  const within = own.filter((event) => 'key' in event && event.key.startsWith(dialogue));
+  const { dialogue } = readKey(ask.key);
+  const within = own.filter((event) => 'key' in event && isWithin(event.key, dialogue));
   return {
     snapshot: within.findLast((event) => event.type === 'revision')?.snapshot ?? {},
     passedNext: passes(within.find((event) => event.type === 'check')?.result.results),

@@ -1,0 +1,157 @@
+import { z } from 'zod';
+import { oneOf, strict } from '../../core/schema.js';
+import { runStates } from './shapes.js';
+
+// Requests are checked against these. An answer may hold more than its schema names.
+
+export const whole = z.coerce.number().int().min(0);
+export const blobHash = z.string().regex(/^[0-9a-f]{64}$/, 'A blob is named by 64 hex digits.');
+const text = z.string().min(1).optional();
+const folder = z.string().trim().min(1, 'Name a folder.').optional();
+const amount = z.union([z.string(), z.number()]).optional();
+
+export const runQuery = z.object({
+  q: z.string().max(500).default('').describe('Words that must all occur in the id, chain, model or requirement.'),
+  state: oneOf('state', runStates).optional(),
+  limit: whole.max(1000).default(50),
+  offset: whole.default(0),
+});
+
+const settings = strict({
+  model: text,
+  chain: text,
+  language: text,
+  testCmd: text,
+  install: z.boolean().optional(),
+  interactive: z.boolean().optional(),
+  seed: amount,
+  maxCost: amount,
+  maxTokens: amount,
+  maxTime: amount.describe('A duration such as 10m, or milliseconds.'),
+})
+  .meta({
+    id: 'Settings',
+    description: "As in docs/settings.md. The others, such as the sandbox and a model's address, cannot be set here.",
+  })
+  .optional();
+
+export const startBody = strict({
+  text: z.string().describe('The requirement or the request, of at most 200,000 characters.'),
+  repo: folder.describe('The folder of the project to change.'),
+  out: folder.describe('A new or empty folder.'),
+  settings,
+});
+
+export const resumeBody = strict({
+  feedback: z.string().optional().describe('The answer to a pause. The empty string approves.'),
+  out: folder.describe('Deliver to another folder.'),
+  settings,
+});
+
+const [string, number, boolean] = [z.string(), z.number(), z.boolean()];
+
+export const cause = z.object({ kind: string, message: string, hint: string.optional() }).meta({ id: 'Cause' });
+export const accepted = z.object({ run: string }).describe("The run's id. Follow it to see what comes of the request.");
+
+const summary = z
+  .object({
+    run: string,
+    status: z.enum(['running', 'stopped', 'finished']),
+    verdict: z.enum(['passed', 'unproven', 'failed']).nullable(),
+    out: string,
+    usage: z.object({
+      calls: number,
+      promptTokens: number,
+      completionTokens: number,
+      cachedTokens: number,
+      costUsd: number.nullable().describe('Null where a price is unknown.'),
+      estimated: boolean,
+    }),
+    requirement: string,
+    chain: string,
+    model: string,
+    startedAt: string.describe('ISO 8601.'),
+    durationMs: number,
+    stop: cause.nullable(),
+  })
+  .meta({ id: 'Summary' });
+
+export const runList = z.object({
+  runs: z.array(summary),
+  total: number,
+  counts: z.record(string, number).describe('By state, over all that match `q`.'),
+});
+
+const event = z
+  .object({
+    type: string,
+    seq: number,
+    at: number.describe('Milliseconds since the epoch.'),
+    candidate: string.optional().describe('On a `revision`: the hash by which `candidate` events name it.'),
+  })
+  .meta({
+    id: 'Event',
+    description: 'An event of the journal (docs/journal.md). Its other fields follow from its `type`.',
+  });
+
+export const runDetail = z.object({
+  summary,
+  phases: z.array(z.object({ name: string, steps: z.array(z.object({ name: string, kind: string })) })),
+  events: z.array(event),
+});
+
+const alternatives = z.array(z.object({ text: string, probability: number }));
+const columns = { start: number, end: number };
+const harmless = boolean.optional().describe('Doubt here does not count against the line.');
+const line = z.object({
+  text: string,
+  confidence: number.nullable().describe('Null means unmeasured.'),
+  reply: string.nullable().describe('The key of the reply that first wrote it.'),
+  tokens: z.array(z.object({ ...columns, probability: number, harmless, alternatives })),
+});
+
+export const confidence = z
+  .object({
+    measured: boolean,
+    files: z.array(z.object({ path: string, lines: z.array(line) })),
+    review: z
+      .array(z.object({ path: string, line: number, text: string, confidence: number, ...columns, alternatives }))
+      .describe('The least sure lines, each with the columns of its least sure token.'),
+  })
+  .describe('Columns are in UTF-16 from 0.');
+
+const progress = z.union([
+  z.object({ type: z.literal('notice'), message: string }),
+  z.object({ type: z.literal('progress'), label: string, done: number, total: number }),
+]);
+export const starting = z.array(z.object({ text: string, progress: progress.nullable() }));
+
+export const choices = z.object({
+  chains: z.array(string),
+  model: string.nullable().describe('Null is the default local model.'),
+  folder: string.describe('The project around the folder where the studio was started.'),
+  notices: z.array(string).describe("What was ignored in that folder's settings."),
+});
+
+export const profiles = z
+  .array(
+    z.object({ model: string, estimator: string, chain: string, subtask: string, threshold: number, shipped: boolean }),
+  )
+  .describe('Each as `calibrate --export` writes it, with `shipped`.');
+
+const files = z.record(string, string).describe('The blobs of report.json, report.html and results.csv.');
+const report = z.object({
+  id: string,
+  createdAt: string,
+  taskSets: z.array(string),
+  tasks: number,
+  complete: boolean,
+  files,
+});
+export const evaluations = z.array(report);
+export const evaluation = report.extend({
+  arms: z.array(z.unknown()),
+  comparisons: z.array(z.unknown()),
+  unfinished: z.array(z.unknown()),
+  charts: string.describe("The report's charts and tables as HTML, with all text escaped."),
+});
