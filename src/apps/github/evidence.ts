@@ -31,6 +31,7 @@ export function evidenceText(issue: Issue, { run, model, usage }: RunResult, rep
       'Open review findings',
       findings.map(({ text }) => inline(text, 300)),
     ),
+    ...list('Refused changes', report.refused?.map(({ reason }) => inline(reason, 300)) ?? []),
     ...list('Remarks', change?.remarks.map((remark) => inline(remark, 300)) ?? []),
     ...ordered
       .filter((check) => isQualified(check) || (check.status !== 'pass' && check.detail))

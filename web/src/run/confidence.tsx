@@ -1,8 +1,8 @@
-import { readKey } from '../../../src/core/key.js';
 import { Flame } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import type { ConfidenceMap, Doubt } from '../../../src/confidence/lines.js';
+import { readKey } from '../../../src/core/key.js';
 import { useAnswer } from '../api.js';
 import { HeatLegend, HeatMap, heatOf, tokenText } from '../code/heat.js';
 import { percent } from '../format.js';
