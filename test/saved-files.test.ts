@@ -8,7 +8,7 @@ import { readTasks } from '../src/apps/eval/tasks.js';
 import { loadChain } from '../src/chain/load.js';
 import { loadSettings } from '../src/settings/settings.js';
 import { findExamples } from '../src/spec/examples.js';
-import { readTarget } from '../src/toolchains/index.js';
+import { readTarget } from '../src/spec/target.js';
 import { scratch } from './support/command.js';
 
 interface Kind {

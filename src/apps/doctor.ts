@@ -17,7 +17,7 @@ import {
   type Surroundings,
   settingsFiles,
 } from '../settings/settings.js';
-import { languageFor } from '../toolchains/index.js';
+import { languageFor, languages } from '../toolchains/index.js';
 
 export interface Item {
   name: string;
@@ -69,8 +69,7 @@ export async function diagnose(given: SettingsInput = {}, around: Surroundings =
       : settingsItem,
     attempt('Store', 'problem', () => tryStore(home, env)),
     sandboxItem(settings),
-    languageItem('python', wanted, home),
-    languageItem('javascript', wanted, home),
+    languageItems(wanted, home),
     ...tools.map((tool) => toolItem(tool, env)),
     { name: 'Keys', status: 'ok', detail: keys.join(', ') || 'none set' } satisfies Item,
     settings
@@ -115,13 +114,18 @@ async function sandboxItem(settings: Settings | undefined): Promise<Item> {
   return { name: 'Sandbox', status: ok ? 'ok' : 'problem', detail, hint };
 }
 
-function languageItem(name: string, wanted: string, home: string): Promise<Item> {
-  const language = languageFor(name);
-  return attempt(language.title, name === wanted ? 'problem' : 'warning', async () => {
-    const toolchain = await language.toolchain(join(home, 'cache'));
-    await toolchain.close();
-    return toolchain.description;
-  });
+/** Languages that share their tools, as TypeScript does Node, are one item. */
+function languageItems(wanted: string, home: string): Promise<Item[]> {
+  const checked = languages.filter((language) => language.checked && language.units);
+  const distinct = checked.filter(({ units }, at) => checked.findIndex((each) => each.units === units) === at);
+  const items = distinct.map((language) =>
+    attempt(language.title, language.name === wanted ? 'problem' : 'warning', async () => {
+      const toolchain = await language.toolchain(join(home, 'cache'));
+      await toolchain.close();
+      return toolchain.description;
+    }),
+  );
+  return Promise.all(items);
 }
 
 async function toolItem({ name, without }: (typeof tools)[number], env: Env): Promise<Item> {

@@ -2,7 +2,7 @@ import { isTestPath } from '../agent/context/map.js';
 import { type Editor, openEditor, type Rules } from '../agent/editor.js';
 import type { Snapshot } from '../core/snapshot.js';
 import type { Lock } from '../project/guard.js';
-import { holdsTests } from '../proof/project/units.js';
+import { holdsTests } from '../toolchains/units.js';
 import type { Context } from './context.js';
 import type { State } from './state.js';
 

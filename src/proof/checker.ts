@@ -32,10 +32,11 @@ export interface Checker {
 
 export function createChecker(setup: CheckerSetup): Checker {
   const { task, sandbox, workspace, blobs, cacheDir, stepMs = 10_000 } = setup;
-  const { toolchainFor, close } = toolchainPool(cacheDir);
+  const toolchains = toolchainPool(cacheDir);
+  const { toolchainFor, close } = toolchains;
   const programs = new Map<string, Gathering['known']>();
 
-  const checkChange = task.repo && changeChecker(setup, task.repo, toolchainFor);
+  const checkChange = task.repo && changeChecker(setup, task.repo, toolchains);
 
   async function check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence> {
     signal?.throwIfAborted();

@@ -3,10 +3,9 @@ import type { Case, CaseStep } from '../core/evidence.js';
 import type { Box, Exit } from '../sandbox/sandbox.js';
 import { renderCommand } from '../spec/cases.js';
 import { callsOf, isFed, isRequest, programArguments } from '../spec/shell.js';
-import { acceptsEqualJson, portable, shownPort } from '../toolchains/case-rules.js';
+import { acceptsEqualJson, linesOf, outputMatches, portable, shownPort } from '../toolchains/cases.js';
 import { type Bench, inBox, notRun, type Outcome } from './bench.js';
 import { clip, limits, missingTool, steady, trimTraceback, wasKilled } from './detail.js';
-import { linesOf, outputMatches } from './output.js';
 import { blameSurroundings } from './probes/failure.js';
 import { startServer } from './probes/start-server.js';
 

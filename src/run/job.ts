@@ -13,7 +13,7 @@ import { plainText } from '../core/text.js';
 import { getJson, putJson } from '../journal/json.js';
 import type { Store } from '../journal/store.js';
 import type { Settings } from '../settings/settings.js';
-import { readTarget } from '../toolchains/index.js';
+import { readTarget } from '../spec/target.js';
 
 export interface Job {
   run: string;

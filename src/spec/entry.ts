@@ -1,4 +1,4 @@
-import { knownByPath } from '../toolchains/names.js';
+import { languageOfPath } from '../toolchains/index.js';
 
 const fileName = /(?<![\w./\\-])(?:\.\/)?((?:\w[\w-]{0,60}\/){0,6}\w[\w-]{0,60}\.[A-Za-z][a-z\d]{0,5})(?![\w/-]|\.\w)/g;
 const libraryName = /^(?:node|express|vue|react|next|nuxt|three|chart|d3|p5|moment|nest|discord)\.(?:js|py)$/i;
@@ -43,7 +43,7 @@ export function namedEntry(text: string, fits: (path: string) => boolean): strin
   let best: { path: string; rank: number } | null = null;
   for (const match of text.matchAll(fileName)) {
     const path = match[1] ?? '';
-    const known = knownByPath(path);
+    const known = languageOfPath(path);
     if (!known || !fits(path) || libraryName.test(path) || /\.(?:css|h|hpp)$|(?:^|\/)test_|[._]test\./.test(path))
       continue;
     const before = text.slice(Math.max(0, match.index - 60), match.index);

@@ -1,27 +1,16 @@
-import { knownByName, knownLanguages } from '../toolchains/names.js';
+import { knownLanguage, languages } from '../toolchains/index.js';
 import { firstMention } from '../toolchains/requested.js';
 
-/** Ways to write each language's name. Names that are also words or letters need their capital. */
-const spellings: Record<string, string> = {
-  python: '[Pp]ython ?(?:3(?:\\.\\d+)?)?|PYTHON',
-  typescript: '[Tt]ype[Ss]cript|TS',
-  javascript: '[Jj]ava[Ss]cript|JS|[Nn]ode\\.?[Jj][Ss]|Node(?: \\d\\d)?',
-  web: 'HTML5?|html5?',
-  go: 'Go|[Gg]olang',
-  bash: '[Bb]ash',
-};
-
-const lettersOf = (name: string, title: string): string => spellings[name] ?? title.replaceAll('+', '\\+');
+const lettersOf = (name: string, title: string): string =>
+  knownLanguage(name)?.spelling ?? title.replaceAll('+', '\\+');
 
 const spellingOf = (name: string, title: string): string =>
   `(?<![\\w.-])(?:${lettersOf(name, title)})(?![\\w+#]|\\.\\w|-(?!based)\\w)`;
 
 /** Libraries that settle the language. */
-const libraries: Record<string, RegExp> = {
-  python: /\b(?:[Tt]kinter|[Pp]y[Gg]ame|[Dd]jango|[Ff]ast[Aa][Pp][Ii]|Flask(?! of)|PyQt\d?|argparse)\b/g,
-  javascript:
-    /\b(?:[Ee]xpress(?:\.?js\b| (?:REST )?(?:app|API|server|backend))|[Ff]astify|CommonJS|(?:[Uu]sing|[Ww]ith|\b[Aa]n) Express\b(?! [A-Z]))/g,
-};
+const libraries = languages.flatMap(({ name, libraries }): [string, RegExp][] =>
+  libraries ? [[name, libraries]] : [],
+);
 
 function earliest(text: string, patterns: [string, RegExp][]): string[] {
   return patterns
@@ -39,7 +28,7 @@ function settle(names: string[]): string | null {
   return first ?? null;
 }
 
-const bare = knownLanguages.map(({ name, title }): [string, RegExp] => {
+const bare = languages.map(({ name, title }): [string, RegExp] => {
   // "Go with Python" and "Plan C" name no language.
   const guard = name === 'go' ? '(?! (?:with|for|ahead|to)\\b)' : '';
   const lead = title.length === 1 ? '(?<=^|[:>(*] ?|\\b(?:[Ii]n|[Uu]se|[Uu]sing|with|is|be) )' : '';
@@ -48,9 +37,9 @@ const bare = knownLanguages.map(({ name, title }): [string, RegExp] => {
 
 /** The language that a design decision names, such as "Python 3 with Tkinter". */
 export function namedLanguage(text: string): string | null {
-  const whole = knownByName(text.slice(0, 60).replace(/[*`"']|\.\s*$/g, ''));
+  const whole = knownLanguage(text.slice(0, 60).replace(/[*`"']|\.\s*$/g, ''));
   if (whole && text.length <= 60) return whole.name;
-  const names = earliest(text, [...bare, ...Object.entries(libraries)]);
+  const names = earliest(text, [...bare, ...libraries]);
   const named = settle(names);
   const onNode = /\b(?:node|express|fastify)/i.test(text);
   if (named === 'javascript' && !onNode && (names.includes('web') || /\bbrowser\b/i.test(text))) return 'web';
@@ -64,7 +53,7 @@ const between = '(?:(?:command-line|console|terminal|web|REST|HTTP|JSON|desktop|
 const asData =
   '(?! (?:source|files?|code|comments?|tags?|syntax|style|format|notation|projects|strings?|identifiers?|major|minor|tournaments?|games)\\b)';
 
-const stating = knownLanguages
+const stating = languages
   .filter(({ name }) => name !== 'web')
   .map(({ name, title }): [string, RegExp] => {
     const word = spellingOf(name, title);
@@ -88,7 +77,7 @@ const stating = knownLanguages
 /** The language that a requirement asks to be written in, as against one that it merely talks about. */
 export function statedLanguage(prose: string): string | null {
   // Each pattern takes milliseconds to compile, so only those of the languages that the text spells are used.
-  const spelt = knownLanguages.filter(({ name, title }) => new RegExp(lettersOf(name, title)).test(prose));
+  const spelt = languages.filter(({ name, title }) => new RegExp(lettersOf(name, title)).test(prose));
   const patterns = stating.filter(([name]) => spelt.some((language) => language.name === name));
-  return settle(earliest(prose, patterns)) ?? settle(earliest(prose, Object.entries(libraries)));
+  return settle(earliest(prose, patterns)) ?? settle(earliest(prose, libraries));
 }

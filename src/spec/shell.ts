@@ -1,7 +1,7 @@
 import { parse } from 'shell-quote';
 import type { CaseStep } from '../core/evidence.js';
 import type { Target } from '../core/task.js';
-import { loopback } from '../toolchains/case-rules.js';
+import { loopback } from '../toolchains/cases.js';
 import { languageFor } from '../toolchains/index.js';
 
 /** One simple command of a shell line. */

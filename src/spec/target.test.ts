@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
-import { languageFor, languageOfPath, namedLanguage, readTarget } from '../toolchains/index.js';
+import { languageFor, languageOfPath } from '../toolchains/index.js';
 import { asksForLibrary } from './entry.js';
+import { namedLanguage } from './mentions.js';
+import { readTarget } from './target.js';
 
 test.each([
   ['Print the meaning of the HTTP status code given as an argument.', 'python main.py command'],

@@ -3,8 +3,7 @@ import { SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
 import type { ProgramKind, Target } from '../core/task.js';
 import { plainText } from '../core/text.js';
-import { genericLanguage } from '../toolchains/generic/index.js';
-import { knownByName, knownByPath } from '../toolchains/names.js';
+import { knownLanguage, languageFor, languageOfPath } from '../toolchains/index.js';
 import { namedEntry } from './entry.js';
 import { readKind } from './kinds.js';
 import { statedLanguage } from './mentions.js';
@@ -14,7 +13,7 @@ const sorted = (word: string): string => [...word].sort().join('');
 
 function chosenLanguage(given: string): string {
   const name = given.trim().toLowerCase();
-  const known = knownByName(name);
+  const known = knownLanguage(name);
   if (known) return known.name;
   if (!/^[a-z][a-z\d +#.-]{0,39}$/.test(name)) {
     throw new SurefootError('usage', `${JSON.stringify(given.slice(0, 60))} is not the name of a language.`, {
@@ -31,7 +30,7 @@ function chosenLanguage(given: string): string {
 
 function languageIn(text: string, kind: ProgramKind | 'web-app'): string | null {
   const file = namedEntry(text, () => true);
-  const ofFile = file === null ? undefined : knownByPath(file)?.name;
+  const ofFile = file === null ? undefined : languageOfPath(file)?.name;
   const stated = statedLanguage(text);
   const named = ofFile === 'web' && stated !== null && kind === 'server' ? stated : (ofFile ?? stated);
   const inBrowser = kind === 'page' || kind === 'web-app' || kind === 'window';
@@ -51,6 +50,6 @@ export function readTarget(requirement: string, language?: string): { target: Ta
   const kind = readKind(text);
   const stated = language === undefined ? languageIn(text, kind) : chosenLanguage(language);
   const name = stated ?? 'python';
-  const entry = namedEntry(text, (path) => knownByPath(path)?.name === name) ?? genericLanguage(name).entry;
+  const entry = namedEntry(text, (path) => languageOfPath(path)?.name === name) ?? languageFor(name).entry;
   return { target: { language: name, entry, kind: kindIn(name, kind) }, languageStated: stated !== null };
 }

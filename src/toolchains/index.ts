@@ -1,23 +1,30 @@
-import { genericLanguage } from './generic/index.js';
+import { genericLanguage, writtenOnly } from './generic/index.js';
+import { go } from './go/index.js';
 import { javascript, typescript } from './javascript/index.js';
 import type { Language } from './language.js';
-import { knownByName, knownByPath } from './names.js';
+import { extensionOf } from './paths.js';
 import { python } from './python/index.js';
+import { rust } from './rust/index.js';
 import { web } from './web/index.js';
 
-export { namedLanguage } from '../spec/mentions.js';
-export { readTarget } from '../spec/target.js';
 export type { Guide, Language, Problem, Project, TestOutcome, Toolchain } from './language.js';
 
-const checked = [python, javascript, typescript, web];
+/** Every language that Surefoot knows. A toolchain is a folder here and its place in this list. */
+export const languages: Language[] = [python, javascript, typescript, web, go, rust, ...writtenOnly];
 
-/** Takes a name or an alias. Any other name gives a language that is written but never run. */
+/** Takes a name or an alias, with or without a version. */
+export function knownLanguage(name: string): Language | undefined {
+  const lower = name.trim().toLowerCase();
+  const unversioned = lower.slice(0, 40).replace(/[ -]?v?\d[\d.]*\+?$/, '');
+  return languages.find((each) => [each.name, ...each.aliases].some((a) => a === lower || a === unversioned));
+}
+
+/** An unknown name gives a language that is written but never run. */
 export function languageFor(name: string): Language {
-  const canonical = knownByName(name)?.name ?? name.trim().toLowerCase();
-  return checked.find((language) => language.name === canonical) ?? genericLanguage(canonical);
+  return knownLanguage(name) ?? genericLanguage({ name: name.trim().toLowerCase() });
 }
 
 export function languageOfPath(path: string): Language | null {
-  const known = knownByPath(path);
-  return known ? languageFor(known.name) : null;
+  const extension = extensionOf(path);
+  return languages.find((each) => each.extensions.includes(extension)) ?? null;
 }

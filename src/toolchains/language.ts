@@ -3,7 +3,9 @@ import type { Report } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import type { ProgramKind } from '../core/task.js';
 import type { Box, BoxSetup, Exit } from '../sandbox/sandbox.js';
-import type { CaseSetting } from './case-rules.js';
+import type { Api } from './api.js';
+import type { CaseSetting } from './cases.js';
+import type { Failure } from './failures.js';
 
 export interface Problem {
   path: string;
@@ -20,6 +22,8 @@ export interface Project {
   entry: string;
   /** The installed third-party packages that it may use. */
   packages: PackageStatus[];
+  /** The user's own folder, whose installed dependencies it may read. Absent for a new project. */
+  live?: string | undefined;
 }
 
 export interface TestOutcome {
@@ -48,12 +52,69 @@ export interface Guide {
   tests: string;
 }
 
+/** One of a project's own checks, as a shell line that is run in `dir`. */
+export interface Command {
+  dir: string;
+  checks: 'build' | 'types' | 'tests';
+  line: string;
+}
+
+/**
+ * How an ecosystem's projects are laid out and checked. A unit is a folder with a manifest of its own, and so with its
+ * own checks. The project's root, `.`, always counts as one, since a script needs no manifest.
+ */
+export interface Units {
+  /** The paths of the files that belong to such a unit. */
+  sources: RegExp;
+  manifests: string[];
+  /** A file that holds tests, as against their helpers and settings. */
+  holdsTests(path: string): boolean;
+  commands(files: Files, dir: string): Partial<Record<Command['checks'], string | false>>;
+  /** These units, and those that use them. */
+  dependents?(files: Files, dirs: string[]): string[];
+  /** Shell lines that must run before any of the project's commands. */
+  prelude?(files: Files, workDir: string): string[];
+  /** Runs one test file as the project would. `dirs` are the units around it. Null where `Toolchain.test` serves. */
+  commandForFile?(files: Files, dirs: string[], path: string): Omit<Command, 'checks'> | null;
+  /** Where a new test of `source` goes, given the project's most similar test, and how it is written. */
+  newTest?(files: Files, dirs: string[], source: string, sample?: string): NewTest;
+  /** The failing tests that its runners name in their output. */
+  failures?(lines: string[]): Failure[];
+}
+
+export interface NewTest {
+  folder: string;
+  name(topic: string): string;
+  guide?: string;
+}
+
+/** A box's set-up, with the search paths that lead into its copy of the project. */
+export interface Environment extends BoxSetup {
+  /** For a command in `cwd`: variables such as PYTHONPATH, each with the project's folders that go first in it. */
+  searched?(cwd: string): Record<string, string[]>;
+}
+
 /** Everything that is particular to one language. None of these members runs a program. */
 export interface Language {
   name: string;
   title: string;
+  aliases: string[];
+  /** The first is the usual one. */
+  extensions: string[];
+  /** A pattern for its name in prose, where that is more than its title. */
+  spelling?: string;
+  /** A global pattern for the libraries whose mention settles the language. */
+  libraries?: RegExp;
   /** The tag of its fenced code blocks. */
   tag: string;
+  /** The tags that a model may put on its files, by their extensions. Both are lists with spaces. */
+  tags?: Record<string, string>;
+  /** Surefoot knows its tools. Any other language is only written. */
+  checked: boolean;
+  /** Its entry file is run as it is, by the first word of `Toolchain.start`. */
+  interpreted?: boolean;
+  units?: Units;
+  api?: Api;
   /** Where a program starts unless the requirement says otherwise. */
   entry: string;
   guide: Guide;
@@ -76,7 +137,9 @@ export interface Language {
   /** The dependency file and the like, made from what the code really imports. */
   manifest(files: Files, entry: string, packages: PackageStatus[]): Promise<Files>;
   /** Ordinary test files that run these cases, so that the delivered project carries its checks. */
-  caseTests(cases: Case[], entry: string, setting?: CaseSetting): Files;
+  caseTests(cases: Case[], entry: string, setting: CaseSetting): Files;
+  /** A test file with the named tests marked as skipped, or commented out whole if none is left or one name is empty. */
+  skipTests?(path: string, text: string, reasons: Map<string, string>): Promise<string>;
   /** What a user types in the delivered folder. `run` has no arguments, such as `python3 main.py`. */
   commands(files: Files, entry: string, packages: PackageStatus[]): Report['commands'];
   /** Finds the interpreter, or throws a `setup` error that says how to get it. */
@@ -90,7 +153,7 @@ export interface Toolchain {
   /** Fetches packages into a cached environment, with no install scripts run. Consent is the caller's concern. */
   install(packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
   /** What a box needs so that the commands people type (`python`, `python3`, `node`) work, with the project's packages. */
-  boxSetup(project: Project): Promise<BoxSetup>;
+  boxSetup(project: Project): Promise<Environment>;
   /** Starts what the first check would otherwise wait for. A failure is left for that check to report. */
   warm?(): void;
   /** Definite errors only. Null where there is no checker. */

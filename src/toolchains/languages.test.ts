@@ -1,9 +1,17 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { languageFor, languageOfPath } from './index.js';
+import { languageFor, languageOfPath, languages } from './index.js';
 
 const filesOf = (files: Record<string, string>): Map<string, string> => new Map(Object.entries(files));
 const placeholdersIn = (path: string, code: string): Promise<unknown[]> =>
   languageOfPath(path)!.placeholders(filesOf({ [path]: code }));
+
+test('each language that is checked has a folder whose test holds it to the contract', () => {
+  const folders = new Set(languages.filter(({ checked }) => checked).map(({ name }) => name.replace('type', 'java')));
+  expect([...folders].filter((name) => !existsSync(new URL(`${name}/contract.slow.test.ts`, import.meta.url)))).toEqual(
+    [],
+  );
+});
 
 test.each([
   ['a.py', 'def f():\n    pass\n'],

@@ -1,6 +1,6 @@
 import type { Exit } from '../sandbox/sandbox.js';
 import type { TestOutcome } from './language.js';
-import { brief } from './problems.js';
+import { brief } from './printed.js';
 
 /** What a test runner wrote down about one file before it ended. */
 export interface FileRun {
@@ -62,4 +62,10 @@ export function recordsOf(log: Uint8Array | null): unknown[] {
         return [];
       }
     });
+}
+
+/** With no test left, the fault may be in the file's imports, so none of it may run. */
+export function commentedOut(mark: string, text: string, reasons: Map<string, string>): string {
+  const lines = [...new Set(reasons.values()), ...text.trimEnd().split('\n')];
+  return lines.map((line) => `${`${mark} ${line}`.trimEnd()}\n`).join('');
 }

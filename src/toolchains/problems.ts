@@ -1,3 +1,4 @@
+import type { Files } from '../core/snapshot.js';
 import type { Problem } from './language.js';
 
 function byText(a: string, b: string): number {
@@ -16,8 +17,18 @@ export function placeholder(path: string, line: number, message: string): Proble
   return { path, line, message, errorType: 'placeholder' };
 }
 
-/** Keeps a detail short enough for a prompt. */
-export function brief(text: string, limit = 600): string {
-  const trimmed = text.trim();
-  return trimmed.length <= limit ? trimmed : `${trimmed.slice(0, limit)}…`;
+/** The project's file that a path in a stack trace names, wherever the box had put the project. */
+function projectPath(traced: string, files: Files): string | null {
+  if (/\/(?:node_modules|site-packages|lib\/python3[\d.]*)\/|^node:/.test(traced)) return null;
+  const parts = traced.split('/').filter((part) => part !== '.');
+  return parts.map((_, index) => parts.slice(index).join('/')).find((path) => files.has(path)) ?? null;
+}
+
+export function ownFrames(frames: { path: string; line: number }[], files: Files): { path: string; line: number }[] {
+  const own = new Map<string, { path: string; line: number }>();
+  for (const frame of frames) {
+    const path = projectPath(frame.path, files);
+    if (path !== null) own.set(`${path}:${frame.line}`, { path, line: frame.line });
+  }
+  return [...own.values()];
 }

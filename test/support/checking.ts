@@ -11,7 +11,7 @@ import { judge } from '../../src/proof/verdict.js';
 import { openSandbox } from '../../src/sandbox/open.js';
 import { readTesterCases } from '../../src/spec/cases.js';
 import { findExamples } from '../../src/spec/examples.js';
-import { readTarget } from '../../src/toolchains/index.js';
+import { readTarget } from '../../src/spec/target.js';
 
 interface Options {
   requirement?: string;

@@ -6,12 +6,14 @@ import type { PackageStatus } from '../../src/core/evidence.js';
 import { openSandbox } from '../../src/sandbox/open.js';
 import type { Box } from '../../src/sandbox/sandbox.js';
 import { languageFor, type Project, type Toolchain } from '../../src/toolchains/index.js';
+import { type Toolchains, toolchainPool } from '../../src/toolchains/toolchains.js';
 
 export const filesOf = (files: Record<string, string>): Map<string, string> => new Map(Object.entries(files));
 
 export interface Bench {
   cacheDir: string;
   toolchain: Toolchain;
+  toolchains: Toolchains;
   project(files: Record<string, string>, packages?: PackageStatus[]): Promise<Project>;
   box(project: Project): Promise<Box>;
   /** Each static error as `path:line errorType`. */
@@ -23,10 +25,11 @@ export async function openBench(name: string): Promise<Bench> {
   const root = await mkdtemp(join(tmpdir(), 'surefoot languages-'));
   const cacheDir = join(root, 'cache');
   const language = languageFor(name);
-  const toolchain = await language.toolchain(cacheDir);
+  const toolchains = toolchainPool(cacheDir);
+  const toolchain = await toolchains.toolchainFor(name);
   const boxes: Box[] = [];
   afterAll(async () => {
-    await Promise.all([toolchain.close(), ...boxes.map((box) => box.close())]);
+    await Promise.all([toolchains.close(), ...boxes.map((box) => box.close())]);
     await rm(root, { recursive: true, force: true });
   });
   const project: Bench['project'] = async (files, packages = []) => {
@@ -40,9 +43,10 @@ export async function openBench(name: string): Promise<Bench> {
   return {
     cacheDir,
     toolchain,
+    toolchains,
     project,
     async box(given) {
-      const box = await (await openSandbox('auto')).open(await toolchain.boxSetup(given));
+      const box = await toolchains.openBox(await openSandbox('auto'), given);
       boxes.push(box);
       return box;
     },

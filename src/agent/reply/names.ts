@@ -1,16 +1,7 @@
+import { languages } from '../../toolchains/index.js';
+
 /** Extensions by the fence tags that go with them. */
-const sourceTags: Record<string, string> = {
-  'py pyw pyi': 'python python3 py py3',
-  'js mjs cjs jsx ts tsx mts cts': 'javascript js mjs node nodejs jsx typescript ts tsx',
-  'html htm vue svelte': 'html htm xml vue svelte',
-  'css scss': 'css scss',
-  'c h cc cpp hpp': 'c h cpp c++',
-  java: 'java',
-  go: 'go golang',
-  rs: 'rust rs',
-  rb: 'ruby rb',
-  php: 'php',
-};
+const sourceTags: Record<string, string> = Object.assign({}, ...languages.map(({ tags }) => tags));
 const otherTags: Record<string, string> = {
   'md markdown': 'markdown md',
   'sh bash': 'sh bash shell zsh',

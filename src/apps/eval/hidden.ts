@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { linesOf } from '../../proof/output.js';
 import type { Box, Exit, Sandbox } from '../../sandbox/sandbox.js';
+import { linesOf, sameJson } from '../../toolchains/cases.js';
 import type { Project } from '../../toolchains/index.js';
 import { languageFor } from '../../toolchains/index.js';
 import { toolchainPool } from '../../toolchains/toolchains.js';
@@ -63,18 +63,10 @@ function meets(step: HiddenCheck['steps'][number], { code, limit, stdout }: Exit
     limit === null &&
     code === step.exit &&
     (step.stdout === undefined || sameText(step.stdout, stdout)) &&
-    (step.stdoutJson === undefined || sameJson(step.stdoutJson, stdout))
+    (step.stdoutJson === undefined || sameJson(JSON.stringify(step.stdoutJson), stdout))
   );
 }
 
 function sameText(expected: string, got: string): boolean {
   return isDeepStrictEqual(linesOf(expected), linesOf(got));
-}
-
-function sameJson(expected: unknown, got: string): boolean {
-  try {
-    return isDeepStrictEqual(expected, JSON.parse(got));
-  } catch {
-    return false;
-  }
 }

@@ -5,11 +5,11 @@ import { type Hash, hashValue } from '../../core/hash.js';
 import { strict } from '../../core/schema.js';
 import { readTextFile } from '../../core/text.js';
 import { checkPath } from '../../project/paths.js';
-import { languageFor } from '../../toolchains/index.js';
+import { languageFor, languages } from '../../toolchains/index.js';
 import { csvRows, type Row } from './srdd.js';
 
 const largestFile = 64 * 1024 * 1024;
-const judgedLanguages = ['python', 'javascript', 'typescript'];
+const judgedLanguages = languages.filter(({ interpreted }) => interpreted).map(({ name }) => name);
 
 const label = z.string().trim().min(1).max(200);
 const files = z

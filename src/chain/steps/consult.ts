@@ -4,7 +4,7 @@ import { oneOf, strict } from '../../core/schema.js';
 import type { Snapshot } from '../../core/snapshot.js';
 import { checksPass } from '../../proof/compare.js';
 import { judge } from '../../proof/verdict.js';
-import { dataFile } from '../../toolchains/case-rules.js';
+import { dataFile } from '../../toolchains/cases.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { StepKind } from '../registry.js';

@@ -1,6 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { plainText } from '../../core/text.js';
-import { extensionOf } from '../../toolchains/names.js';
+import { extensionOf } from '../../toolchains/paths.js';
 import { type Grammar, withTree } from '../../toolchains/syntax.js';
 
 const grammars: [RegExp, Grammar][] = [

@@ -1,6 +1,6 @@
 import type { Target } from '../../core/task.js';
-import { languageOfPath, readTarget } from '../../toolchains/index.js';
-import { knownLanguages } from '../../toolchains/names.js';
+import { readTarget } from '../../spec/target.js';
+import { languageOfPath, languages } from '../../toolchains/index.js';
 
 /** Another tool may have chosen the language and the first file itself, so the files have a say. */
 export function targetOf(requirement: string, paths: string[]): Target {
@@ -8,7 +8,7 @@ export function targetOf(requirement: string, paths: string[]): Target {
   if (paths.includes(target.entry)) return target;
   const programs = paths.filter((path) => languageOfPath(path)?.isTest(path) === false).sort();
   const languageOf = (path = ''): string | undefined => languageOfPath(path)?.name;
-  const usual = knownLanguages.find(({ entry }) => paths.includes(entry))?.name;
+  const usual = languages.find(({ entry }) => paths.includes(entry))?.name;
   const fits = programs.some((path) => languageOf(path) === target.language);
   const chosen =
     languageStated && fits ? target.language : (usual ?? (fits ? target.language : languageOf(programs[0])));

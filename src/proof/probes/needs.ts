@@ -1,5 +1,5 @@
 import type { Exit } from '../../sandbox/sandbox.js';
-import { readsArguments } from '../../toolchains/case-rules.js';
+import { readsArguments } from '../../toolchains/cases.js';
 import type { Project } from '../../toolchains/language.js';
 import { codeHas, lastLines, type ProbeInput, sources } from './probe.js';
 

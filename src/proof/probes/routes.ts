@@ -1,4 +1,4 @@
-import { loopback } from '../../toolchains/case-rules.js';
+import { loopback } from '../../toolchains/cases.js';
 import type { Project } from '../../toolchains/language.js';
 import { sources } from './probe.js';
 

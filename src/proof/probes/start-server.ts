@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Box, Command, Exit, Running } from '../../sandbox/sandbox.js';
 import { scriptCommand } from '../../sandbox/script.js';
-import { demandsPortVariable, readsArguments } from '../../toolchains/case-rules.js';
+import { demandsPortVariable, readsArguments } from '../../toolchains/cases.js';
 import type { Project, Toolchain } from '../../toolchains/language.js';
 import { type Address, awaitListener } from './listener.js';
 import { isDefinite } from './needs.js';

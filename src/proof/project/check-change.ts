@@ -4,17 +4,17 @@ import type { Repository } from '../../core/repository.js';
 import type { Snapshot } from '../../core/snapshot.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { languageFor } from '../../toolchains/index.js';
-import type { Toolchain } from '../../toolchains/language.js';
-import { type Bench, headingOf, notRun } from '../bench.js';
+import { runCommand } from '../../toolchains/run-command.js';
+import type { Toolchains } from '../../toolchains/toolchains.js';
+import { type Command, commandsFor, holdsTests } from '../../toolchains/units.js';
+import { type Bench, headingOf, inBox, notRun } from '../bench.js';
 import type { CheckerSetup } from '../checker.js';
 import { probeStart } from '../probes/index.js';
 import { runCase } from '../run-case.js';
+import { runTestFiles } from '../run-tests.js';
 import { createLender } from './copies.js';
 import { isSmall, newProblems } from './new-problems.js';
 import { ownCheck } from './own-checks.js';
-import { runCommand } from './run-command.js';
-import { runTestFile } from './test-file.js';
-import { type Command, commandsFor, holdsTests } from './units.js';
 
 const failedBefore = 'It fails in the same way without the change.';
 
@@ -22,10 +22,11 @@ const failedBefore = 'It fails in the same way without the change.';
 export function changeChecker(
   setup: CheckerSetup,
   repo: Repository,
-  toolchainFor: (name: string) => Promise<Toolchain>,
+  toolchains: Toolchains,
 ): (request: CheckRequest, signal?: AbortSignal) => Promise<CheckResult[]> {
   const { task } = setup;
-  const lend = createLender(setup, repo.dir, toolchainFor);
+  const lend = createLender(setup, repo.dir, toolchains);
+  const { toolchainFor } = toolchains;
   const remembered = new Map<string, unknown>();
 
   async function gather({ target, snapshot, suite, only }: CheckRequest, signal?: AbortSignal): Promise<CheckResult[]> {
@@ -37,11 +38,7 @@ export function changeChecker(
       return remembered.get(key) as T;
     }
     const testsOn = async (content: Snapshot, paths: string[]): Promise<CheckResult[]> =>
-      once(paths, content, async (bench) => {
-        const results: CheckResult[] = [];
-        for (const path of paths) results.push(...(await runTestFile(path, bench, toolchainFor)));
-        return results;
-      });
+      once(paths, content, (bench) => runTestFiles('test', paths, bench));
     if (only) return testsOn(snapshot, [only]);
 
     const changed = Object.keys(snapshot);
@@ -56,7 +53,8 @@ export function changeChecker(
     const found = commandsFor(repo.editTests ? after : before, changed);
     for (const command of changed.length > 0 ? [...given, ...found] : []) {
       if (given.length > 0 && command.checks === 'tests' && command !== given[0]) continue;
-      const run = (bench: Bench): ReturnType<typeof runCommand> => runCommand(command, bench);
+      const run = (bench: Bench): ReturnType<typeof runCommand> =>
+        inBox(bench, (box) => runCommand(box, bench.project, command));
       const earlier = commandsFor(before, changed).find(
         ({ dir, checks }) => dir === command.dir && checks === command.checks,
       );
@@ -66,7 +64,9 @@ export function changeChecker(
         given: given.includes(command),
         request: task.requirement,
         before: async () =>
-          original ? once(original, {}, (bench) => runCommand(original, bench)) : { passed: true, output: '' },
+          original
+            ? once(original, {}, (bench) => inBox(bench, (box) => runCommand(box, bench.project, original)))
+            : { passed: true, output: '', failures: [] },
         after: () => once([command, runs++], snapshot, run),
       };
       results.push(await ownCheck(command, trial));

@@ -1,11 +1,11 @@
 import type { CheckKind, CheckResult } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
 import { isJson } from '../../core/text.js';
+import { added } from '../../toolchains/failures.js';
 import { languageOfPath } from '../../toolchains/index.js';
 import type { Language, Problem, Toolchain } from '../../toolchains/language.js';
 import type { Bench } from '../bench.js';
 import { isSyntax, problemOutcome } from '../static-checks.js';
-import { added } from './failed-tests.js';
 
 /** Up to this many files a project is analysed whole, so that a change is also judged by the files that import it. */
 const smallProject = 60;

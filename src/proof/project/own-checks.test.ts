@@ -1,13 +1,18 @@
 import { expect, test } from 'vitest';
-import { failedTests } from './failed-tests.js';
+import { failuresIn } from '../../toolchains/run-command.js';
+import type { Command } from '../../toolchains/units.js';
 import { ownCheck } from './own-checks.js';
-import type { Command } from './units.js';
 
 const ended = 'It did not finish within the time limit.';
 
 /** Each run is its output; empty output is a pass. */
 async function outcome(before: string, after: string[], request = '', checks: Command['checks'] = 'tests') {
-  const ran = async (output = '') => ({ passed: output === '', output, cutShort: output.endsWith(ended) });
+  const ran = async (output = '') => ({
+    passed: output === '',
+    output,
+    failures: failuresIn(output, checks),
+    cutShort: output.endsWith(ended),
+  });
   const trial = { given: false, request, before: () => ran(before), after: () => ran(after.shift()) };
   const { status, compares } = await ownCheck({ dir: '.', checks, line: 'test' }, trial);
   return compares ? `${status}, and proves something` : status;
@@ -47,26 +52,6 @@ test('a type error that only moved is not new, but a second like it is', async (
   const error = (line: number): string => `a.ts(${line},1): error TS2304: Cannot find name 'x'.\n`;
   expect(await outcome(error(1), [error(9)], '', 'types')).toBe('pass');
   expect(await outcome(error(1), [error(1) + error(9)], '', 'types')).toBe('fail');
-});
-
-test.each([
-  ['FAIL: test_a (m.T.test_a)', 'test_a (m.T.test_a)'],
-  ['not ok 3 - adds\nnot ok 4 - later # TODO', 'adds'],
-  [' FAIL  a.test.ts > sum > adds', 'a.test.ts > sum > adds'],
-  ['  ● sum › adds', 'sum › adds'],
-  ['  1) adds\n  1 failing\n\n  1) sum\n       adds:\n     Error: no', 'sum adds'],
-  ['--- FAIL: TestAdd (0.00s)', 'TestAdd'],
-  ['test sum::adds ... FAILED', 'sum::adds'],
-])('reads %j', (output, name) => {
-  expect(failedTests(output).map((failure) => failure.name)).toEqual([name]);
-});
-
-test.each([
-  ['# m [m.test]\nm.go:4:9: undefined: w\nFAIL\tm [build failed]\nFAIL', 'm.go:4:9: undefined: w'],
-  ['test a ... FAILED\ntest b ... ok\n\nfailures:\n\n---- a stdout ----\nleft: 1\n\nfailures:\n    a', 'left: 1'],
-  ['___ ERROR collecting t.py ___\nE   NameError: w\n===== short =====\nERROR t.py\n1 error', 'E   NameError: w'],
-])('finds the cause in %j', (output, cause) => {
-  expect(failedTests(output).map(({ lines }) => lines.slice(1))).toEqual([[cause]]);
 });
 
 // A runner that is ended part-way has named the failures so far, and never reached the other tests.

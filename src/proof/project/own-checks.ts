@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { CheckResult } from '../../core/evidence.js';
+import { added, type Failure } from '../../toolchains/failures.js';
+import type { Ran } from '../../toolchains/run-command.js';
+import type { Command } from '../../toolchains/units.js';
 import { notRun } from '../bench.js';
 import { clip } from '../detail.js';
-import { added, type Failure, failedTests, typeErrors } from './failed-tests.js';
-import type { Ran } from './run-command.js';
-import type { Command } from './units.js';
 
 interface Trial {
   /** The user named this command. */
@@ -24,11 +24,12 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
     id: trial.given ? 'user:test' : `project:${checks}:${dir}`,
     kind: trial.given ? 'command' : checks === 'tests' ? 'suite' : checks,
     source: checks === 'tests' ? 'user' : 'static',
-    title: trial.given ? 'The test command' : `The project's ${checks === 'tests' ? 'tests' : 'type check'}${where}`,
+    title: trial.given
+      ? 'The test command'
+      : `The project's ${checks === 'tests' ? 'tests' : checks === 'build' ? 'build' : 'type check'}${where}`,
     compares: false,
   } as const;
-  const read = ({ passed, output }: Ran): Failure[] =>
-    passed ? [] : (checks === 'tests' ? failedTests : typeErrors)(output);
+  const read = ({ failures }: Ran): Failure[] => failures;
   const [before, after] = [await trial.before(), await trial.after()];
   const old = read(before);
   if (after.passed) {
@@ -42,7 +43,7 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
     return { ...heading, ...notRun(`It does not work here, with or without the change:\n${clip(before.output)}`) };
   }
 
-  const excused = old.filter(({ name }) => checks === 'types' || !isAskedFor(name, trial.request));
+  const excused = old.filter(({ name }) => checks !== 'tests' || !isAskedFor(name, trial.request));
   const fresh = (ran: Ran): Failure[] => {
     const named = read(ran);
     const news = added(excused, named);

@@ -1,18 +1,15 @@
-import type { BoxSetup } from '../../sandbox/sandbox.js';
-import type { Language, Toolchain } from '../language.js';
-import { extensionOf, knownByName } from '../names.js';
+import { posix } from 'node:path';
+import type { Language, Toolchain, Units } from '../language.js';
+import { extensionOf } from '../paths.js';
 import { generalRules } from '../rules.js';
 
-function idleToolchain(name: string, title: string): Toolchain {
-  let compiler: Promise<Omit<BoxSetup, 'project'>> | undefined;
+/** The tools of a language of which nothing is run but the project's own commands. */
+export function idleToolchain(title: string): Toolchain {
   return {
     description: `${title} (written, never run)`,
     install: async (packages) =>
       packages.map((name) => ({ name, status: 'failed', detail: `Surefoot installs no ${title} packages.` })),
-    async boxSetup({ dir }) {
-      compiler ??= (await import('./compiler.js')).compilerSetup(name);
-      return { project: dir, ...(await compiler) };
-    },
+    boxSetup: async ({ dir }) => ({ project: dir }),
     staticErrors: async () => null,
     start: () => null,
     crash: () => null,
@@ -28,17 +25,17 @@ function idleToolchain(name: string, title: string): Toolchain {
   };
 }
 
-/** Any language that Surefoot can write but not check. */
-export function genericLanguage(name: string): Language {
-  const known = knownByName(name);
-  const word = name.replace(/[^a-z0-9]/g, '').slice(0, 12) || 'txt';
-  const extensions = known?.extensions ?? [word];
-  const title = known?.title ?? name.charAt(0).toUpperCase() + name.slice(1);
+/** A language that Surefoot can write but not check, as far as `own` does not say otherwise. */
+export function genericLanguage(own: Pick<Language, 'name'> & Partial<Language>): Language {
+  const word = own.name.replace(/[^a-z0-9]/g, '').slice(0, 12) || 'txt';
+  const { extensions = [word], title = own.name.charAt(0).toUpperCase() + own.name.slice(1) } = own;
   return {
-    name,
     title,
-    tag: { 'c++': 'cpp', 'c#': 'csharp', 'f#': 'fsharp' }[known?.name ?? ''] ?? word,
-    entry: known?.entry ?? `main.${word}`,
+    extensions,
+    aliases: [],
+    tag: word,
+    entry: `main.${extensions[0]}`,
+    checked: false,
     guide: {
       rules: (kind) => generalRules[kind],
       opening: () => '',
@@ -60,6 +57,47 @@ export function genericLanguage(name: string): Language {
     manifest: async () => new Map(),
     caseTests: () => new Map(),
     commands: () => ({}),
-    toolchain: async () => idleToolchain(name, title),
+    toolchain: async () => idleToolchain(title),
+    ...own,
   };
 }
+
+const make: Units = {
+  sources: /\.(?:c|h|cc|cpp|hpp|sh)$/,
+  manifests: ['Makefile'],
+  holdsTests: () => false,
+  commands: (files, dir) => ({ tests: /^test *:/m.test(files.get(posix.join(dir, 'Makefile')) ?? '') && 'make test' }),
+};
+
+function written(title: string, extensions: string, aliases = '', rest: Partial<Language> = {}): Language {
+  const lists = { extensions: extensions.split(' '), aliases: aliases.split(' ').filter(Boolean) };
+  return genericLanguage({ name: title.toLowerCase(), title, ...lists, ...rest });
+}
+
+export const writtenOnly: Language[] = [
+  written('Java', 'java', '', { entry: 'Main.java', tags: { java: 'java' } }),
+  written('Kotlin', 'kt kts', 'kt', { entry: 'Main.kt' }),
+  written('Scala', 'scala', '', { entry: 'Main.scala' }),
+  written('C', 'c h', '', { units: make, tags: { 'c h cc cpp hpp': 'c h cpp c++' } }),
+  written('C++', 'cpp cc cxx hpp h', 'cpp cxx', { units: make, tag: 'cpp' }),
+  written('C#', 'cs', 'csharp cs', { entry: 'Program.cs', tag: 'csharp' }),
+  written('F#', 'fs', 'fsharp', { entry: 'Program.fs', tag: 'fsharp' }),
+  written('Ruby', 'rb', 'rb', { tags: { rb: 'ruby rb' } }),
+  written('PHP', 'php', '', { tags: { php: 'php' } }),
+  written('Perl', 'pl pm'),
+  written('Swift', 'swift'),
+  written('Dart', 'dart'),
+  written('Lua', 'lua'),
+  written('R', 'r', '', { entry: 'main.R' }),
+  written('Julia', 'jl', 'jl'),
+  written('Haskell', 'hs', 'hs', { entry: 'Main.hs' }),
+  written('OCaml', 'ml'),
+  written('Elixir', 'exs ex'),
+  written('Erlang', 'erl'),
+  written('Clojure', 'clj'),
+  written('Zig', 'zig'),
+  written('Fortran', 'f90'),
+  written('Cython', 'pyx'),
+  written('Bash', 'sh bash', 'sh shell', { units: make, spelling: '[Bb]ash' }),
+  written('PowerShell', 'ps1', 'pwsh'),
+];

@@ -1,6 +1,6 @@
 import type { Files } from '../../core/snapshot.js';
-import { ownFrames } from '../frames.js';
 import type { Toolchain } from '../language.js';
+import { ownFrames } from '../problems.js';
 
 export const errorLine = /^(?:\w*(?:Error|Exception))\b(?: \[\w+\])?(?::.*|$)/m;
 

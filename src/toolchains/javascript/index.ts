@@ -1,13 +1,16 @@
 import type { Files } from '../../core/snapshot.js';
-import type { Language } from '../language.js';
+import { caseFiles } from '../cases.js';
+import type { Guide, Language } from '../language.js';
+import { generalRules } from '../rules.js';
 import { withTree } from '../syntax.js';
-import { caseTests } from './case-tests.js';
-import { guideFor } from './guide.js';
+import { javascriptApi } from './api.js';
 import { dependencies, requested } from './imports.js';
 import { outline } from './outline.js';
-import { grammarOf, isSource, isTest, sourcesOf } from './paths.js';
+import { grammarOf, isSource, isTest, isTypeScript, sourcesOf } from './paths.js';
 import { placeholders } from './placeholders.js';
 import { commands, manifest } from './project.js';
+import { skipTests } from './tests.js';
+import { units } from './units.js';
 
 async function kindOf(files: Files): Promise<'server' | null> {
   const listens = sourcesOf(files)
@@ -26,10 +29,58 @@ async function kindOf(files: Files): Promise<'server' | null> {
   return (await Promise.all(listens)).includes(true) ? 'server' : null;
 }
 
+function guideFor(typescript: boolean): Guide {
+  const modules = typescript ? 'Import every module that you use.' : 'Load every module that you use with require.';
+  const command = [
+    'Command-line arguments are strings in process.argv.slice(2); convert them as needed.',
+    'Read standard input only if the requirement says that data comes from it, and then all at once, with fs.readFileSync(0, "utf8").',
+    'Never use readline and never print a prompt.',
+    'Print exactly the output that is asked for, with no extra words or labels.',
+    modules,
+  ];
+  const extra = {
+    interactive: ['Read lines with the readline module: Node has no prompt() or alert().'],
+    server: [
+      "Start the server from the entry file itself. Use only Node's own modules unless a framework is asked for.",
+    ],
+    window: [],
+    page: [],
+  };
+  return {
+    rules: (kind) => (kind === 'command' ? command : [...generalRules[kind], ...extra[kind]]),
+    opening: () => '',
+    tests:
+      `Write tests in files named test/<topic>.test.${typescript ? 'ts' : 'js'}, importing test from node:test and assert from node:assert/strict, with no other framework. ` +
+      `They run from the project folder, so they can load its modules or start it with child_process and ${typescript ? 'npx tsx' : 'node'}.`,
+  };
+}
+
+/** An .mjs file, which runs whatever the project's module type is. */
+const caseTests: Language['caseTests'] = (given, entry, setting) => {
+  const typed = (line: string): string =>
+    isTypeScript(entry) ? line.replace(/\b(?:(?:npx )?ts-node|node)(?= \S+\.ts\b)/g, 'npx tsx') : line;
+  const cases = given.map((each) => ({
+    ...each,
+    steps: each.steps.map((step) => ({ ...step, command: typed(step.command) })),
+  }));
+  const start = commands(setting.files, entry, []).run ?? '';
+  return caseFiles('test/cases.test.mjs', new URL('case-runner.mjs', import.meta.url), cases, start, setting);
+};
+
 export const javascript: Language = {
   name: 'javascript',
   title: 'JavaScript',
+  aliases: ['js', 'node', 'nodejs', 'node.js', 'ecmascript', 'mjs', 'cjs'],
+  extensions: ['js', 'mjs', 'cjs', 'jsx'],
+  spelling: '[Jj]ava[Ss]cript|JS|[Nn]ode\\.?[Jj][Ss]|Node(?: \\d\\d)?',
+  libraries:
+    /\b(?:[Ee]xpress(?:\.?js\b| (?:REST )?(?:app|API|server|backend))|[Ff]astify|CommonJS|(?:[Uu]sing|[Ww]ith|\b[Aa]n) Express\b(?! [A-Z]))/g,
   tag: 'javascript',
+  tags: { 'js mjs cjs jsx ts tsx mts cts': 'javascript js mjs node nodejs jsx typescript ts tsx' },
+  checked: true,
+  interpreted: true,
+  units,
+  api: javascriptApi,
   entry: 'main.js',
   guide: guideFor(false),
   isSource,
@@ -42,6 +93,7 @@ export const javascript: Language = {
   kindOf,
   manifest,
   caseTests,
+  skipTests,
   commands,
   toolchain: async (cacheDir) => (await import('./toolchain.js')).openToolchain(cacheDir),
 };
@@ -50,6 +102,10 @@ export const typescript: Language = {
   ...javascript,
   name: 'typescript',
   title: 'TypeScript',
+  aliases: ['ts', 'tsx'],
+  extensions: ['ts', 'mts', 'cts', 'tsx'],
+  spelling: '[Tt]ype[Ss]cript|TS',
+  libraries: undefined,
   tag: 'typescript',
   entry: 'main.ts',
   guide: guideFor(true),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { SurefootError } from '../../core/error.js';
 import type { Installer } from '../environment.js';
-import { brief } from '../problems.js';
+import { brief } from '../printed.js';
 import { isValidName } from './imports.js';
 
 export function npmInstaller(root: string): Installer {

@@ -1,8 +1,15 @@
 import type { Node } from 'web-tree-sitter';
 import type { Problem } from '../language.js';
+import {
+  type ClassInfo,
+  hierarchy,
+  isEmptyByDesign,
+  type Stub,
+  saysCodeIsMissing,
+  saysDeliberate,
+  saysUnfinished,
+} from '../placeholders.js';
 import { ordered, placeholder } from '../problems.js';
-import { saysCodeIsMissing, saysDeliberate, saysUnfinished } from '../remarks.js';
-import { type ClassInfo, hierarchy, isEmptyByDesign, type Stub } from '../stubs.js';
 import { fieldText, lineOf, withoutComments, withTree } from '../syntax.js';
 import { grammarOf, isTest } from './paths.js';
 

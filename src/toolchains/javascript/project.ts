@@ -1,30 +1,14 @@
-import { z } from 'zod';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { Report } from '../../core/result.js';
 import type { Files } from '../../core/snapshot.js';
-import { plainText } from '../../core/text.js';
-import { shellPath } from '../shell.js';
+import { shellPath } from '../paths.js';
 import { dependencies, modulesOf } from './imports.js';
 import { holdsTests, isTest, isTypeScript } from './paths.js';
-
-const packageFile = z.object({
-  name: z.string().optional(),
-  description: z.string().optional(),
-  type: z.enum(['module', 'commonjs']).optional(),
-});
-
-/** What is kept of a package.json that came with the code. */
-export function ownPackage(files: Files): z.infer<typeof packageFile> {
-  try {
-    return packageFile.parse(JSON.parse(plainText(files.get('package.json') ?? '{}')));
-  } catch {
-    return {};
-  }
-}
+import { packageOf } from './units.js';
 
 /** Undefined where the files differ, so that Node decides for each of them. */
 export async function moduleType(files: Files): Promise<'module' | 'commonjs' | undefined> {
-  const own = ownPackage(files).type;
+  const own = packageOf(files).type;
   if (own) return own;
   const modules = (await modulesOf(files)).filter(({ path, style }) => style !== null && /\.[jt]sx?$/.test(path));
   // tsx gives a CommonJS file both `import` and `require`, and lacks only top-level await there.
@@ -66,11 +50,12 @@ export async function manifest(files: Files, entry: string, packages: PackageSta
   const runner = needsTsx(files, entry) ? 'tsx' : 'node';
   const tests = testFiles(files).map(shellPath).join(' ');
   const types = names.filter((name) => withSeparateTypes.includes(name)).map((name) => [`@types/${name}`, '*']);
+  const { name = 'app', description } = packageOf(files);
   const content = {
-    name: 'app',
+    name,
     version: '1.0.0',
     private: true,
-    ...ownPackage(files),
+    description,
     type: await moduleType(files),
     scripts: { start: `${runner} ${shellPath(entry)}`, test: `${runner} --test ${tests}`.trim() },
     dependencies: Object.fromEntries(names.map((name) => [name, statusOf(name)?.version || '*'])),

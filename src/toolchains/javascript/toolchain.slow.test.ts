@@ -74,7 +74,10 @@ test.each(['main.js', 'main.ts'])('rendered cases judge %s through npm test', as
     { id: 'example:1', source: 'example', title: 'it\'s "odd"', files: { 'in/a.txt': '`${a}` "b"' }, steps },
   ];
   const run = async (code: string): Promise<number | null> => {
-    const files = new Map([[entry, code], ...javascript.caseTests(cases, entry)]);
+    const files = new Map([
+      [entry, code],
+      ...javascript.caseTests(cases, entry, { requirement: '', kind: 'command', files: new Map() }),
+    ]);
     const made = await project(Object.fromEntries([...files, ...(await javascript.manifest(files, entry, []))]));
     const exit = await (await box(made)).run({ argv: ['npm', 'test'] });
     expect(exit.stdout).toContain('tests 1');

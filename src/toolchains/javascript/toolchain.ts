@@ -7,12 +7,14 @@ import { quote } from 'shell-quote';
 import { hashValue } from '../../core/hash.js';
 import { buildOnce, environmentOf, install } from '../environment.js';
 import type { Project, Toolchain } from '../language.js';
+import { foldersWith } from '../paths.js';
 import { crash } from './crash.js';
+import { linkNodeModules } from './node-modules.js';
 import { npmInstaller } from './npm.js';
-import { isTypeScript } from './paths.js';
+import { holdsTests, isSource, isTypeScript } from './paths.js';
 import { moduleType } from './project.js';
-import { runTests } from './run-tests.js';
 import { staticErrors } from './static-errors.js';
+import { runTests } from './tests.js';
 import { packageDir } from './tsc.js';
 
 /** The commands that people type for TypeScript, served by Surefoot's own tsx, since a box can download nothing. */
@@ -47,18 +49,24 @@ export function openToolchain(cacheDir: string): Toolchain {
     description: `Node.js ${process.versions.node}`,
     install: (packages, signal) => install(npm, packages, signal),
     async boxSetup(project) {
+      const { dir, files, entry, live } = project;
       const environment = await environmentOf(npm, project.packages);
       const modules = environment ? [join(environment, 'node_modules')] : [];
-      await furnish(project, modules[0] ?? null);
-      const usesTsx = [...project.files.keys()].some(isTypeScript);
+      if (!live && (isSource(entry) || modules[0] || [...files.keys()].some(holdsTests)))
+        await furnish(project, modules[0] ?? null);
+      const usesTsx = live ? isTypeScript(entry) : [...files.keys()].some(isTypeScript);
       const bin = usesTsx ? [await launchers(node, home)] : [];
-      const npmHome = join(node, '../../lib/node_modules/npm');
-      const tools = [...(usesTsx ? [dirname(packageDir('tsx'))] : []), ...[npmHome].filter((path) => existsSync(path))];
+      const managers = ['npm', 'corepack', 'pnpm', 'yarn'].map((name) => join(node, '../../lib/node_modules', name));
+      const tools = [...(usesTsx ? [dirname(packageDir('tsx'))] : []), ...managers.filter((path) => existsSync(path))];
+      const linked = live
+        ? linkNodeModules(live, dir, [...new Set(['.', ...foldersWith(files, ['package.json'])])])
+        : [];
       return {
-        project: project.dir,
-        readable: [dirname(node), ...tools, ...bin, ...modules],
-        path: [...bin, dirname(node), ...modules.map((folder) => join(folder, '.bin'))],
-        env: { NO_COLOR: '1', NODE_NO_WARNINGS: '1', npm_config_update_notifier: 'false' },
+        project: dir,
+        readable: [dirname(node), ...tools, ...bin, ...modules, ...linked],
+        path: [...bin, dirname(node)],
+        env: { NO_COLOR: '1', NODE_NO_WARNINGS: '1', npm_config_update_notifier: 'false', ...(live && { CI: 'true' }) },
+        searched: (cwd) => ({ PATH: [cwd, '.'].map((root) => join(root, 'node_modules/.bin')) }),
       };
     },
     staticErrors: ({ files }) => staticErrors(files, (path) => files.has(path) || path === 'package.json'),

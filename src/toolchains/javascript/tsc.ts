@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { SurefootError } from '../../core/error.js';
 import { inScratch } from '../../project/scratch.js';
-import { brief } from '../problems.js';
+import { brief } from '../printed.js';
 
 export interface Diagnostic {
   path: string;

@@ -4,8 +4,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Files } from '../../core/snapshot.js';
 import type { Problem } from '../language.js';
 import { ancestors, fieldText, withTree } from '../syntax.js';
-import { type Import, isCaught } from './imports.js';
-import { isStandard, localModules, pyrightPath } from './modules.js';
+import { type Import, isCaught, isStandard, localModules, pyrightPath } from './imports.js';
 import type { Diagnostic } from './pyright.js';
 
 interface Context {

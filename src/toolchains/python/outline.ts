@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { brief } from '../problems.js';
+import { brief } from '../printed.js';
 import { fieldText, withoutComments, withTree } from '../syntax.js';
 
 function docstring(body: Node | null, indent: string): string[] {

@@ -1,7 +1,6 @@
 import type { Files } from '../../core/snapshot.js';
 import { requestedIn } from '../requested.js';
-import { type Import, importsOf } from './imports.js';
-import { isStandard, localModules, ownFileNames } from './modules.js';
+import { type Import, importsOf, isStandard, localModules, ownFileNames } from './imports.js';
 
 /** Imports whose package has another name in the registry. */
 const registryNames = new Map(

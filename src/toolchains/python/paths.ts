@@ -12,9 +12,15 @@ export function isTest(path: string): boolean {
 
 /** A file that holds tests, as against their helpers and settings. */
 export function holdsTests(path: string): boolean {
-  return /(?:^|\/)(?:test_[^/]*|tests)\.py$|_test\.py$/.test(path);
+  return /(?:^|\/)(?:test_[^/]*|tests?)\.py$|_test\.py$/.test(path);
 }
 
 export function sourcesOf(files: Files): [string, string][] {
   return [...files].filter(([path]) => isSource(path));
+}
+
+/** unittest would pass over plain test functions without a word. */
+export function usesPytest(files: Files, tests = [...files.keys()].filter(holdsTests)): boolean {
+  const plain = /^(?:(?:async )?def test|class Test\w*:|import pytest|from pytest)/m;
+  return tests.some((path) => plain.test(files.get(path) ?? ''));
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { SurefootError } from '../../core/error.js';
 import type { Installer } from '../environment.js';
-import { brief } from '../problems.js';
+import { brief } from '../printed.js';
 import type { Interpreter } from './interpreter.js';
 import { isValidName, normalName } from './packages.js';
 

@@ -1,9 +1,16 @@
 import type { Node } from 'web-tree-sitter';
 import type { Files } from '../../core/snapshot.js';
 import type { Problem } from '../language.js';
+import {
+  type ClassInfo,
+  hierarchy,
+  isEmptyByDesign,
+  type Stub,
+  saysCodeIsMissing,
+  saysDeliberate,
+  saysUnfinished,
+} from '../placeholders.js';
 import { ordered, placeholder } from '../problems.js';
-import { saysCodeIsMissing, saysDeliberate, saysUnfinished } from '../remarks.js';
-import { type ClassInfo, hierarchy, isEmptyByDesign, type Stub } from '../stubs.js';
 import { fieldText, lineOf, withoutComments, withTree } from '../syntax.js';
 import { isTest, sourcesOf } from './paths.js';
 

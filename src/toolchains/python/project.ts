@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { Report } from '../../core/result.js';
 import type { Files } from '../../core/snapshot.js';
-import { shellPath } from '../shell.js';
+import { shellPath } from '../paths.js';
 import { dependencies, normalName } from './packages.js';
-import { holdsTests } from './paths.js';
+import { holdsTests, usesPytest } from './paths.js';
 
 export async function manifest(files: Files, packages: PackageStatus[]): Promise<Files> {
   const lines = (await dependencies(files)).flatMap((name) => {
@@ -34,7 +34,7 @@ export function startArguments(files: Files, entry: string): string[] {
 function testCommand(files: Files, python: string): string | undefined {
   const tests = [...files].filter(([path]) => holdsTests(path));
   if (tests.length === 0) return undefined;
-  if (needsPytest(files)) return `${python} -m pytest`;
+  if (usesPytest(files)) return `${python} -m pytest`;
   const folders = [...new Set(tests.map(([path]) => posix.dirname(path)))];
   const pattern = tests.some(([path]) => !posix.basename(path).startsWith('test')) ? " -p '*test*.py'" : '';
   const relative = tests.some(([, text]) => /^from \./m.test(text)) ? ' -t .' : '';
@@ -43,17 +43,9 @@ function testCommand(files: Files, python: string): string | undefined {
     .join(' && ');
 }
 
-/** unittest would pass over plain test functions without a word. */
-function needsPytest(files: Files): boolean {
-  return [...files].some(
-    ([path, text]) =>
-      holdsTests(path) && /^(?:(?:async )?def test|class Test\w*:|import pytest|from pytest)/m.test(text),
-  );
-}
-
 export function commands(files: Files, entry: string, packages: PackageStatus[]): Report['commands'] {
   const hasPackages = packages.some(({ status }) => status !== 'unknown');
-  const extra = needsPytest(files) && !packages.some(({ name }) => name === 'pytest') ? ' pytest' : '';
+  const extra = usesPytest(files) && !packages.some(({ name }) => name === 'pytest') ? ' pytest' : '';
   const python = hasPackages ? '.venv/bin/python' : 'python3';
   const args = startArguments(files, entry);
   const test = testCommand(files, hasPackages || extra ? '.venv/bin/python' : python);

@@ -10,7 +10,7 @@ import { pathToFileURL } from 'node:url';
 import pLimit from 'p-limit';
 import type { MessageConnection } from 'vscode-jsonrpc';
 import { messageOf, SurefootError } from '../../core/error.js';
-import { pyrightPath } from './modules.js';
+import { pyrightPath } from './imports.js';
 
 export interface Diagnostic {
   path: string;

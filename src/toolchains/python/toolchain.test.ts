@@ -111,7 +111,10 @@ test('rendered cases pass for a right program and fail for a wrong one', async (
     },
   ];
   const run = async (main: string): Promise<number | null> => {
-    const made = await project({ 'main.py': main, ...Object.fromEntries(python.caseTests(cases, 'main.py')) });
+    const made = await project({
+      'main.py': main,
+      ...Object.fromEntries(python.caseTests(cases, 'main.py', { requirement: '', kind: 'command', files: new Map() })),
+    });
     const opened = await box(made);
     const exit = await opened.run({ argv: ['sh', '-c', python.commands(made.files, 'main.py', []).test!] });
     expect(exit.stderr).toContain('Ran 1 test');

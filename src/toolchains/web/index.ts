@@ -3,10 +3,10 @@ import { javascript } from '../javascript/index.js';
 import { holdsTests, sourcesOf } from '../javascript/paths.js';
 import { placeholders as scriptPlaceholders } from '../javascript/placeholders.js';
 import type { Language, Problem } from '../language.js';
+import { shellPath } from '../paths.js';
+import { saysUnfinished } from '../placeholders.js';
 import { ordered, placeholder } from '../problems.js';
-import { saysUnfinished } from '../remarks.js';
 import { generalRules } from '../rules.js';
-import { shellPath } from '../shell.js';
 import { isPage, readPage } from './page.js';
 
 async function placeholders(files: Files): Promise<Problem[]> {
@@ -45,7 +45,12 @@ async function parses(path: string, text: string): Promise<boolean> {
 export const web: Language = {
   name: 'web',
   title: 'HTML, CSS and JavaScript',
+  aliases: ['html', 'html5', 'css', 'page', 'webpage', 'browser'],
+  extensions: ['html', 'htm', 'css'],
+  spelling: 'HTML5?|html5?',
   tag: 'html',
+  tags: { 'html htm vue svelte': 'html htm xml vue svelte', 'css scss': 'css scss' },
+  checked: true,
   entry: 'index.html',
   guide: {
     rules: () => [...generalRules.page, 'Use plain script tags, not modules, so that the page opens from a folder.'],

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { openBench } from '../../../../test/support/languages.js';
 import { openSandbox } from '../../../sandbox/open.js';
-import { apiFor } from '../../../toolchains/api.js';
+import { languageFor } from '../../../toolchains/index.js';
 import { librarySource } from './library.js';
 
 const cacheDir = mkdtempSync(join(tmpdir(), 'surefoot library-'));
@@ -66,7 +66,9 @@ test('an installed package is read with its own declarations, even if it prints 
   writeFileSync(join(dir, 'index.js'), 'console.log("hello"); exports.shout = (a) => a;');
   writeFileSync(join(dir, 'types.d.ts'), '/** Makes it loud. */\nexport declare function shout(text: string): string;');
   const shout = { signature: '(text: string): string', doc: 'Makes it loud.' };
-  expect(await apiFor('javascript')?.read(await node.box(project), ['shout.io.shout', 'shout.io.yell'])).toMatchObject([
+  expect(
+    await languageFor('javascript').api?.read(await node.box(project), ['shout.io.shout', 'shout.io.yell']),
+  ).toMatchObject([
     { found: shout, missing: null },
     { missing: 'yell', members: [{ name: 'shout', ...shout }] },
   ]);

@@ -1,6 +1,5 @@
 import { inScratch } from '../../../project/scratch.js';
 import type { Sandbox } from '../../../sandbox/sandbox.js';
-import { apiFor } from '../../../toolchains/api.js';
 import { languageFor } from '../../../toolchains/index.js';
 import { toolchainPool } from '../../../toolchains/toolchains.js';
 import { libraryPassage } from './library-passage.js';
@@ -12,7 +11,7 @@ export function librarySource(sandbox: Sandbox, cacheDir: string): Source {
   return {
     name: 'the installed libraries',
     async search({ language: name, symbols, text }, { packages, signal }) {
-      const api = apiFor(name);
+      const api = languageFor(name).api;
       if (!api || symbols.length === 0) return [];
       const language = languageFor(name);
       const toolchain = await toolchainFor(name);

@@ -1,4 +1,4 @@
-import { type Api, apiFor } from '../../../toolchains/api.js';
+import type { Api } from '../../../toolchains/api.js';
 import { languageFor } from '../../../toolchains/index.js';
 import type { Query } from '../events.js';
 import { namedIn, type Use, usesIn } from './symbols.js';
@@ -52,7 +52,7 @@ function symbolsOf({ language, requirement, code, spans, failure = '' }: Doubt, 
 /** What to look up: what the failure blames, then what the model doubted, then what the task and the code rest on. */
 export function buildQuery(doubt: Doubt): Query {
   const { language, requirement, failure = '' } = doubt;
-  const api = apiFor(language);
+  const api = languageFor(language).api;
   const symbols = api ? symbolsOf(doubt, api) : [];
   const [, errorType = '', complaint = ''] =
     [...failure.matchAll(/\b(\w{0,40}(?:Error|Exception)): (.*)/g)].at(-1) ?? [];

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withForgottenImports } from './forgotten-imports.js';
+import { withForgottenImports } from './imports.js';
 
 test.each([
   ['print(math.pi, sys.argv)\n', 'import math\nimport sys\nprint(math.pi, sys.argv)\n'],

@@ -1,5 +1,17 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, realpathSync, symlinkSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+
+const mark = '.surefoot-links';
 
 /**
  * Gives the copy at `copy` a node_modules for each of these folders, made of links to the installed packages of
@@ -31,12 +43,16 @@ export function linkNodeModules(live: string, copy: string, folders: string[]): 
 
   for (const folder of folders) {
     const [installed, own] = [join(live, folder, 'node_modules'), join(copy, folder, 'node_modules')];
-    if (!existsSync(installed) || !existsSync(dirname(own)) || lstatSync(own, { throwIfNoEntry: false })) continue;
+    if (!existsSync(installed) || !existsSync(dirname(own))) continue;
     // A link by this name must not open some other folder of the host to the box.
     const real = realpathSync(installed);
     if (basename(real) !== 'node_modules') continue;
     readable.push(real);
+    // One that the project itself holds is kept. One of an earlier box is made again, to learn what it leads to.
+    if (existsSync(join(own, mark))) rmSync(own, { recursive: true });
+    if (lstatSync(own, { throwIfNoEntry: false })) continue;
     mirror(real, own);
+    writeFileSync(join(own, mark), '');
   }
   return readable;
 }

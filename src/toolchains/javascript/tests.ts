@@ -1,12 +1,12 @@
+import type { Node } from 'web-tree-sitter';
 import { z } from 'zod';
 import type { Files } from '../../core/snapshot.js';
 import type { Box } from '../../sandbox/sandbox.js';
 import type { TestOutcome } from '../language.js';
-import { outcomesOf, recordsOf, testFileTimeMs } from '../outcomes.js';
-import { withTree } from '../syntax.js';
+import { commentedOut, outcomesOf, recordsOf, testFileTimeMs } from '../outcomes.js';
+import { ancestors, fieldText, withTree } from '../syntax.js';
 import { errorLine } from './crash.js';
 import { grammarOf, holdsTests, isSource, isTypeScript } from './paths.js';
-import { testCalls } from './test-calls.js';
 
 const [reporterPath, logPath] = ['.surefoot-tests/reporter.mjs', '.surefoot-tests/log.jsonl'];
 
@@ -62,4 +62,36 @@ export async function runTests(
     outcomes.push(...outcomesOf(file, { planned, finished, complete, loadError }, exit, box.workDir));
   }
   return outcomes;
+}
+
+function titleOf(node: Node, callee: RegExp): string[] {
+  const title = node.childForFieldName('arguments')?.firstNamedChild;
+  return callee.test(fieldText(node, 'function')) && title?.type === 'string'
+    ? [title.text.slice(1, -1).replace(/\\(.)/g, '$1')]
+    : [];
+}
+
+/** The tests whose titles are written out, each named as the reporter names it. */
+function testCalls(root: Node): { name: string; calleeEnd: number }[] {
+  return root.descendantsOfType('call_expression').flatMap((node) =>
+    titleOf(node, /^(?:test|it)$/).map((title) => {
+      const groups = ancestors(node).flatMap((each) => titleOf(each, /^(?:describe|suite|test)$/));
+      const calleeEnd = node.startIndex + fieldText(node, 'function').length;
+      return { name: [...groups.reverse(), title].join(' > '), calleeEnd };
+    }),
+  );
+}
+
+/** Marks the named tests as skipped. */
+export function skipTests(path: string, text: string, reasons: Map<string, string>): Promise<string> {
+  return withTree(grammarOf(path), text, (root) => {
+    const tests = testCalls(root);
+    const skipped = tests.filter(({ name }) => reasons.has(name));
+    if (reasons.has('') || (tests.length > 0 && skipped.length === tests.length))
+      return commentedOut('//', text, reasons);
+    return skipped.reduceRight((result, { name, calleeEnd }) => {
+      const note = reasons.get(name)?.replaceAll('*/', '* /');
+      return `${result.slice(0, calleeEnd)}.skip /* ${note} */${result.slice(calleeEnd)}`;
+    }, text);
+  });
 }

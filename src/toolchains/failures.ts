@@ -1,0 +1,57 @@
+export interface Failure {
+  /** The same before and after a change, so it has no line number. */
+  name: string;
+  /** What the runner printed about it. */
+  lines: string[];
+  location?: { path: string; line: number };
+}
+
+/**
+ * The failures that lines of this pattern report; its groups together are the name. Some runners explain a failure
+ * elsewhere, under a line that `isHeading` knows.
+ */
+export function reported(
+  lines: string[],
+  pattern: RegExp,
+  isHeading?: (line: string, name: string) => boolean,
+): Failure[] {
+  return lines.flatMap((line, at) => {
+    const name = pattern.exec(line)?.slice(1).join('');
+    if (name === undefined) return [];
+    const heading = isHeading ? lines.findIndex((each) => isHeading(each, name)) : -1;
+    return [{ name, lines: [line, ...explanation(lines, heading < 0 ? at : heading)] }];
+  });
+}
+
+function explanation(lines: string[], heading: number): string[] {
+  const after = lines.slice(heading + 1, heading + 41);
+  const end = after.findIndex((line) =>
+    /^(?:_{3}|={5}|⎯|Ran \d+ tests?|---- |failures:$|FAIL\b|Test Suites:|\s*(?:(?:not )?ok \d|# Subtest|stack:|--- FAIL|● ))/.test(
+      line,
+    ),
+  );
+  return after.slice(0, end < 0 ? undefined : end).filter((line) => /[\p{L}\d]/u.test(line));
+}
+
+/** `a.ts(1,2): error …` or `a.py:1: error: …`; with a column the word is not needed, as in `a.go:1:2: …`. */
+const compilerError =
+  /^(?:\.\/)?(\S.*?)(?:\((\d+),\d+\): error|:(\d+)(?:(?::\d+)?(?::| -) error(?:\[\w+\])?:?|:\d+:(?! warning))) (.+)$/;
+
+export function compilerErrors(lines: string[]): Failure[] {
+  return lines.flatMap((line) => {
+    const [, path = '', first, second, message] = compilerError.exec(line) ?? [];
+    return message
+      ? [{ name: `${path}: ${message}`, lines: [line], location: { path, line: Number(first ?? second) } }]
+      : [];
+  });
+}
+
+/** What `after` has and `before` lacks. Names may repeat, so each earlier one excuses only one. */
+export function added<Item extends { name: string }>(before: Item[], after: Item[]): Item[] {
+  const excused = new Map<string, number>();
+  for (const { name } of before) excused.set(name, (excused.get(name) ?? 0) + 1);
+  return after.filter(({ name }) => {
+    excused.set(name, (excused.get(name) ?? 0) - 1);
+    return (excused.get(name) ?? 0) < 0;
+  });
+}

@@ -1,0 +1,17 @@
+import { contract } from '../../../test/support/contract.js';
+import { go } from './index.js';
+
+const add = (body: string): string => `package main\n\nfunc add(a, b int) int {\n\treturn ${body}\n}\n`;
+
+await contract(go, {
+  files: {
+    'go.mod': 'module calc\n\ngo 1.19\n',
+    'main.go': 'package main\n\nimport "fmt"\n\nfunc main() { fmt.Println(add(3, 4)) }\n',
+    'calc.go': add('a + b'),
+    'calc_test.go':
+      'package main\n\nimport "testing"\n\nfunc TestAdds(t *testing.T) {\n\tif add(1, 2) != 3 {\n\t\tt.Fail()\n\t}\n}\n',
+  },
+  source: 'calc.go',
+  wrong: add('a - b'),
+  broken: add('a + c'),
+});

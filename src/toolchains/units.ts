@@ -1,0 +1,72 @@
+import { posix } from 'node:path';
+import { hashBytes } from '../core/hash.js';
+import type { Files } from '../core/snapshot.js';
+import { languages } from './index.js';
+import type { Command, Units } from './language.js';
+import { within } from './paths.js';
+
+export type { Command };
+
+export const ecosystems: Units[] = [...new Set(languages.flatMap(({ units }) => units ?? []))];
+const inOrder: Command['checks'][] = ['build', 'tests', 'types'];
+
+export const holdsTests = (path: string): boolean => ecosystems.some((units) => units.holdsTests(path));
+const ecosystemOf = (path: string): Units | undefined => ecosystems.find(({ sources }) => sources.test(path));
+
+/** The folders of the units around a file, the nearest first. */
+function dirsAround(files: Files, { manifests }: Units, path: string): string[] {
+  const dirs: string[] = [];
+  for (let dir = posix.dirname(path); dir !== '.'; dir = posix.dirname(dir))
+    if (manifests.some((name) => files.has(posix.join(dir, name)))) dirs.push(dir);
+  return [...dirs, '.'];
+}
+
+/** The checks of the units that a change touches, and of those that depend on them. */
+export function commandsFor(files: Files, changed: string[]): Command[] {
+  const depth = (units: Units, path: string): number => dirsAround(files, units, path)[0]?.length ?? 0;
+  return ecosystems.flatMap((units) => {
+    // A file in no language belongs to the nearest units of any kind.
+    const isOwn = (path: string): boolean =>
+      units.sources.test(path) ||
+      (!ecosystemOf(path) && ecosystems.every((other) => depth(other, path) <= depth(units, path)));
+    const touched = [...new Set(changed.filter(isOwn).map((path) => dirsAround(files, units, path)[0] ?? '.'))];
+    const chains = (units.dependents?.(files, touched) ?? touched).map((dir) => dirsAround(files, units, `${dir}/_`));
+    const lines = new Map([...new Set(chains.flat())].map((dir) => [dir, units.commands(files, dir)]));
+    return inOrder.flatMap((checks) => {
+      const nearest = chains.flatMap((dirs) => dirs.find((dir) => lines.get(dir)?.[checks]) ?? []);
+      return [...new Set(nearest)].map((dir) => ({ dir, checks, line: lines.get(dir)?.[checks] || '' }));
+    });
+  });
+}
+
+/** The command that runs one test file as the project would. Null where the language's own runner serves. */
+export function commandForFile(files: Files, path: string): Command | null {
+  const units = ecosystemOf(path);
+  const command = units?.commandForFile?.(files, dirsAround(files, units, path), path);
+  return command ? { ...command, checks: 'tests' } : null;
+}
+
+/** Where a new test of `source` belongs, how it is written, and the test of the project's that is most like it. */
+export function testAdvice(
+  files: Files,
+  source: string,
+  request: string,
+): { path: string; guide: string; sample?: string } {
+  const { name: stem, ext } = posix.parse(source);
+  const units = ecosystemOf(source);
+  const dirs = units ? dirsAround(files, units, source) : [];
+  const tests = [...files.keys()].filter((path) => units?.holdsTests(path) && within(dirs[0] ?? '.', path));
+  const sample = tests.find((path) => posix.basename(path).includes(stem)) ?? tests[0];
+  const {
+    folder = 'tests',
+    name = (topic: string) => `${topic}_test${ext}`,
+    guide = 'Use what the project uses for its tests.',
+  } = units?.newTest?.(files, dirs, source, sample) ?? {};
+  const topic = stem.replace(/\W/g, '_').replace(/^_+|_+$/g, '');
+  const isTaken = files.has(posix.join(folder, name(topic)));
+  return {
+    path: posix.join(folder, name(isTaken ? `${topic}_${hashBytes(request).slice(0, 4)}` : topic)),
+    sample,
+    guide,
+  };
+}
