@@ -5,7 +5,7 @@ import { messageOf, SurefootError } from '../core/error.js';
 import { openStore } from '../journal/open.js';
 import { describeLocalModel } from '../models/local/index.js';
 import { openModel } from '../models/open.js';
-import { findBrowser } from '../proof/probes/browser.js';
+import { findBrowser } from '../proof/probes/page.js';
 import { diagnoseSandbox } from '../sandbox/open.js';
 import {
   homeFolder,

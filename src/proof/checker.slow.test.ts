@@ -110,18 +110,22 @@ describe('what cannot run', () => {
 
   it('leaves another language unproven, unless the test command checks it', async () => {
     const options = { requirement: 'Write it in Go.' };
-    expect((await check('package main\n', options)).verdict).toBe('unproven');
-    expect((await check('package main\n', { ...options, testCommand: 'grep -q package main.go' })).verdict).toBe(
-      'passed',
-    );
-    expect((await check('package main\n', { ...options, testCommand: 'grep -q func main.go' })).verdict).toBe('failed');
-    expect((await check('package main\n', { ...options, testCommand: 'absent-tool test' })).verdict).toBe('unproven');
+    expect((await check('package main\n\nfunc main() {}\n', options)).verdict).toBe('unproven');
+    expect(
+      (await check('package main\n\nfunc main() {}\n', { ...options, testCommand: 'grep -q package main.go' })).verdict,
+    ).toBe('passed');
+    expect(
+      (await check('package main\n\nfunc main() {}\n', { ...options, testCommand: 'grep -q func main.go' })).verdict,
+    ).toBe('failed');
+    expect(
+      (await check('package main\n\nfunc main() {}\n', { ...options, testCommand: 'absent-tool test' })).verdict,
+    ).toBe('unproven');
   });
 
   it('is a set-up error when there is no interpreter', async () => {
     vi.stubEnv('PATH', '/nonexistent');
     onTestFinished(() => void vi.unstubAllEnvs());
-    const checker = createChecker({ task: {}, cacheDir: '/nonexistent' } as CheckerSetup);
+    const checker = createChecker({ cacheDir: '/nonexistent' } as CheckerSetup);
     await expect(checker.prepare('python')).rejects.toMatchObject({ kind: 'setup' });
     await checker.close();
   });

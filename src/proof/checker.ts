@@ -1,95 +1,109 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { CheckRequest, Evidence, PackageStatus } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
+import type { Repository } from '../core/repository.js';
 import type { Blobs, Snapshot, Workspace } from '../core/snapshot.js';
-import type { Task } from '../core/task.js';
+import { inScratch } from '../project/scratch.js';
 import type { Sandbox } from '../sandbox/sandbox.js';
 import { languageFor } from '../toolchains/index.js';
 import { toolchainPool } from '../toolchains/toolchains.js';
-import type { Bench } from './bench.js';
-import { type Gathering, gather } from './gather.js';
-import { changeChecker } from './project/check-change.js';
+import { type Bench, isSmall, type Round } from './bench.js';
+import { runChecks } from './checks.js';
 
 export interface CheckerSetup {
-  task: Task;
   sandbox: Sandbox;
   workspace: Workspace;
   blobs: Blobs;
   cacheDir: string;
+  /** What was asked for, if anything. It tells which ports, files and packages the program may rely on. */
+  requirement?: string;
+  /** The user's own check: a shell command that exits 0 when the project is right. */
+  testCommand?: string;
+  /** Absent where the workspace has no base. */
+  repo?: Pick<Repository, 'dir' | 'editTests' | 'deliver'>;
   /** How long one command of a case may take. */
   stepMs?: number;
 }
+
+type Subject = Pick<CheckRequest, 'target' | 'snapshot' | 'packages'>;
 
 export interface Checker {
   /** Finds the language's toolchain, or throws a `setup` error. Its tools then start while the model writes. */
   prepare(language: string): Promise<void>;
   check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence>;
+  /** Lends a checkout, from which `inBox` opens boxes. `masked` hides the secrets, for boxes that a model sees into. */
+  lend<T>(
+    subject: Subject & { masked?: boolean },
+    work: (bench: Bench) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<T>;
   install(language: string, packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
   close(): Promise<void>;
 }
 
+/** Checks snapshots of one project. It needs no task, chain or model. */
 export function createChecker(setup: CheckerSetup): Checker {
-  const { task, sandbox, workspace, blobs, cacheDir, stepMs = 10_000 } = setup;
-  const toolchains = toolchainPool(cacheDir);
-  const { toolchainFor, close } = toolchains;
-  const programs = new Map<string, Gathering['known']>();
+  const { sandbox, workspace, blobs, repo, stepMs = repo ? 30_000 : 10_000 } = setup;
+  const tools = toolchainPool(setup.cacheDir);
+  const remembered = new Map<string, unknown>();
 
-  const checkChange = task.repo && changeChecker(setup, task.repo, toolchains);
-
-  async function check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence> {
-    signal?.throwIfAborted();
-    const { target, snapshot, suite } = request;
-    if (checkChange)
-      return { snapshot: hashValue(snapshot), suite: hashValue(suite), results: await checkChange(request, signal) };
-    const language = languageFor(target.language);
-    const toolchain = await toolchainFor(target.language);
-    const packages = request.packages.filter(({ status }) => status === 'installed');
-    const dirs: string[] = [];
-    const benchFor = async (content: Snapshot): Promise<Bench> => {
-      const dir = await mkdtemp(join(tmpdir(), 'surefoot-check-'));
-      dirs.push(dir);
-      await workspace.checkout(content, dir);
-      const files = await workspace.read(content);
-      const kind = (await language.kindOf(files)) ?? target.kind;
-      const project = { dir, files, entry: target.entry, packages };
-      return {
-        requirement: task.requirement,
-        target: { ...target, kind },
-        project,
-        toolchain,
-        sandbox,
-        stepMs,
-        blobs,
-        signal,
-      };
+  async function benchIn(dir: string, subject: Subject & { masked?: boolean }, signal?: AbortSignal): Promise<Bench> {
+    const { target, snapshot, masked } = subject;
+    await workspace.checkout(snapshot, dir, { masked });
+    const files = await workspace.files(snapshot);
+    const shown = !repo || isSmall(files) ? await languageFor(target.language).kindOf(files) : null;
+    const packages = subject.packages.filter(({ status }) => status === 'installed');
+    return {
+      requirement: setup.requirement ?? '',
+      target: { ...target, kind: shown ?? target.kind },
+      project: { dir, files, entry: target.entry, packages, live: repo?.dir },
+      toolchain: await tools.toolchainFor(target.language),
+      ...{ tools, sandbox, stepMs, blobs, signal },
     };
-    try {
-      const bench = await benchFor(snapshot);
-      // The Programmer's test settings must not reach the tests that judge it, nor the Tester's files replace its code.
-      const program = Object.entries(snapshot).filter(([path]) => path === target.entry || !language.isTest(path));
-      const hasTestFiles = Object.keys(suite.files).length > 0;
-      const testerBench = hasTestFiles ? await benchFor({ ...suite.files, ...Object.fromEntries(program) }) : undefined;
-      const id = hashValue([task.requirement, target, snapshot, request.packages]);
-      const known = { ...programs.get(id) };
-      const results = await gather({ request, language, bench, testerBench, testCommand: task.testCommand, known });
-      signal?.throwIfAborted();
-      programs.set(id, known);
-      return { snapshot: hashValue(snapshot), suite: hashValue(suite), results };
-    } finally {
-      await Promise.all(dirs.map((dir) => rm(dir, { recursive: true, force: true })));
-    }
+  }
+
+  async function roundIn(scratch: string, request: CheckRequest, signal?: AbortSignal): Promise<Round> {
+    const benches = new Map<string, Promise<Bench>>();
+    const benchFor = (snapshot: Snapshot): Promise<Bench> => {
+      const name = hashValue(snapshot).slice(0, 16);
+      const bench = benches.get(name) ?? benchIn(join(scratch, name), { ...request, snapshot }, signal);
+      benches.set(name, bench);
+      return bench;
+    };
+    const { requirement = '', testCommand } = setup;
+    return {
+      ...{ request, requirement, testCommand, repo, workspace, tools },
+      before: await workspace.files({}),
+      after: await workspace.files(request.snapshot),
+      async once<T>(what: unknown, snapshot: Snapshot, work: (bench: Bench) => Promise<T>) {
+        const key = hashValue([what, snapshot, requirement, request.target, request.packages]);
+        if (!remembered.has(key)) remembered.set(key, await work(await benchFor(snapshot)));
+        return remembered.get(key) as T;
+      },
+    };
   }
 
   return {
-    check,
+    async check(request, signal) {
+      signal?.throwIfAborted();
+      const found = await inScratch(async (scratch) => runChecks(await roundIn(scratch, request, signal)));
+      signal?.throwIfAborted();
+      const results = await Promise.all(
+        found.map(async ({ detail, output, ...result }) => ({
+          ...result,
+          detail: await workspace.mask(detail),
+          ...(output !== undefined && { output: await workspace.mask(output) }),
+        })),
+      );
+      return { snapshot: hashValue(request.snapshot), suite: hashValue(request.suite), results };
+    },
+    lend: (subject, work, signal) => inScratch(async (dir) => work(await benchIn(dir, subject, signal))),
     async prepare(language) {
-      (await toolchainFor(language)).warm?.();
+      (await tools.toolchainFor(language)).warm?.();
     },
     async install(language, packages, signal) {
-      return (await toolchainFor(language)).install(packages, signal);
+      return (await tools.toolchainFor(language)).install(packages, signal);
     },
-    close,
+    close: tools.close,
   };
 }

@@ -4,9 +4,9 @@ import type { Box, Exit } from '../sandbox/sandbox.js';
 import { renderCommand } from '../spec/cases.js';
 import { callsOf, isFed, isRequest, programArguments } from '../spec/shell.js';
 import { acceptsEqualJson, linesOf, outputMatches, portable, shownPort } from '../toolchains/cases.js';
+import { clip, limits, missingTool, steady, trimTraceback, wasKilled } from '../toolchains/printed.js';
 import { type Bench, inBox, notRun, type Outcome } from './bench.js';
-import { clip, limits, missingTool, steady, trimTraceback, wasKilled } from './detail.js';
-import { blameSurroundings } from './probes/failure.js';
+import { blameSurroundings } from './probes/probe.js';
 import { startServer } from './probes/start-server.js';
 
 type Fault = Pick<Outcome, 'detail' | 'errorType' | 'locations'>;
@@ -59,7 +59,7 @@ async function runSteps(steps: CaseStep[], box: Box, bench: Bench, port?: number
     printed.push(...linesOf(steady(exit.stdout, [box.workDir])).slice(0, 1000));
     const fault = faultOf(step, exit, box, bench);
     if (fault) {
-      const excused = blameSurroundings({ ...bench, kind: bench.target.kind }, exit);
+      const excused = blameSurroundings(bench, exit);
       if (excused) return excused;
       const typed = steps.slice(0, index + 1).map((done) => `$ ${renderCommand(done)}`);
       return { status: 'fail', ...fault, detail: `${clip(typed.join('\n'), 16)}\n${fault.detail}`, output: output() };

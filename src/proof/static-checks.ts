@@ -1,65 +1,150 @@
-import type { CheckResult, PackageStatus } from '../core/evidence.js';
+import type { CheckKind, CheckResult, PackageStatus } from '../core/evidence.js';
 import type { Files } from '../core/snapshot.js';
-import type { Language, Problem } from '../toolchains/language.js';
-import { type Bench, notRun, type Outcome } from './bench.js';
-import { clip, steady } from './detail.js';
+import { isJson } from '../core/text.js';
+import { added } from '../toolchains/failures.js';
+import { languageFor, languageOfPath } from '../toolchains/index.js';
+import type { Language, Problem, Project } from '../toolchains/language.js';
+import { clip, steady } from '../toolchains/printed.js';
+import type { Toolchains } from '../toolchains/toolchains.js';
+import { type Bench, isSmall, notRun, type Outcome, type Round } from './bench.js';
 
-const titles = {
-  program: 'There is a program',
-  syntax: 'The code parses',
-  errors: 'No definite errors',
-  placeholders: 'No placeholders',
-  packages: 'Every package exists',
-  framework: 'The requested packages are used',
-};
 const maxProblems = 6;
 const pass: Outcome = { status: 'pass', detail: '' };
-export const isSyntax = ({ errorType }: Problem): boolean => /^(?:Syntax|Indentation|Tab)Error$/.test(errorType);
+const isSyntax = ({ errorType }: Problem): boolean => /^(?:Syntax|Indentation|Tab)Error$/.test(errorType);
+const only = (files: Files, wanted: (path: string) => boolean): Files =>
+  new Map([...files].filter(([path]) => wanted(path)));
 
-/** The program without the tests beside it: a fault in those is the fault of a model-written test. */
-export function programFiles({ project }: Bench, language: Language): Files {
-  return new Map([...project.files].filter(([path]) => path === project.entry || !language.isTest(path)));
+function result(kind: CheckKind, title: string, outcome: Outcome): CheckResult {
+  return { id: `static:${kind}`, kind, source: 'static', title, compares: false, ...outcome };
 }
 
-/** `needed` is what became of each package that the program imports. */
-export async function staticChecks(bench: Bench, language: Language, needed: PackageStatus[]): Promise<CheckResult[]> {
-  const files = programFiles(bench, language);
-  const requested = language.requested(bench.requirement);
-  const result = (kind: keyof typeof titles, outcome: Outcome): CheckResult => ({
-    id: `static:${kind}`,
-    kind,
-    source: 'static',
-    title: titles[kind],
-    compares: false,
-    ...outcome,
-  });
-  const program = programOutcome(files, bench.project.entry);
-  if (program.status === 'fail') return [result('program', program)];
+/** A new program without the tests beside it: a fault in those is the fault of a model-written test. */
+function programFiles({ request: { target }, after, repo }: Round): Files {
+  return repo ? after : only(after, (path) => path === target.entry || !languageFor(target.language).isTest(path));
+}
 
-  const report = (problems: Problem[]): Outcome => problemOutcome(problems, files, bench.project.dir);
-  const found = (await bench.toolchain.staticErrors(bench.project))?.filter(({ path }) => files.has(path));
-  const syntax = found?.filter(isSyntax) ?? [];
-  for (const [path, text] of syntax.length > 0 ? [] : files) {
-    if (language.isSource(path) && !(await language.parses(path, text))) {
-      syntax.push({ path, line: 0, message: 'the file does not parse', errorType: 'SyntaxError' });
+/** What became of each package that these files need. In an existing project only the new ones are in question. */
+export async function neededBy(round: Round, files = programFiles(round)): Promise<PackageStatus[]> {
+  const { packages, target } = round.request;
+  if (round.repo) return packages;
+  return (await languageFor(target.language).dependencies(files)).map(
+    (name) => packages.find((known) => samePackage(known.name, name)) ?? { name, status: 'declined' },
+  );
+}
+
+/** The checks that run none of the project's code. */
+export async function staticChecks(round: Round): Promise<CheckResult[]> {
+  const { request, repo, before, requirement } = round;
+  const { snapshot, target } = request;
+  const language = languageFor(target.language);
+  const files = programFiles(round);
+  const isIdle = Object.keys(snapshot).length === 0 && repo?.deliver !== 'findings';
+  const idle: Outcome = { status: 'fail', errorType: 'no-change', detail: 'Nothing has been changed.' };
+  const program = repo
+    ? result('program', 'There is a change', isIdle ? idle : pass)
+    : result('program', 'There is a program', programOutcome(files, target.entry));
+  if (program.status === 'fail') return [program];
+
+  const changed = Object.keys(snapshot).filter((path) => repo || files.has(path));
+  const needed = await neededBy(round);
+  const requested = repo ? [] : language.requested(requirement);
+  const unread = await round.workspace.unread(snapshot);
+  const analyse = async ({ project, target: shown }: Bench): Promise<CheckResult[]> => {
+    // A page's own analysis covers the files that it names.
+    const sources = only(files, (path) => shown.kind === 'window' && language.isSource(path));
+    const images = imageChecks(newLines(before, sources), [...round.after.keys(), ...unread.keys()], requirement);
+    return [
+      ...(await newProblems(before, project, changed, round.tools, repo ? undefined : language)),
+      ...(!repo || needed.length > 0 ? [result('packages', 'Every package exists', packageOutcome(needed))] : []),
+      ...(requested.length > 0
+        ? [result('framework', 'The requested packages are used', frameworkOutcome(requested, needed))]
+        : []),
+      ...images,
+    ];
+  };
+  const unchecked = [...unread]
+    .filter(([path, cause]) => Object.hasOwn(snapshot, path) && /UTF-8|larger/.test(cause) && languageOfPath(path))
+    .map(([path, cause]) => ({
+      ...result('errors', `${path} was read`, notRun(`${path} ${cause}, so it was not checked.`)),
+      ...{ id: `static:unread:${path}`, file: path },
+    }));
+  return [program, ...(await round.once('static', snapshot, analyse)), ...unchecked];
+}
+
+/**
+ * What analysis finds in the changed files, and in a small project's others, that it did not find before.
+ * `main` is the language of a new program, which is analysed as a whole in that language.
+ */
+export async function newProblems(
+  before: Files,
+  project: Project,
+  changed: string[],
+  tools: Toolchains,
+  main?: Language,
+): Promise<CheckResult[]> {
+  const isNew = main !== undefined;
+  const after = project.files;
+  const touched = (files: Files): Files => only(files, (path) => changed.includes(path));
+  const whole = isNew || (isSmall(after) && [...after.keys()].every((path) => !path.endsWith('/package.json')));
+  const languageOf = (path: string): Language | null => main ?? languageOfPath(path);
+  const read = changed.filter((path) => after.has(path) || before.has(path));
+  const [errors, placeholders]: [Problem[], Problem[]] = [[], []];
+  let analysed = false;
+  for (const language of new Set(read.flatMap((path) => languageOf(path) ?? []))) {
+    const toolchain = await tools.toolchainFor(language.name).catch(() => null);
+    const find = async (files: Files, all: boolean): Promise<Problem[]> => {
+      const found = await toolchain?.staticErrors({ ...project, files: all ? files : touched(files) });
+      analysed ||= Boolean(found);
+      const isAbsent = ({ errorType }: Problem): boolean => /^(?:Module|File)NotFoundError$/.test(errorType);
+      return (found ?? []).filter((problem) => (isNew ? changed.includes(problem.path) : all || !isAbsent(problem)));
+    };
+    const now = await find(after, whole);
+    const earlier = now.length > 0 && !isNew ? await find(before, whole) : [];
+    // One file that does not parse hides every other error.
+    if (whole && earlier.some(isSyntax)) errors.push(...fresh(await find(before, false), await find(after, false)));
+    else errors.push(...fresh(earlier, now));
+    for (const [path, text] of isNew && !errors.some(isSyntax) ? touched(after) : []) {
+      if (language.isSource(path) && !(await language.parses(path, text)))
+        errors.push({ path, line: 0, message: 'the file does not parse', errorType: 'SyntaxError' });
     }
+    placeholders.push(
+      ...fresh(await language.placeholders(touched(before)), await language.placeholders(touched(after))),
+    );
   }
-  const unchecked =
-    syntax.length > 0 ? 'The code does not parse.' : `There is no static checker for ${language.title}.`;
-  return [
-    result('program', program),
-    result('syntax', found || syntax.length > 0 ? report(syntax) : notRun(unchecked)),
-    result('errors', found && syntax.length === 0 ? report(found) : notRun(unchecked)),
-    result('placeholders', found ? report(await language.placeholders(files)) : await placeholdersIfAny()),
-    result('packages', packageOutcome(needed)),
-    ...(requested.length > 0 ? [result('framework', frameworkOutcome(requested, needed))] : []),
-  ];
+  for (const path of changed.filter((each) => each.endsWith('.json'))) {
+    if (isJson(before.get(path) ?? '') && !isJson(after.get(path) ?? '{}'))
+      errors.push({ path, line: 0, message: 'it is no longer valid JSON', errorType: 'SyntaxError' });
+  }
 
-  // Without a parser, finding none shows nothing.
-  async function placeholdersIfAny(): Promise<Outcome> {
-    const placeholders = await language.placeholders(files);
-    return placeholders.length > 0 ? report(placeholders) : notRun(unchecked);
-  }
+  const distinct = [...new Map(errors.map((each) => [JSON.stringify(each), each])).values()];
+  const syntax = distinct.filter(isSyntax);
+  const unchecked = syntax.length > 0 ? 'The code does not parse.' : `There is no static checker for ${main?.title}.`;
+  // Without an analyser, finding nothing shows nothing.
+  const report = (problems: Problem[]): Outcome =>
+    analysed || problems.length > 0 ? problemOutcome(problems, after, project.dir) : notRun(unchecked);
+  const results = [
+    result('syntax', isNew ? 'The code parses' : 'The changed code parses', report(syntax)),
+    result('errors', `No ${isNew ? '' : 'new '}definite errors`, syntax[0] ? notRun(unchecked) : report(distinct)),
+    result('placeholders', `No ${isNew ? '' : 'new '}placeholders`, report(placeholders)),
+  ];
+  // An existing project's other languages are left to its own build and tests.
+  return isNew ? results : results.slice(0, syntax[0] ? 1 : undefined).filter(({ status }) => status !== 'not-run');
+}
+
+function fresh(before: Problem[], after: Problem[]): Problem[] {
+  const named = (problems: Problem[]): { name: string; problem: Problem }[] =>
+    problems.map((problem) => ({ name: `${problem.path} ${problem.message.replace(/\d+/g, '')}`, problem }));
+  return added(named(before), named(after)).map(({ problem }) => problem);
+}
+
+/** The files with the lines that they had before left blank. */
+function newLines(before: Files, after: Files): Files {
+  return new Map(
+    [...after].map(([path, text]) => {
+      const old = new Set(before.get(path)?.split('\n'));
+      return [path, text.replace(/.+/g, (line) => (old.has(line) ? '' : line))];
+    }),
+  );
 }
 
 function programOutcome(files: Files, entry: string): Outcome {
@@ -70,7 +155,7 @@ function programOutcome(files: Files, entry: string): Outcome {
   return { status: 'fail', errorType: 'no-program', detail };
 }
 
-export function problemOutcome(problems: Problem[], files: Files, dir: string): Outcome {
+function problemOutcome(problems: Problem[], files: Files, dir: string): Outcome {
   const [first] = problems;
   if (!first) return pass;
   const shown = problems.slice(0, maxProblems);
@@ -110,7 +195,41 @@ function frameworkOutcome(requested: string[], needed: PackageStatus[]): Outcome
   return { status: 'fail', errorType: 'missing-framework', detail };
 }
 
-export function samePackage(a: string, b: string): boolean {
+function samePackage(a: string, b: string): boolean {
   const normal = (name: string): string => name.toLowerCase().replace(/[_.]/g, '-');
   return normal(a) === normal(b);
+}
+
+const imageName = /["']([\w./-]{1,200}\.(?:png|gif|jpe?g|bmp|ico))["']/gi;
+const comment = /^\s*(?:#|\/\/)/;
+const makesImage = /save|write|export|screenshot|initialfile|default/i;
+
+/** Whether each image that the code names is in the project. No result where it names none. */
+export function imageChecks(sources: Files, paths: string[], requirement: string): CheckResult[] {
+  const mentions = [...sources].flatMap(([path, text]) =>
+    text
+      .split('\n')
+      .flatMap((code, index) =>
+        comment.test(code)
+          ? []
+          : [...code.matchAll(imageName)].map(([, name = '']) => ({ name, path, line: index + 1, code })),
+      ),
+  );
+  // What the program makes itself, or the user brings, need not be there.
+  const made = new Set(mentions.filter(({ code }) => makesImage.test(code)).map(({ name }) => name));
+  const needed = mentions.filter(({ name }) => !made.has(name) && !requirement.includes(name));
+  if (needed.length === 0) return [];
+  // The code may join the name to a folder.
+  const missing = needed.filter(
+    ({ name }) => !paths.some((path) => `/${path}`.endsWith(`/${name.replace(/^\.*\//, '')}`)),
+  );
+  if (missing.length === 0) return [result('images', 'Every image exists', pass)];
+  const detail = missing
+    .map(({ path, line, name }) => `${path}:${line}: there is no image ${name}`)
+    .slice(0, 6)
+    .join('\n');
+  const locations = missing.map(({ path, line }) => ({ path, line }));
+  return [
+    result('images', 'Every image exists', { status: 'fail', detail, errorType: 'FileNotFoundError', locations }),
+  ];
 }

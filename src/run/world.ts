@@ -43,7 +43,7 @@ export async function openWorld(
   const cacheDir = join(host.home, 'cache');
   const opening = { task, settings, chain, store, host, sandbox, cacheDir };
   const added: Opened[] = [];
-  const checker = createChecker({ task, sandbox, workspace, blobs, cacheDir });
+  const checker = createChecker({ ...task, sandbox, workspace, blobs, cacheDir });
   const opened = new Map<string, Model>();
   const close = async (): Promise<void> => {
     await Promise.allSettled([

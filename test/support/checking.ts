@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll } from 'vitest';
 import type { CheckResult, Evidence, PackageStatus, Suite, Verdict } from '../../src/core/evidence.js';
-import type { Target, Task } from '../../src/core/task.js';
+import type { Target } from '../../src/core/task.js';
 import { openStore } from '../../src/journal/open.js';
 import { openWorkspace } from '../../src/project/workspace.js';
 import { type CheckerSetup, createChecker } from '../../src/proof/checker.js';
@@ -36,7 +36,6 @@ interface Checked {
 export function useChecker(
   stepMs = 10_000,
 ): (program: string | Record<string, string>, options?: Options) => Promise<Checked> {
-  const task = {} as Task;
   let setup: CheckerSetup;
   let checker: ReturnType<typeof createChecker>;
   let close: () => Promise<void>;
@@ -45,7 +44,6 @@ export function useChecker(
     const store = await openStore({ home });
     const { blobs } = store;
     setup = {
-      task,
       sandbox: await openSandbox('auto'),
       workspace: openWorkspace(blobs),
       blobs,
@@ -64,7 +62,7 @@ export function useChecker(
   return async (program, options = {}) => {
     const { requirement = 'Write a program.', testCommand, packages = [] } = options;
     const target = { ...readTarget(requirement).target, ...options.target };
-    Object.assign(task, { requirement, target, languageStated: true, testCommand });
+    Object.assign(setup, { requirement, testCommand });
     const write = (files: Record<string, string>) => setup.workspace.write({}, Object.entries(files));
     const examples = findExamples(requirement, target);
     const reply = (options.cases ?? []).map((text) => `\`\`\`\n${text}\n\`\`\`\n`).join('');

@@ -2,19 +2,20 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
-import type { CheckResult } from '../../src/core/evidence.js';
 import { hashBytes } from '../../src/core/hash.js';
 import type { ProgramKind } from '../../src/core/task.js';
+import type { Outcome } from '../../src/proof/bench.js';
 import { probeStart } from '../../src/proof/probes/index.js';
 import { openSandbox } from '../../src/sandbox/open.js';
-import { languageFor, languageOfPath, type Toolchain } from '../../src/toolchains/index.js';
+import { languageFor, languageOfPath } from '../../src/toolchains/index.js';
+import { toolchainPool } from '../../src/toolchains/toolchains.js';
 
 const root = await mkdtemp(join(tmpdir(), 'surefoot-probe-'));
-const toolchains = new Map<string, Promise<Toolchain>>();
+const tools = toolchainPool(join(root, 'cache'));
 const sandboxes = { auto: await openSandbox('auto'), none: await openSandbox('none') };
 
 afterAll(async () => {
-  for (const toolchain of toolchains.values()) await (await toolchain).close();
+  await tools.close();
   await rm(root, { recursive: true, force: true });
 });
 
@@ -23,7 +24,7 @@ export async function probe(
   kind: ProgramKind,
   files: Record<string, string>,
   options: { requirement?: string; install?: string[]; declined?: string[]; mode?: 'auto' | 'none' } = {},
-): Promise<CheckResult & { png?: Buffer }> {
+): Promise<Outcome & { png?: Buffer }> {
   const dir = await mkdtemp(join(root, 'project-'));
   for (const [path, text] of Object.entries(files)) {
     await mkdir(dirname(join(dir, path)), { recursive: true });
@@ -31,16 +32,16 @@ export async function probe(
   }
   const [entry = ''] = Object.keys(files);
   const language = languageOfPath(entry) ?? languageFor('web');
-  const opening = toolchains.get(language.name) ?? language.toolchain(join(root, 'cache'));
-  toolchains.set(language.name, opening);
-  const toolchain = await opening;
+  const toolchain = await tools.toolchainFor(language.name);
   const packages = [
     ...(options.install ? await toolchain.install(options.install) : []),
     ...(options.declined ?? []).map((name) => ({ name, status: 'declined' as const })),
   ];
   const stored = new Map<string, Buffer>();
   const result = await probeStart({
-    kind,
+    target: { kind, entry, language: language.name },
+    tools,
+    stepMs: 10_000,
     toolchain,
     project: { dir, entry, packages, files: new Map(Object.entries(files)) },
     sandbox: sandboxes[options.mode ?? 'auto'],

@@ -2,7 +2,7 @@ import '../../src/papers/index.js';
 import { type Browser, chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 import { type Address, serveStudio } from '../../src/apps/studio/server.js';
-import { findBrowser } from '../../src/proof/probes/browser.js';
+import { findBrowser } from '../../src/proof/probes/page.js';
 import type { RunOptions } from '../../src/run/start/build.js';
 
 export interface TestStudio extends Address {

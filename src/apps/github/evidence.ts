@@ -1,6 +1,6 @@
 import type { CheckResult } from '../../core/evidence.js';
 import type { Report, RunResult } from '../../core/result.js';
-import { isQualified } from '../../proof/project/own-checks.js';
+import { isQualified } from '../../proof/commands.js';
 import type { Issue } from './issue.js';
 import { block, fitting, inline, labelled } from './markdown.js';
 

@@ -9,9 +9,8 @@ import { readFolder } from '../../project/pin.js';
 import { readStaged } from '../../project/revisions.js';
 import { openWorkspace } from '../../project/workspace.js';
 import { createChecker } from '../../proof/checker.js';
-import { newProblems } from '../../proof/project/new-problems.js';
+import { newProblems } from '../../proof/static-checks.js';
 import type { Host } from '../../run/host.js';
-import { createTask } from '../../run/job.js';
 import { isSource, projectFolder, settingsFor, targetOf } from '../../run/start/change.js';
 import { pin } from '../../run/start/review.js';
 import { openSandbox } from '../../sandbox/open.js';
@@ -29,9 +28,9 @@ export async function checkFile(file: string, host: Host): Promise<Judgement> {
   if (!work || !Object.hasOwn(work.repo.start, path)) return {};
   const { workspace } = work;
   const [before, files] = [await workspace.files({}), await workspace.files(work.repo.start)];
-  const { toolchainFor, close } = toolchainPool(join(host.home, 'cache'));
+  const tools = toolchainPool(join(host.home, 'cache'));
   const project = { dir, files, entry: path, packages: [] };
-  return judged(await newProblems(before, { project }, [path], toolchainFor).finally(close));
+  return judged(await newProblems(before, project, [path], tools).finally(tools.close));
 }
 
 /** At a stop: the checks of `change`, the project's own tests among them, in the sandbox. Each state is judged once. */
@@ -45,9 +44,15 @@ export async function checkWork(host: Host): Promise<Judgement> {
 
   const settings = await settingsFor('review', {}, host);
   const target = targetOf(files, '', settings.language);
-  const task = { ...createTask('Check the work that is not committed.', settings), target, repo };
   const sandbox = await openSandbox(settings.sandbox);
-  const checker = createChecker({ task, sandbox, workspace, blobs, cacheDir: join(host.home, 'cache') });
+  const checker = createChecker({
+    repo,
+    testCommand: settings.testCmd,
+    sandbox,
+    workspace,
+    blobs,
+    cacheDir: join(host.home, 'cache'),
+  });
   const request = { target, snapshot: repo.start, suite: { cases: [], files: {}, withdrawn: [] }, packages: [] };
   const { results } = await checker.check(request, host.signal).finally(() => checker.close());
   await seen.keep();

@@ -4,7 +4,7 @@ import { clip } from '../../agent/template.js';
 import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
 import { stopOf } from '../../core/result.js';
-import { isQualified } from '../../proof/project/own-checks.js';
+import { isQualified } from '../../proof/commands.js';
 import type { RunOptions } from '../../run/start/build.js';
 
 export type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;

@@ -64,8 +64,7 @@ export async function scoreProject(project: ScoredProject, tools: ScoreTools): P
   const files = await workspace.read(snapshot);
   const sources = new Map([...files].filter(([path]) => language.isSource(path)));
 
-  const task = { requirement, target, languageStated: true };
-  const checker = createChecker({ task, sandbox, workspace, blobs, cacheDir });
+  const checker = createChecker({ requirement, sandbox, workspace, blobs, cacheDir });
   try {
     const needed = await language.dependencies(files);
     const packages = project.packages ?? (tools.install ? await checker.install(language.name, needed, signal) : []);

@@ -1,7 +1,6 @@
-import type { CheckResult } from '../../core/evidence.js';
-import type { Heading } from '../bench.js';
+import type { Bench, Heading } from '../bench.js';
 import { probePage } from './page.js';
-import type { Outcome, ProbeInput } from './probe.js';
+import type { Outcome } from './probe.js';
 import { probeServer } from './server.js';
 import { probeTerminal } from './terminal.js';
 import { probeWindow } from './window.js';
@@ -15,20 +14,17 @@ export const probeHeading: Heading = {
 };
 
 /** Starts the program in a fresh box, as its kind is started, and says what that showed. */
-export async function probeStart(input: ProbeInput): Promise<CheckResult> {
-  return { ...probeHeading, ...(await probe(input)) };
-}
-
-async function probe(input: ProbeInput): Promise<Outcome> {
-  const { kind, project, toolchain } = input;
+export async function probeStart(bench: Bench): Promise<Outcome> {
+  const { target, project, toolchain } = bench;
+  const { kind } = target;
   const entry = project.files.get(project.entry);
   if (!entry?.trim()) {
     const detail = `${project.entry} is ${entry === undefined ? 'missing' : 'empty'}.`;
     return { status: 'fail', errorType: 'no-program', detail };
   }
-  if (kind === 'page') return probePage(input);
+  if (kind === 'page') return probePage(bench);
   const argv = toolchain.start(project);
   if (!argv) return { status: 'not-run', detail: 'No command is known that starts this program.' };
-  if (kind === 'window') return probeWindow(input, argv);
-  return kind === 'server' ? probeServer(input) : probeTerminal(input, argv);
+  if (kind === 'window') return probeWindow(bench, argv);
+  return kind === 'server' ? probeServer(bench) : probeTerminal(bench, argv);
 }

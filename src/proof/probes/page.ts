@@ -1,39 +1,41 @@
+import { realpath } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
+import which from 'which';
 import type { Exit } from '../../sandbox/sandbox.js';
 import { scriptCommand } from '../../sandbox/script.js';
-import { findBrowser } from './browser.js';
-import { inFreshBox, lastLines, type Outcome, type ProbeInput } from './probe.js';
+import type { Bench } from '../bench.js';
+import { inFreshBox, lastLines, type Outcome } from './probe.js';
 import { type Sighting, visit } from './visit.js';
 
 const install =
   'Install Chromium (`sudo apt-get install chromium`; a snap cannot run in the sandbox) or Chrome, or set CHROME_PATH.';
 const screenshotFile = '.surefoot-screenshot.png';
 
-export async function probePage(input: ProbeInput): Promise<Outcome> {
+export async function probePage(bench: Bench): Promise<Outcome> {
   const browser = await findBrowser();
   if (!browser) return { status: 'not-run', detail: `Checking a page needs a browser. ${install}` };
   const playwright = dirname(createRequire(import.meta.url).resolve('playwright-core/package.json'));
   const installation = /^.*?\.app(?=\/)/.exec(browser)?.[0] ?? dirname(browser);
   return inFreshBox(
-    input,
+    bench,
     async (box) => {
       const argv = scriptCommand(visit, {
         playwright,
         browser,
-        entry: input.project.entry,
+        entry: bench.project.entry,
         screenshot: screenshotFile,
       });
-      const outcome = judge(input, await box.run({ argv, timeMs: 60_000 }));
+      const outcome = judge(bench, await box.run({ argv, timeMs: 60_000 }));
       const png = await box.read(screenshotFile);
-      return png ? { ...outcome, screenshot: await input.blobs.put(png) } : outcome;
+      return png ? { ...outcome, screenshot: await bench.blobs.put(png) } : outcome;
     },
     // Debian's launcher stops without its settings folder.
     { readable: [playwright, installation, '/etc/chromium.d'] },
   );
 }
 
-function judge({ project }: ProbeInput, exit: Exit): Outcome {
+function judge({ project }: Bench, exit: Exit): Outcome {
   // The last piece is empty, or a line that a limit cut short.
   const sightings = exit.stdout
     .split('\n')
@@ -89,4 +91,19 @@ function judge({ project }: ProbeInput, exit: Exit): Outcome {
     status: 'pass',
     detail: `The page loaded and took a few keys and clicks without an error.${unseen} What it shows was not checked.`,
   };
+}
+
+const browsers = [
+  ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'],
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+];
+
+/** Passes over a snap, which cannot run in the sandbox. */
+export async function findBrowser(env: NodeJS.ProcessEnv = process.env): Promise<string | null> {
+  for (const name of env.CHROME_PATH ? [env.CHROME_PATH] : browsers) {
+    const found = await which(name, { path: env.PATH, nothrow: true });
+    if (found && !found.startsWith('/snap/')) return realpath(found);
+  }
+  return null;
 }

@@ -1,31 +1,30 @@
 import type { Box, Exit } from '../../sandbox/sandbox.js';
 import { scriptCommand } from '../../sandbox/script.js';
-import { blameSurroundings, failure } from './failure.js';
-import type { Address } from './listener.js';
-import { withheld } from './needs.js';
-import { inFreshBox, type Outcome, type ProbeInput } from './probe.js';
-import { findRoutes } from './routes.js';
-import { startServer } from './start-server.js';
+import { loopback } from '../../toolchains/cases.js';
+import type { Project } from '../../toolchains/language.js';
+import type { Bench } from '../bench.js';
+import { blameSurroundings, failure, inFreshBox, type Outcome, sources, withheld } from './probe.js';
+import { type Address, startServer } from './start-server.js';
 
 /** `status` is null where there was no HTTP reply. */
 type Reply = { route: string; status: number | null; body: string };
 
 const serverChatter = /GET .* HTTP\/1\.1|^ \* |^-{10}|development server|Press CTRL\+C/;
 
-export function probeServer(input: ProbeInput): Promise<Outcome> {
-  return inFreshBox(input, async (box) => {
-    const started = await startServer(box, input.toolchain, input.project);
-    if ('failure' in started) return neverListened(input, started.failure);
-    const declared = findRoutes(input.project, input.requirement);
+export function probeServer(bench: Bench): Promise<Outcome> {
+  return inFreshBox(bench, async (box) => {
+    const started = await startServer(box, bench.toolchain, bench.project);
+    if ('failure' in started) return neverListened(bench, started.failure);
+    const declared = findRoutes(bench.project, bench.requirement);
     const routes = declared.some((route) => route.startsWith('/?')) ? declared : [...new Set(['/', ...declared])];
     const replies = await request(box, started, routes, declared);
     const exit = await started.running.stop();
 
     const last = replies.at(-1);
     const when = `On GET ${last?.route ?? '/'}`;
-    if (exit.limit || exit.code) return blameSurroundings(input, exit) ?? failure(input, exit, when);
+    if (exit.limit || exit.code) return blameSurroundings(bench, exit) ?? failure(bench, exit, when);
     // A server survives an error in a handler, so its log is read as if it had ended there.
-    const crash = input.toolchain.crash({ ...exit, code: 1 }, input.project);
+    const crash = bench.toolchain.crash({ ...exit, code: 1 }, bench.project);
     const faulty = last && (isFault(last.status, declared.includes(last.route)) || (last.status === null && crash));
     if (faulty) {
       const log = exit.stderr
@@ -34,7 +33,7 @@ export function probeServer(input: ProbeInput): Promise<Outcome> {
         .join('\n');
       const answer = last.status === null ? 'gave no reply' : `answered ${last.status}`;
       return (
-        blameSurroundings(input, exit) ?? {
+        blameSurroundings(bench, exit) ?? {
           status: 'fail',
           detail: `${when}, the server ${answer}.`,
           said: crash ? log : last.body || log,
@@ -53,20 +52,20 @@ function isFault(status: number | null, declared: boolean): boolean {
   return status === null ? declared : status >= 500 && status !== 501;
 }
 
-function neverListened(input: ProbeInput, exit: Exit): Outcome {
-  const blamed = blameSurroundings(input, exit);
+function neverListened(bench: Bench, exit: Exit): Outcome {
+  const blamed = blameSurroundings(bench, exit);
   if (blamed) return blamed;
-  if (input.sandbox.name !== 'bubblewrap' && /EADDRINUSE|Address already in use/.test(exit.stderr)) {
+  if (bench.sandbox.name !== 'bubblewrap' && /EADDRINUSE|Address already in use/.test(exit.stderr)) {
     return { status: 'not-run', detail: 'Another program on this machine is using its port.' };
   }
   if (exit.limit === 'time' || (exit.code === 0 && !exit.limit)) {
     const how = exit.limit ? 'kept running' : 'ended';
     return { status: 'fail', errorType: 'no-port', detail: `The program ${how} without listening on any port.` };
   }
-  const need = exit.limit ? null : withheld(input, exit);
-  const offeredPort = need === 'arguments' && input.toolchain.crash(exit, input.project);
+  const need = exit.limit ? null : withheld(bench, exit);
+  const offeredPort = need === 'arguments' && bench.toolchain.crash(exit, bench.project);
   if (need && !offeredPort) return { status: 'not-run', detail: `The server does not start without ${need}.` };
-  return failure(input, exit, 'Before it listened on a port');
+  return failure(bench, exit, 'Before it listened on a port');
 }
 
 /** Stops at the first fault, so that the end of the server's log belongs to it. */
@@ -99,4 +98,41 @@ function get(load: NodeJS.Require, { host, port, route }: Address & { route: str
     request.on('error', () => resolve([null, '']));
   });
   void outcome.then(([status, body]) => report(status, body));
+}
+
+const maxRoutes = 20;
+
+const inUrl = new RegExp(String.raw`${loopback}(?::[\w$]+)?(/[^\s\x60"']{0,200})`);
+const inCode = [
+  /\.get\(\s*["'`](\/[^"'`\s]{0,200})["'`]/g,
+  // A route that lists its methods counts only if GET is among them.
+  /\.route\(\s*["'`](\/[^"'`\s]{0,200})["'`](?![^)]{0,100}methods\s*=\s*[[(](?![^\])]{0,100}GET))/g,
+  /\b(?:path|pathname|url)\s*===?\s*["'`](\/[^"'`\s]{0,200})["'`]/g,
+  /\bcase\s+["'`](\/[^"'`\s]{0,200})["'`]/g,
+];
+
+/** The GET routes that the requirement and the code show, with sample values for their parameters. */
+export function findRoutes(project: Project, requirement: string): string[] {
+  const asked = [...requirement.matchAll(/\bGET`?\s+`?(\/[^\s`"']{0,200})/g)].map((match) => match[1] ?? '');
+  const curled = requirement
+    .split('\n')
+    .filter(
+      (line) =>
+        /\bcurl\b/.test(line) && !/\s(-X\s*(?!GET)\w|-[dFT]\b|--(data|json|form|request (?!GET)))|\\\s*$/.test(line),
+    )
+    .flatMap((line) => inUrl.exec(line)?.[1] ?? []);
+  const coded = sources(project).flatMap(([, text]) =>
+    inCode.flatMap((pattern) => [...text.matchAll(pattern)].map((match) => match[1] ?? '')),
+  );
+  const stated = [...curled, ...asked].map((route) => fill(route.replace(/[.,;:)]+$/, '')));
+  // A route that the requirement shows with a query is not also asked for without one.
+  const queried = new Set(stated.filter((route) => route.includes('?')).map((route) => route.split('?')[0]));
+  const routes = [...stated, ...coded.map(fill).filter((route) => !queried.has(route))];
+  return [...new Set(routes)]
+    .filter((route) => !/[*(\\^$]|shutdown|\/(quit|exit|stop)\b/.test(route))
+    .slice(0, maxRoutes);
+}
+
+function fill(route: string): string {
+  return route.replace(/<[^>]*>|\{[^}]*\}|(?<=\/):\w+\??|(?<==)([A-Z]+|\.*|…)(?=&|$)/g, '1');
 }

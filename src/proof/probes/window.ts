@@ -2,10 +2,9 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import which from 'which';
 import type { Exit } from '../../sandbox/sandbox.js';
+import type { Bench } from '../bench.js';
 import { type Display, openDisplay, type Pane, whileRunning } from './display.js';
-import { blameSurroundings, failure } from './failure.js';
-import { withheld } from './needs.js';
-import { inFreshBox, lastLines, type Outcome, type ProbeInput } from './probe.js';
+import { blameSurroundings, failure, inFreshBox, lastLines, type Outcome, withheld } from './probe.js';
 
 const waitMs = 20_000;
 const maxClicks = 24;
@@ -20,7 +19,7 @@ const quiet = {
 /** A toolkit prints an error in a callback or a thread and carries on. */
 const survivedError = /^Exception in (Tkinter callback|thread)/m;
 
-export async function probeWindow(input: ProbeInput, argv: string[]): Promise<Outcome> {
+export async function probeWindow(bench: Bench, argv: string[]): Promise<Outcome> {
   if (process.platform !== 'linux')
     return { status: 'not-run', detail: 'Windows are checked only on Linux, under Xvfb.' };
   const [xvfb, xdotool] = await Promise.all([which('Xvfb', { nothrow: true }), which('xdotool', { nothrow: true })]);
@@ -31,14 +30,14 @@ export async function probeWindow(input: ProbeInput, argv: string[]): Promise<Ou
     };
   }
   return inFreshBox(
-    input,
+    bench,
     async (box) => {
       const display = await openDisplay(box, xvfb, xdotool);
       if (typeof display === 'string')
         return { status: 'not-run', detail: `Xvfb did not start:\n${lastLines(display, 5)}` };
       const program = await box.start({ argv, env: { ...quiet, ...display.env }, timeMs: 120_000 });
       const first = await whileRunning(program, waitMs, display.window);
-      if (!first) return noWindow(input, await program.stop());
+      if (!first) return noWindow(bench, await program.stop());
 
       // A window is mapped before it is laid out and drawn.
       await sleep(300);
@@ -56,10 +55,10 @@ export async function probeWindow(input: ProbeInput, argv: string[]): Promise<Ou
       const exit = await program.stop();
 
       const when = window && !erredAtStart ? 'After a few keys and clicks' : 'Just after its window opened';
-      const screenshot = shot ? { screenshot: await input.blobs.put(shot.png) } : {};
+      const screenshot = shot ? { screenshot: await bench.blobs.put(shot.png) } : {};
       if (exit.limit || (endedItself && exit.code !== 0) || survivedError.test(exit.stderr)) {
         const ending = { ...exit, code: endedItself && exit.code !== 0 ? exit.code : 1 };
-        return { ...(blameSurroundings(input, exit) ?? failure(input, ending, when)), ...screenshot };
+        return { ...(blameSurroundings(bench, exit) ?? failure(bench, ending, when)), ...screenshot };
       }
       if (!window) return { status: 'fail', errorType: 'no-window', detail: 'Its window closed by itself at once.' };
       const notes = `${drawn ? '' : ' It was blank.'}${endedItself ? ' The program then ended normally.' : ''}`;
@@ -83,14 +82,14 @@ async function play(display: Display, window: Pane): Promise<void> {
   await sleep(400);
 }
 
-function noWindow(input: ProbeInput, exit: Exit): Outcome {
-  const blamed = blameSurroundings(input, exit);
+function noWindow(bench: Bench, exit: Exit): Outcome {
+  const blamed = blameSurroundings(bench, exit);
   if (blamed) return blamed;
   if (!exit.limit && !exit.code) {
     const how = exit.code === 0 ? 'ended without showing a window' : 'showed no window';
     return { status: 'fail', errorType: 'no-window', detail: `The program ${how}.` };
   }
-  const need = exit.limit ? null : withheld(input, exit);
+  const need = exit.limit ? null : withheld(bench, exit);
   if (need) return { status: 'not-run', detail: `The program opens no window without ${need}.` };
-  return failure(input, exit, 'Before a window opened');
+  return failure(bench, exit, 'Before a window opened');
 }

@@ -1,7 +1,7 @@
 import type { Doubt } from '../../../confidence/lines.js';
 import type { CheckResult, CheckSource, Part, Verdict } from '../../../core/evidence.js';
 import type { Report, RunResult, RunSummary } from '../../../core/result.js';
-import { isQualified } from '../../../proof/project/own-checks.js';
+import { isQualified } from '../../../proof/commands.js';
 import type { Cli } from '../command.js';
 import { changeLines, reviewHeading, reviewLines } from './change.js';
 import { doubtLines } from './confidence.js';

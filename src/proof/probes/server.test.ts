@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { findRoutes } from './routes.js';
+import { findRoutes } from './server.js';
 
 it.each([
   [

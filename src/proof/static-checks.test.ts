@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { imageChecks } from './images.js';
+import { imageChecks } from './static-checks.js';
 
 test.each([
   ['load("ball.png")', 'pass'],

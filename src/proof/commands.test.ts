@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { failuresIn } from '../../toolchains/run-command.js';
-import type { Command } from '../../toolchains/units.js';
-import { ownCheck } from './own-checks.js';
+import { failuresIn } from '../toolchains/run-command.js';
+import type { Command } from '../toolchains/units.js';
+import { ownCheck } from './commands.js';
 
 const ended = 'It did not finish within the time limit.';
 

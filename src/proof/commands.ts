@@ -1,0 +1,170 @@
+import { posix } from 'node:path';
+import type { CheckResult } from '../core/evidence.js';
+import { added, type Failure } from '../toolchains/failures.js';
+import { clip, limits, missingTool, steady, withoutNoise } from '../toolchains/printed.js';
+import { type Ran, runCommand } from '../toolchains/run-command.js';
+import { type Command, commandsFor } from '../toolchains/units.js';
+import { type Bench, type Heading, inBox, notRun, type Outcome, type Planned, type Round } from './bench.js';
+
+interface Trial {
+  /** The user named this command. */
+  given: boolean;
+  request: string;
+  before(): Promise<Ran>;
+  after(): Promise<Ran>;
+}
+
+const mostShown = 4;
+
+const testCommandMs = 300_000;
+const names = { tests: 'tests', types: 'type check', build: 'build' };
+
+/** The user's test command, and the project's own commands for what the change touches. */
+export function projectChecks(round: Round): Planned[] {
+  const { request, repo, before, after, testCommand } = round;
+  const { snapshot } = request;
+  const changed = Object.keys(snapshot);
+  if (repo && changed.length === 0) return [];
+  const given: Command[] = testCommand ? [{ dir: '.', checks: 'tests', line: testCommand }] : [];
+  const earlier = repo ? commandsFor(before, changed) : [];
+  // Where the tests are locked, so is the way in which they are run. A new project's are the Programmer's own.
+  const tests = given.length > 0 ? given : repo?.editTests ? commandsFor(after, changed) : earlier;
+  const others = commandsFor(after, changed).filter(({ checks }) => (repo ? checks !== 'tests' : checks === 'build'));
+  return [...tests.filter(({ checks }) => checks === 'tests'), ...others].map((proposed) => {
+    const isGiven = given.includes(proposed);
+    const original = isGiven
+      ? proposed
+      : earlier.find((one) => one.dir === proposed.dir && one.checks === proposed.checks);
+    const command = (!repo?.editTests && original) || proposed;
+    const run = (what: Command) => (bench: Bench) => inBox(bench, (box) => runCommand(box, bench.project, what));
+    let runs = 0;
+    const trial: Trial = {
+      given: isGiven,
+      request: round.requirement,
+      before: async () =>
+        original ? round.once(original, {}, run(original)) : { passed: true, output: '', failures: [] },
+      after: () => round.once([command, runs++], snapshot, run(command)),
+    };
+    const alone = (): Promise<Outcome> => round.once(command, snapshot, (bench) => runAlone(command.line, bench));
+    return {
+      heading: headingFor(command, isGiven),
+      run: isGiven && !repo ? alone : async () => [await ownCheck(command, trial)],
+    };
+  });
+}
+
+function headingFor({ dir, checks }: Command, given: boolean): Heading {
+  if (given) return { id: 'user:test', kind: 'command', source: 'user', title: 'The test command', compares: true };
+  const title = `The project's ${names[checks]}${dir === '.' ? '' : ` in ${dir}`}`;
+  const [kind, source] = checks === 'tests' ? (['suite', 'user'] as const) : ([checks, 'static'] as const);
+  return { id: `project:${checks}:${dir}`, kind, source, title, compares: false };
+}
+
+/** With no base there is no older failure to excuse, so the command is right if it exits 0. */
+function runAlone(command: string, bench: Bench): Promise<Outcome> {
+  return inBox(bench, async (box) => {
+    const exit = await box.run({ argv: ['bash', '-c', command], timeMs: testCommandMs });
+    if (exit.code === 0 && !exit.limit) return { status: 'pass', detail: '' };
+    const runner = /^\S*python[\d.]*: No module named (\w+)$/m.exec(exit.stderr)?.[1];
+    const tool = missingTool(exit) ?? (runner && /^(?:pytest|nose2?|tox|mypy|coverage)$/.test(runner) && runner);
+    if (tool) return notRun(`It needs \`${tool}\`, which is not installed.`);
+    const printed = [exit.stdout, exit.stderr].map((text) => text.trim()).filter(Boolean);
+    const output = clip(withoutNoise(steady(printed.join('\n'), [box.workDir, bench.project.dir])), 30);
+    const limit = exit.limit && limits[exit.limit];
+    return {
+      status: 'fail',
+      errorType: 'test-failure',
+      ...bench.toolchain.crash(exit, bench.project),
+      ...(limit && { errorType: limit.errorType }),
+      detail: `$ ${clip(command)}\n${limit ? limit.detail : `It exited with code ${exit.code}.\n${output}`}`.trimEnd(),
+    };
+  });
+}
+
+/** One of the project's own checks, before and after. Only what newly fails counts, and only if it fails twice. */
+export async function ownCheck(command: Command, trial: Trial): Promise<CheckResult> {
+  const { dir, checks } = command;
+  const heading = { ...headingFor(command, trial.given), compares: false };
+  const [before, after] = [await trial.before(), await trial.after()];
+  const old = before.failures;
+  if (after.passed) {
+    // Tests that passed before as well show that nothing broke, not that the request was met.
+    const compares = checks === 'tests' && (trial.given || !before.passed);
+    return { ...heading, compares, status: 'pass', detail: before.passed ? '' : 'It failed before the change.' };
+  }
+  if (after.obstacle && (before.obstacle || checks === 'build')) return { ...heading, ...notRun(after.obstacle) };
+  const blind = !before.passed && (old.length === 0 || old.every(({ name }) => neverStarted.test(name)));
+  if (blind && !trial.given && added(old, after.failures).length === 0) {
+    return { ...heading, ...notRun(`It does not work here, with or without the change:\n${clip(before.output)}`) };
+  }
+
+  const excused = old.filter(({ name }) => checks !== 'tests' || !isAskedFor(name, trial.request));
+  const fresh = (ran: Ran): Failure[] => {
+    const named = ran.failures;
+    const news = added(excused, named);
+    const unexplained = named.length === 0 || (ran.cutShort && !before.cutShort);
+    if (ran.passed || news.length > 0 || !unexplained) return news;
+    const cause = named.length > 0 ? ['It no longer runs to its end.'] : [];
+    return [{ name: '', lines: [clip(ran.output, 30), ...cause] }];
+  };
+  const first = fresh(after);
+  const again = first.length > 0 && checks === 'tests' ? await trial.after() : after;
+  const second = new Set(fresh(again).map(({ name }) => name));
+  const confirmed = first.filter(({ name }) => second.has(name));
+  if (confirmed.length === 0) {
+    if (again.cutShort) return { ...heading, ...notRun(`It does not run to its end here:\n${clip(again.output)}`) };
+    const still = after.failures.length - first.length;
+    const remarks = [
+      still > 0 && `Failed before the change as well: ${namesOf(added(first, after.failures))}`,
+      first.length > 0 && `Failed once, and passed when run again: ${namesOf(first) || 'the command'}`,
+    ];
+    const compares = checks === 'tests' && !after.cutShort && added(after.failures, old).length > 0;
+    return { ...heading, compares, status: 'pass', detail: remarks.filter(Boolean).join('\n') };
+  }
+  const shown = confirmed.slice(0, mostShown);
+  const more = confirmed.length > mostShown ? [`and ${confirmed.length - mostShown} more`] : [];
+  return {
+    ...heading,
+    status: 'fail',
+    errorType: { tests: 'test-failure', types: 'type-error', build: 'build-error' }[checks],
+    detail: [
+      `$ ${clip(command.line)}`,
+      ...shown.map(({ name, lines }) => clip(lines.join('\n'), name ? 16 : 32)),
+      ...more,
+    ].join('\n'),
+    locations: shown.flatMap(({ location }) =>
+      location ? [{ ...location, path: posix.join(dir, location.path) }] : [],
+    ),
+  };
+}
+
+/** A project's check passes with the failures that it had before, so whoever shows the pass must show its detail too. */
+export function isQualified({ kind, status, detail }: Pick<CheckResult, 'kind' | 'status' | 'detail'>): boolean {
+  return status === 'pass' && ['command', 'suite', 'types', 'build'].includes(kind) && detail !== '';
+}
+
+/** A whole file that could not be loaded, as the runners name it. */
+const neverStarted =
+  /^\S+\.(?:py|[cm]?[jt]sx?)(?: \[ .+ \])?$|unittest\.loader\._FailedTest|^Test suite failed to run$| \[\w+ failed\]$/;
+
+/** A test that fails already is no excuse where the request is to make it pass. */
+function isAskedFor(name: string, request: string): boolean {
+  if (
+    /\b(?:make|get)\b[^.\n]{0,40}\btests? (?:to )?pass|\bfix (?:the |all |our |my ){0,2}(?:failing|broken|red) tests?/i.test(
+      request,
+    )
+  )
+    return true;
+  const own = /^(\w+) \(|::(\w+)(?:\[.*)?$/.exec(name)?.slice(1).join('') ?? name.split(/ [>›] /).at(-1) ?? name;
+  return (
+    /[_ ]|[a-z][A-Z]/.test(own) &&
+    request
+      .split(own)
+      .slice(1)
+      .some((rest) => !/^\w/.test(rest))
+  );
+}
+
+function namesOf(failures: Failure[]): string {
+  return clip(failures.map(({ name }) => name).join(', '));
+}

@@ -1,1 +1,0 @@
-export * from '../toolchains/printed.js';

@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import which from 'which';
+import { desk } from '../support/desk.js';
+import { lacksBrowser, skipsFor } from '../support/lacking.js';
+import { edit, repository } from '../support/repository.js';
+import { file } from '../support/team.js';
+
+async function changed(files: Record<string, string>, reply: string) {
+  const { run, model } = await desk(() => reply);
+  const args = ['change', 'Show the count.', '--repo', repository(files).dir, '--chain', 'change-single'];
+  const { code, stdout } = await run([...args, ...model, '--json']);
+  const { report } = JSON.parse(stdout);
+  return { code, verdict: report.verdict, start: report.checks.find(({ kind }: { kind: string }) => kind === 'start') };
+}
+
+test.skipIf(await lacksBrowser())('a change to a page fails by a new error on loading, not by an old one', async () => {
+  const page = {
+    'index.html': '<!DOCTYPE html>\n<p id="count"></p>\n<img src="gone.png">\n<script src="app.js"></script>\n',
+    'app.js': 'const count = 0;\n',
+  };
+  const showing = (id: string) =>
+    edit('app.js', 'const count = 0;', `document.getElementById('${id}').textContent = 0;`);
+  expect(await changed(page, showing('total'))).toMatchObject({
+    code: 1,
+    verdict: 'failed',
+    start: { detail: expect.stringMatching(/On loading: TypeError.*app\.js:1/) },
+  });
+  expect(await changed(page, showing('count'))).toMatchObject({ code: 0, verdict: 'unproven' });
+});
+
+test.skipIf(skipsFor(which.sync('go', { nothrow: true }) ? [] : ['Go']))(
+  'a new Go program that does not compile fails',
+  async () => {
+    const { build } = await desk(() => file('main.go', 'package main\n\nfunc main() {\n\tgreet()\n}'));
+    const { code, stdout } = await build(['Greet the world.', '--language', 'go', '--out', 'out']);
+    expect([code, stdout]).toEqual([1, expect.stringContaining('undefined: greet')]);
+  },
+);
+
+test('a source file that cannot be read is not said to parse', async () => {
+  const latin = (text: string) => Buffer.from(`# coding: latin-1\n# caf\xe9\n${text}\n`, 'latin1');
+  const repo = repository({ 'menu.py': latin('price = 1') });
+  repo.commit({ 'menu.py': latin('price = (') });
+  const { run, model } = await desk(() => '<INFO> Finished');
+  const { stdout } = await run(['review', 'HEAD~1..HEAD', '--repo', repo.dir, ...model, '--json']);
+  const checks = JSON.parse(stdout).report.checks.map(({ kind, status, file }: Record<string, string>) => [
+    kind,
+    status,
+    file,
+  ]);
+  expect(checks).toEqual([
+    ['program', 'pass', undefined],
+    ['errors', 'not-run', 'menu.py'],
+  ]);
+});
