@@ -3,12 +3,11 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync } from 
 import { dirname, join } from 'node:path';
 import { type BaseFile, type GitOrigin, maxFileBytes, sizeGuard } from './base.js';
 import { commitOf, filteredPaths, git, gitList, tracksModes, treeOf, workTreeOf } from './git.js';
+import { installed } from './ignore.js';
 import { clausesOf, namesFile } from './request.js';
 import { inScratch } from './scratch.js';
 import { isSecretFile } from './secrets.js';
 
-/** Installed packages and caches are no part of a project, even where nobody wrote a .gitignore. */
-const installed = ['node_modules', '.venv', 'venv', '__pycache__', '.tox', '.*_cache', '.DS_Store', '.hg', '.svn'];
 const untracked = ['--others', '--exclude-standard', ...installed.map((name) => `--exclude=${name}`)];
 
 /** Ignored folders that hold what a tool made of the source, or fetched. */
