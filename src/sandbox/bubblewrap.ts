@@ -4,18 +4,22 @@ import { availableParallelism, release } from 'node:os';
 import { resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { openBox, type Place, systemPath } from './box.js';
-import { keeper as keep } from './keeper.js';
+import { quote } from 'shell-quote';
+import { isError } from '../core/error.js';
+import { openBox, type Place, type Plan, placeOf, systemPath } from './box.js';
+import { keeperCommand } from './keeper.js';
 import { folderBytes, MiB, namespaceMeter } from './limits.js';
-import type { BoxSetup, Limits, Sandbox } from './sandbox.js';
-import { scriptCommand } from './script.js';
-import { readableMounts, readablePaths, standIns, systemMounts } from './system-files.js';
+import { gatewayInBox } from './network.js';
+import type { Box, BoxSetup, Layer, Limits, Sandbox } from './sandbox.js';
+import { readableMounts, readablePaths, refuseHome, standIns, systemMounts } from './system-files.js';
 
 export interface Bubblewrap {
   /** `spare-user` needs root, and gives each box a user id of its own: the kernel caps no process count for root. */
   identity: 'spare-user' | 'user-namespace';
   /** bubblewrap can size a tmpfs from version 0.7. */
   sizesTmpfs: boolean;
+  /** False once this machine has refused what `prologue` does. Layers are then copied. */
+  mounts?: boolean;
 }
 
 const scratch = '/tmp/surefoot-box';
@@ -23,14 +27,39 @@ const original = '/run/surefoot-project';
 const writable = ['/dev/shm', '/tmp'];
 
 export function bubblewrapSandbox(how: Bubblewrap): Sandbox {
-  return { name: 'bubblewrap', open: (setup) => openBox(setup, (limits) => build(how, setup, limits)) };
+  let mounts = how.mounts ?? true;
+  const open = (setup: BoxSetup, mounts: boolean): Promise<Box> =>
+    openBox(setup, { ownLoopback: true, build: (plan) => build({ ...how, mounts }, plan) });
+  return {
+    name: 'bubblewrap',
+    async open(setup) {
+      if (!mounts || !(setup.layers?.length || setup.network?.hosts.length)) return open(setup, false);
+      try {
+        return await open(setup, true);
+      } catch (error) {
+        if (!isError(error, 'setup')) throw error;
+        const box = await open(setup, false);
+        mounts = false;
+        return box;
+      }
+    },
+  };
 }
 
-async function build(how: Bubblewrap, setup: BoxSetup, limits: Limits): Promise<Place> {
+async function build(how: Bubblewrap, setup: Plan): Promise<Place> {
+  const { limits, gateway } = setup;
   const uid = how.identity === 'spare-user' ? randomInt(0x7000_0000, 0x7ffe_0000) : 1000;
-  const etc = Object.entries(standIns(uid, `${scratch}/home`));
+  const etc = Object.entries(standIns(uid, `${scratch}/home`, gateway?.names ?? []));
+  const sources = setup.layers.map(({ from }) => from);
+  refuseHome(sources);
+  const layers = setup.layers.map((layer, index) => ({
+    from: `/run/surefoot-layers/${index}`,
+    at: placeOf(layer, scratch),
+  }));
+  const copied = [...(setup.project ? [setup.project] : []), ...(how.mounts ? [] : sources)];
+  const copies = await Promise.all(copied.map((folder) => folderBytes(folder)));
   // A little over the cap, so that the meter sees it passed and the keeper still has room to work.
-  const room = (setup.project ? await folderBytes(setup.project) : 0) + limits.diskBytes + MiB;
+  const room = copies.reduce((total, bytes) => total + bytes, limits.diskBytes + MiB);
   const size = how.sizesTmpfs ? ['--size', String(Math.ceil(room))] : [];
   const args = [
     ...['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
@@ -40,9 +69,12 @@ async function build(how: Bubblewrap, setup: BoxSetup, limits: Limits): Promise<
     ...etc.flatMap(([name]) => ['--symlink', `${scratch}/etc/${name}`, `/etc/${name}`]),
     ...readableMounts(readablePaths(setup.readable)),
     ...(setup.project ? ['--ro-bind', resolve(setup.project), original] : []),
+    ...layers.flatMap(({ from }, index) => ['--ro-bind', sources[index] ?? '', from]),
+    ...(setup.writable ?? []).flatMap((folder) => ['--bind', folder, folder]),
+    ...(gateway ? ['--ro-bind', gateway.socket, gatewayInBox] : []),
     ...['--remount-ro', '/dev', '--remount-ro', '/', '--setenv', 'PATH', systemPath.join(':')],
-    ...identity(how, String(uid)),
-    ...scriptCommand(keep, { scratch, ownsAllProcesses: true }),
+    ...identity(how, String(uid), layers),
+    ...keeperCommand({ scratch, ownsAllProcesses: true }),
   ];
   const keeper = spawn('bwrap', args, {
     env: { PATH: process.env.PATH },
@@ -57,6 +89,7 @@ async function build(how: Bubblewrap, setup: BoxSetup, limits: Limits): Promise<
   return {
     keeper,
     project: setup.project && original,
+    layers,
     scratch,
     tmp: '/tmp',
     files: Object.fromEntries(etc.map(([name, content]) => [`${scratch}/etc/${name}`, content])),
@@ -66,16 +99,48 @@ async function build(how: Bubblewrap, setup: BoxSetup, limits: Limits): Promise<
   };
 }
 
-function identity(how: Bubblewrap, uid: string): string[] {
-  if (how.identity === 'user-namespace')
-    return ['--unshare-user', '--uid', uid, '--gid', uid, '--cap-drop', 'ALL', '--'];
+/** The capabilities with which the box starts, and the commands that give them up before the keeper runs. */
+function identity(how: Bubblewrap, uid: string, layers: Layer[]): string[] {
+  const only = (names: string[]): string[] => [
+    '--cap-drop',
+    'ALL',
+    ...names.flatMap((name) => ['--cap-add', `CAP_${name}`]),
+    '--',
+  ];
+  const forMounts = ['SYS_ADMIN', 'NET_ADMIN', 'DAC_OVERRIDE', 'CHOWN', 'FOWNER'];
+  if (how.identity === 'user-namespace') {
+    const as = (id: string): string[] => ['--unshare-user', '--uid', id, '--gid', id];
+    if (!how.mounts) return [...as(uid), ...only([])];
+    const drop = ['unshare', `--map-user=${uid}`, `--map-group=${uid}`, '--'];
+    return [...as('0'), ...only([...forMounts, 'SETFCAP']), ...prologue(layers, '0', ',userxattr'), ...drop];
+  }
   // The spare user keeps one capability, to read what root mounted for it whatever the modes. Those mounts are read-only.
-  const needed = ['CAP_SETUID', 'CAP_SETGID', 'CAP_SETPCAP', 'CAP_DAC_OVERRIDE'];
   const kept = ['--inh-caps', '--ambient-caps', '--bounding-set'].map((set) => `${set}=-all,+dac_override`);
   return [
-    ...['--cap-drop', 'ALL', ...needed.flatMap((name) => ['--cap-add', name]), '--'],
+    ...only(['SETUID', 'SETGID', 'SETPCAP', ...(how.mounts ? forMounts : ['DAC_OVERRIDE'])]),
+    ...(how.mounts ? prologue(layers, uid, '') : []),
     ...['setpriv', '--reuid', uid, '--regid', uid, '--clear-groups', '--securebits=+no_setuid_fixup', ...kept, '--'],
   ];
+}
+
+/**
+ * Mounts each layer as an overlay, and frees the low ports of the box's own loopback for the gateway. bubblewrap has
+ * overlays only from version 0.11, which few systems have, and keeps their writes where no cap reaches.
+ */
+function prologue(layers: Layer[], owner: string, options: string): string[] {
+  const store = (index: number): string => `${scratch}/layers/${index}`;
+  const folders = layers.flatMap(({ at }, index) => [at, `${store(index)}/upper`, `${store(index)}/work`]);
+  const lines = [
+    quote(['mkdir', '-p', scratch, ...folders]),
+    `chown -R ${owner}:${owner} ${scratch}`,
+    ...layers.map(({ from, at }, index) => {
+      const parts = `lowerdir=${from},upperdir=${store(index)}/upper,workdir=${store(index)}/work${options}`;
+      return `mount -n -t overlay -o ${parts} overlay ${quote([at])}`;
+    }),
+    '{ echo 0 > /proc/sys/net/ipv4/ip_unprivileged_port_start; } 2> /dev/null || true',
+    'exec "$@"',
+  ];
+  return ['sh', '-ec', lines.join('\n'), 'sh'];
 }
 
 /** Whether the kernel counts a box's tasks apart from everything else of the user's. */

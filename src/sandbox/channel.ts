@@ -65,14 +65,36 @@ export interface Supervision {
   limits: Limits;
   /** The disk use of the fresh copy, which does not count. */
   projectBytes: number;
-  /** The process groups of the box's running commands. */
+  /** The process groups of the box's commands and of what they left. */
   groups: Set<number>;
+  /** How many commands are being watched, and how many there have been. */
+  commands: { running: number; started: number };
+  closed: boolean;
   /** Ends the whole box by force. */
   destroy(): void;
 }
 
 /** How long a keeper may take to end a command before its box is ended instead. */
 const patienceMs = 5000;
+
+async function capPassed({ meter, limits, groups }: Supervision, diskCap: number): Promise<Exit['limit']> {
+  const load = await meter.load([...groups]);
+  if (load.processes > limits.processes) return 'processes';
+  if (load.memoryBytes > limits.memoryBytes) return 'memory';
+  return (await meter.diskBytes()) > diskCap ? 'disk' : null;
+}
+
+const sweep = ({ channel }: Supervision): void => void channel.send({ type: 'sweep' }, () => {});
+
+/** Holds what lives in the background to the caps, until the next command takes over. */
+async function watchBackground(box: Supervision, diskCap: number): Promise<void> {
+  const { started } = box.commands;
+  for (;;) {
+    await sleep(box.meter.everyMs * 4, undefined, { ref: false });
+    if (box.closed || box.commands.running > 0 || box.commands.started !== started) return;
+    if (await capPassed(box, diskCap)) return sweep(box);
+  }
+}
 
 /** Starts one command and holds it to the box's limits. */
 export async function supervise(box: Supervision, request: Request, timeMs: number): Promise<Running> {
@@ -101,13 +123,13 @@ export async function supervise(box: Supervision, request: Request, timeMs: numb
 
   async function watch(): Promise<void> {
     for (await sleep(meter.everyMs); !over; await sleep(meter.everyMs)) {
-      const load = await meter.load([...groups]);
-      if (load.processes > limits.processes) end('processes');
-      else if (load.memoryBytes > limits.memoryBytes) end('memory');
-      else if (await diskIsFull()) end('disk');
+      const passed = await capPassed(box, diskCap);
+      if (passed) end(passed);
     }
   }
 
+  box.commands.running++;
+  box.commands.started++;
   const finished = new Promise<Answer>((resolve) => {
     id = channel.send(request, (answer) => {
       if (answer.type === 'stdout' || answer.type === 'stderr') {
@@ -126,7 +148,11 @@ export async function supervise(box: Supervision, request: Request, timeMs: numb
     over = true;
     clearTimeout(timer);
     clearTimeout(lastResort);
-    groups.delete(group);
+    box.commands.running--;
+    if (answer.type !== 'exit' || !answer.left) groups.delete(group);
+    // These caps are the whole box's, so the cause may be in the background.
+    if (limit && limit !== 'time') sweep(box);
+    else void watchBackground(box, diskCap);
     const { stdout, stderr } = output();
     if (answer.type !== 'exit') {
       const message = answer.type === 'error' ? answer.message : '';

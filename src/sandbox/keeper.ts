@@ -1,64 +1,88 @@
+import { type FileRequest, keeperFiles } from './keeper-files.js';
+import { scriptCommand } from './script.js';
+
 /** Surefoot and a box's keeper exchange these as lines of JSON, each with the `id` of its request. Bytes are base64. */
 export type Request =
-  | { type: 'prepare'; project: string; workDir: string; home: string; files: Record<string, string> }
+  | FileRequest
   | Start
+  /** Ends the command with that `id`, and all that it started. */
   | { type: 'kill' }
-  | { type: 'read'; path: string; maxBytes: number }
-  | { type: 'write'; path: string; data: string };
+  /** Ends what finished commands have left in the background. */
+  | { type: 'sweep' };
 
-/** A null `stdin` leaves the input open. */
-type Start = { type: 'start'; argv: string[]; cwd: string; env: object; stdin: string | null; outputBytes: number };
+export interface Start {
+  type: 'start';
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** Null leaves the input open. */
+  stdin: string | null;
+  outputBytes: number;
+  /** One of the box's own servers: it is not ended for printing too much, and is asked to quit before it is killed. */
+  lasting?: boolean;
+}
 
 export type Answer =
   | { type: 'started'; pid: number }
   | { type: 'stdout' | 'stderr'; data: string }
-  | { type: 'exit'; code: number | null; signal: string | null; flooded: boolean }
-  | { type: 'done'; data: string | null }
+  /** With `left`, its process group lives on. */
+  | { type: 'exit'; code: number | null; signal: string | null; flooded: boolean; left: boolean }
+  | { type: 'done'; data: unknown }
   | { type: 'error'; message: string };
 
 /** With `ownsAllProcesses` the box has its own process table, so every other process in sight belongs to it. */
 type KeeperOptions = { scratch: string; ownsAllProcesses: boolean };
 
+export const keeperCommand = (options: KeeperOptions): string[] => scriptCommand(keeper, options, keeperFiles);
+
 /**
  * The one process that lives as long as a box: it starts commands and moves files, from inside. When its input
- * closes, even because Surefoot was killed, it clears the box. It is run by `scriptCommand`.
+ * closes, even because Surefoot was killed, it clears the box.
  */
-export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptions): void {
+function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptions, files: typeof keeperFiles): void {
   const fs: typeof import('node:fs') = load('node:fs');
-  const { dirname }: typeof import('node:path') = load('node:path');
   const { Socket }: typeof import('node:net') = load('node:net');
+  const { setTimeout: sleep }: typeof import('node:timers/promises') = load('node:timers/promises');
   const { spawn, execFileSync }: typeof import('node:child_process') = load('node:child_process');
-  const { O_RDONLY, O_WRONLY, O_NONBLOCK, O_CREAT, O_TRUNC, O_NOFOLLOW } = fs.constants;
+  const { O_RDONLY, O_WRONLY, O_NONBLOCK } = fs.constants;
+  const handleFiles = files(load, scratch);
+  /** The process group of each command, for as long as it has a member. */
   const groups = new Map<number, number>();
-  const markOf = (id: number): string => `${process.pid}.${id}.`;
+  const [running, lastingIds] = [new Set<number>(), new Set<number>()];
+  const mark = `${process.pid}.`;
   const send = (id: number, answer: Answer): void =>
     void process.stdout.write(`${JSON.stringify({ id, ...answer })}\n`);
 
-  function attempt(action: () => unknown): void {
+  /** False if the process or file is already gone. */
+  function attempt(action: () => unknown): boolean {
     try {
       action();
+      return true;
     } catch {
-      // The process or file is already gone.
+      return false;
     }
   }
 
-  function kill(id: number): void {
-    const group = groups.get(id);
-    if (group === undefined) return;
-    attempt(() => process.kill(-group, 'SIGKILL'));
-    const others = ownsAllProcesses && groups.size === 1 && process.pid === 2;
-    if (others) {
-      attempt(() => process.kill(-1, 'SIGKILL'));
-      return;
-    }
+  function forgetEmptyGroups(): void {
+    for (const [id, group] of groups)
+      if (!running.has(id) && !attempt(() => process.kill(-group, 0))) groups.delete(id);
+  }
+
+  function kill(chosen: (id: number) => boolean): void {
+    for (const [id, group] of groups) if (chosen(id)) attempt(() => process.kill(-group, 'SIGKILL'));
     // A daemon leaves its process group, but keeps its environment.
     const pids = fs.existsSync('/proc/self') ? fs.readdirSync('/proc').filter((name) => /^\d+$/.test(name)) : [];
     for (const pid of pids) {
       attempt(() => {
-        const marked = fs.readFileSync(`/proc/${pid}/environ`).includes(`SUREFOOT_COMMAND=${markOf(id)}`);
-        if (marked) process.kill(Number(pid), 'SIGKILL');
+        const [, id] = fs.readFileSync(`/proc/${pid}/environ`, 'latin1').split(`SUREFOOT_COMMAND=${mark}`);
+        if (id && chosen(Number.parseInt(id, 10))) process.kill(Number(pid), 'SIGKILL');
       });
     }
+  }
+
+  function sweep(): void {
+    if (ownsAllProcesses && running.size === 0 && process.pid === 2) attempt(() => process.kill(-1, 'SIGKILL'));
+    else kill((id) => !running.has(id));
   }
 
   /** Node's own pipes are sockets, on which a program cannot open /dev/stdin or /dev/stdout. */
@@ -74,91 +98,74 @@ export function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: Keep
     return { child, ours };
   }
 
-  function start(id: number, { argv, cwd, env, stdin, outputBytes }: Start): void {
+  function start(id: number, { argv, cwd, env, stdin, outputBytes, lasting }: Start): void {
     if (!fs.existsSync(cwd)) throw new Error(`The folder ${cwd} does not exist.`);
     const streams = openStreams(stdin);
     let flooded = false;
-    const sockets = streams.ours.map((fd) => new Socket({ fd, readable: true, writable: false }));
-    const drained = sockets.map((socket, index) => {
+    let ended = false;
+    const outputs = streams.ours.map((fd, index) => {
       let room = outputBytes;
-      socket.on('data', (chunk: Buffer) => {
-        const data = chunk.subarray(0, room).toString('base64');
-        send(id, { type: index === 0 ? 'stdout' : 'stderr', data });
+      // What comes after the end is read and dropped, so that a process in the background can go on printing.
+      function pass(chunk: Buffer): void {
+        if (ended || room < 0) return;
+        send(id, { type: index === 0 ? 'stdout' : 'stderr', data: chunk.subarray(0, room).toString('base64') });
         room -= chunk.length;
-        if (room >= 0) return;
+        if (room >= 0 || lasting) return;
         flooded = true;
-        kill(id);
-        socket.destroy();
-      });
-      return new Promise((resolve) => socket.on('close', resolve).on('error', resolve));
+        kill((each) => each === id);
+      }
+      const socket = new Socket({ fd, readable: true, writable: false }).on('data', pass).on('error', () => {});
+      /** All that the command printed is in the pipe by now, though a process that it left may hold the pipe open. */
+      function drain(): void {
+        const rest = Buffer.allocUnsafe(2 ** 20);
+        if (!socket.destroyed) attempt(() => pass(rest.subarray(0, fs.readSync(fd, rest))));
+      }
+      return { drain, closed: new Promise((resolve) => socket.on('close', resolve)) };
     });
     try {
-      const options = { cwd, env: { ...env, SUREFOOT_COMMAND: markOf(id) }, stdio: streams.child, detached: true };
+      const options = { cwd, env: { ...env, SUREFOOT_COMMAND: `${mark}${id}.` }, stdio: streams.child, detached: true };
       const child = spawn(argv[0] ?? '', argv.slice(1), options);
       child.on('error', (error) => send(id, { type: 'error', message: error.message }));
       if (child.pid === undefined) return;
       groups.set(id, child.pid);
+      running.add(id);
+      if (lasting) lastingIds.add(id);
       send(id, { type: 'started', pid: child.pid });
       child.on('exit', async (code, signal) => {
-        kill(id);
-        groups.delete(id);
-        await Promise.race([Promise.all(drained), new Promise((resolve) => setTimeout(resolve, 500))]);
-        for (const socket of sockets) socket.destroy();
-        send(id, { type: 'exit', code, signal, flooded });
+        running.delete(id);
+        // A filter such as `> >(tee log)` prints its last a moment after the command.
+        await Promise.race([Promise.all(outputs.map(({ closed }) => closed)), sleep(50)]);
+        for (const { drain } of outputs) drain();
+        ended = true;
+        forgetEmptyGroups();
+        send(id, { type: 'exit', code, signal, flooded, left: groups.has(id) });
       });
     } finally {
       for (const fd of streams.child) fs.closeSync(fd);
     }
   }
 
-  /** On macOS the keeper is outside the policy, so it must not follow a program's link out of the box. */
-  function staysInside(path: string): boolean {
-    if (!fs.existsSync(path)) return staysInside(dirname(path));
-    return `${fs.realpathSync(path)}/`.startsWith(`${scratch}/`);
-  }
-
-  function write(path: string, content: string | Buffer): void {
-    if (!staysInside(dirname(path))) throw new Error('It lies behind a link that leaves the box.');
-    fs.mkdirSync(dirname(path), { recursive: true });
-    // Without O_NONBLOCK, a named pipe at this path would hang the keeper.
-    const fd = fs.openSync(path, O_WRONLY | O_CREAT | O_TRUNC | O_NONBLOCK | O_NOFOLLOW);
-    try {
-      fs.writeFileSync(fd, content);
-    } finally {
-      fs.closeSync(fd);
-    }
-  }
-
-  function read(path: string, maxBytes: number): string | null {
-    if (!fs.existsSync(path) || !staysInside(path) || !fs.statSync(path).isFile()) return null;
-    if (fs.statSync(path).size > maxBytes) throw new Error(`${path} is larger than ${maxBytes} bytes.`);
-    return fs.readFileSync(path, 'base64');
-  }
-
   function handle(id: number, request: Request): void {
     if (request.type === 'start') start(id, request);
-    else if (request.type === 'kill') kill(id);
-    else if (request.type === 'read') send(id, { type: 'done', data: read(request.path, request.maxBytes) });
-    else {
-      if (request.type === 'write') write(request.path, Buffer.from(request.data, 'base64'));
-      else {
-        for (const dir of [request.workDir, request.home]) fs.mkdirSync(dir, { recursive: true });
-        for (const [path, text] of Object.entries(request.files)) write(path, text);
-        if (request.project) execFileSync('cp', ['-RP', `${request.project}/.`, request.workDir], { stdio: 'pipe' });
-      }
-      send(id, { type: 'done', data: null });
-    }
+    else if (request.type === 'kill') kill((each) => each === id);
+    else send(id, { type: 'done', data: request.type === 'sweep' ? sweep() : handleFiles(request) });
   }
 
-  function leave(): void {
-    for (const id of groups.keys()) kill(id);
+  async function leave(): Promise<void> {
     if (!ownsAllProcesses) {
+      // A PostgreSQL that is killed leaves its shared memory behind, of which macOS has little.
+      const servers = (): [number, number][] => [...groups].filter(([id]) => lastingIds.has(id) && running.has(id));
+      for (const [, group] of servers()) attempt(() => process.kill(group, 'SIGINT'));
+      for (let waited = 0; waited < 2000 && servers().length > 0; waited += 20) await sleep(20);
+      kill(() => true);
       attempt(() => execFileSync('chmod', ['-R', 'u+rwX', scratch], { stdio: 'ignore' }));
       attempt(() => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
     }
     process.exit(0);
   }
 
+  // The number of a group that has ended can be given to a stranger.
+  setInterval(forgetEmptyGroups, 500);
   // A project's script that ends every `node` must not end the box, and SIGUSR1 must not open a debugger.
   process.title = 'surefoot-box';
   process.on('SIGUSR1', () => {});

@@ -1,4 +1,4 @@
-import { quote } from 'shell-quote';
+import { parse, quote } from 'shell-quote';
 import { openOnHost } from './on-host.js';
 import type { Sandbox } from './sandbox.js';
 import { readablePaths } from './system-files.js';
@@ -18,13 +18,23 @@ const systemFiles = [
   ),
 ];
 
+/**
+ * What the package's policy has no setting for. Chromium's processes find each other through Mach services that the
+ * first registers, and PostgreSQL guards its folder with System V memory.
+ */
+const browserServices = ['org.chromium.', 'com.google.Chrome.', 'com.google.chrome.', 'com.microsoft.edgemac.'];
+const furtherRules = [
+  ...browserServices.map((name) => `(allow mach-register mach-lookup (global-name-prefix "${name}"))`),
+  '(allow ipc-sysv-shm ipc-sysv-sem)',
+];
+
 export const seatbeltSandbox: Sandbox = {
   name: 'seatbelt',
-  open: (setup) => openOnHost(setup, (scratch) => seatbeltPrefix(scratch, setup.readable ?? [])),
+  open: (setup) => openOnHost(setup, (scratch, plan) => seatbeltPrefix(scratch, plan.readable, plan.writable)),
 };
 
 /** The words that put a command under the box's Seatbelt policy. */
-export async function seatbeltPrefix(scratch: string, readable: string[]): Promise<string[]> {
+export async function seatbeltPrefix(scratch: string, readable: string[], writable: string[] = []): Promise<string[]> {
   // The package's front door keeps one policy for the whole process and starts proxies; each box needs its own.
   const { wrapCommandWithSandboxMacOS } = await import(
     '@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js'
@@ -35,8 +45,14 @@ export async function seatbeltPrefix(scratch: string, readable: string[]): Promi
     binShell: 'sh',
     needsNetworkRestriction: true,
     allowLocalBinding: true,
-    readConfig: { denyOnly: ['/'], allowWithinDeny: [...systemFiles, ...readablePaths(readable), scratch] },
-    writeConfig: { allowOnly: [scratch, ...under('/dev', 'null stdout stderr fd')], denyWithinAllow: [] },
+    allowUnixSockets: [scratch],
+    readConfig: {
+      denyOnly: ['/'],
+      allowWithinDeny: [...systemFiles, ...readablePaths(readable), scratch, ...writable],
+    },
+    writeConfig: { allowOnly: [scratch, ...writable, ...under('/dev', 'null stdout stderr fd')], denyWithinAllow: [] },
   });
-  return ['/bin/sh', '-c', `exec ${wrapped} sh "$@"`, 'sh'];
+  const words = parse(wrapped, (name) => `$${name}`).map(String);
+  const policy = words.indexOf('/usr/bin/sandbox-exec') + 2;
+  return [...words.map((word, index) => (index === policy ? [word, ...furtherRules].join('\n') : word)), 'sh'];
 }

@@ -30,6 +30,11 @@ export function readablePaths(given: string[] = []): string[] {
     resolve(path),
     ...(existsSync(path) ? [realpathSync(path)] : []),
   ]);
+  refuseHome(paths);
+  return [...new Set(paths)];
+}
+
+export function refuseHome(paths: string[]): void {
   const wide = paths.find((path) => holds(path, homedir()));
   if (wide) {
     throw new SurefootError(
@@ -40,7 +45,6 @@ export function readablePaths(given: string[] = []): string[] {
       },
     );
   }
-  return [...new Set(paths)];
 }
 
 /** bubblewrap's arguments for those of the paths that no other mount shows already. */
@@ -59,11 +63,11 @@ function nodeFiles(): string[] {
 }
 
 /** Stand-ins for files of /etc that would tell of the host, by name. */
-export function standIns(uid: number, home: string): Record<string, string> {
+export function standIns(uid: number, home: string, hosts: string[]): Record<string, string> {
   return {
     passwd: `surefoot:x:${uid}:${uid}::${home}:/bin/sh\n`,
     group: `surefoot:x:${uid}:\n`,
-    hosts: '127.0.0.1 localhost surefoot\n::1 localhost\n',
+    hosts: ['127.0.0.1 localhost surefoot', '::1 localhost', ...hosts, ''].join('\n'),
     'nsswitch.conf': 'passwd: files\ngroup: files\nhosts: files\n',
   };
 }
