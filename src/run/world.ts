@@ -39,7 +39,7 @@ export async function openWorld(
 ): Promise<World> {
   const { blobs } = store;
   const workspace = openWorkspace(blobs, task.repo?.base);
-  const sandbox = await openSandbox(settings.sandbox);
+  const sandbox = await openSandbox(settings.sandbox, settings.allowHosts);
   const cacheDir = join(host.home, 'cache');
   const opening = { task, settings, chain, store, host, sandbox, cacheDir };
   const added: Opened[] = [];

@@ -105,6 +105,20 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     expect(exit.stdout).toBe('');
   });
 
+  it('shows a port to the host when asked, until it closes', async () => {
+    const box = await open('auto');
+    const url = `http://127.0.0.1:${await box.expose(8000)}`;
+    await expect(fetch(url)).rejects.toThrow();
+    await box.start({
+      argv: [process.execPath, '-e', "http.createServer((q, r) => q.pipe(r)).listen(8000, '127.0.0.1')"],
+    });
+    const body = 'é'.repeat(200_000);
+    const echoed = () => fetch(url, { method: 'POST', body }).then((response) => response.text());
+    await expect.poll(echoed, { timeout: 20_000 }).toBe(body);
+    await box.close();
+    await expect(fetch(url)).rejects.toThrow();
+  });
+
   it("has a loopback of its own, which is not the host's", async () => {
     const host = createServer((socket) => socket.end('host'));
     await new Promise<void>((resolve) => host.listen(0, '127.0.0.1', resolve));

@@ -1,4 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answer, Request } from './keeper.js';
@@ -8,7 +10,8 @@ import type { Exit, Limits, Running } from './sandbox.js';
 interface Channel {
   /** `listen` gets every answer to the request. The last is `exit`, `done` or `error`, even if the keeper dies. */
   send(request: Request, listen: (answer: Answer) => void): number;
-  kill(id: number): void;
+  /** Says more about an earlier request. */
+  tell(id: number, request: Request): void;
   closed: Promise<void>;
 }
 
@@ -48,7 +51,7 @@ export function openChannel(keeper: ChildProcessWithoutNullStreams): Channel {
       else queueMicrotask(() => refuse(id));
       return id;
     },
-    kill: (id) => post({ type: 'kill', id }),
+    tell: (id, request) => post({ ...request, id }),
     closed: new Promise((resolve) => {
       keeper.on('close', () => {
         alive = false;
@@ -57,6 +60,24 @@ export function openChannel(keeper: ChildProcessWithoutNullStreams): Channel {
       });
     }),
   };
+}
+
+/** Listens on the host's loopback, and carries each connection through the keeper to a port of the box. */
+export async function expose(channel: Channel, port: number): Promise<number> {
+  const server = createServer({ allowHalfOpen: true }, (client) => {
+    const id = channel.send({ type: 'connect', port }, (answer) => {
+      if (answer.type === 'stdout') client.write(answer.data, 'base64');
+      else client.destroySoon();
+    });
+    const pass = (chunk?: Buffer): void => channel.tell(id, { type: 'pass', data: chunk?.toString('base64') ?? null });
+    client
+      .on('data', pass)
+      .on('end', pass)
+      .on('error', () => pass());
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  void channel.closed.then(() => server.close());
+  return (server.address() as AddressInfo).port;
 }
 
 export interface Supervision {
@@ -117,7 +138,7 @@ export async function supervise(box: Supervision, request: Request, timeMs: numb
   function end(reason: Exit['limit']): void {
     if (over || lastResort) return;
     limit = reason;
-    channel.kill(id);
+    channel.tell(id, { type: 'kill' });
     lastResort = setTimeout(box.destroy, patienceMs);
   }
 

@@ -8,7 +8,11 @@ export type Request =
   /** Ends the command with that `id`, and all that it started. */
   | { type: 'kill' }
   /** Ends what finished commands have left in the background. */
-  | { type: 'sweep' };
+  | { type: 'sweep' }
+  /** Opens a connection on the box's loopback. What it receives is answered as `stdout`, and its end as `done`. */
+  | { type: 'connect'; port: number }
+  /** For the connection with that `id`. Null is the end of what it is sent. */
+  | { type: 'pass'; data: string | null };
 
 export interface Start {
   type: 'start';
@@ -49,6 +53,7 @@ function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptio
   /** The process group of each command, for as long as it has a member. */
   const groups = new Map<number, number>();
   const [running, lastingIds] = [new Set<number>(), new Set<number>()];
+  const connections = new Map<number, InstanceType<typeof Socket>>();
   const mark = `${process.pid}.`;
   const send = (id: number, answer: Answer): void =>
     void process.stdout.write(`${JSON.stringify({ id, ...answer })}\n`);
@@ -106,7 +111,7 @@ function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptio
     const outputs = streams.ours.map((fd, index) => {
       let room = outputBytes;
       // What comes after the end is read and dropped, so that a process in the background can go on printing.
-      function pass(chunk: Buffer): void {
+      function forward(chunk: Buffer): void {
         if (ended || room < 0) return;
         send(id, { type: index === 0 ? 'stdout' : 'stderr', data: chunk.subarray(0, room).toString('base64') });
         room -= chunk.length;
@@ -114,11 +119,11 @@ function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptio
         flooded = true;
         kill((each) => each === id);
       }
-      const socket = new Socket({ fd, readable: true, writable: false }).on('data', pass).on('error', () => {});
+      const socket = new Socket({ fd, readable: true, writable: false }).on('data', forward).on('error', () => {});
       /** All that the command printed is in the pipe by now, though a process that it left may hold the pipe open. */
       function drain(): void {
         const rest = Buffer.allocUnsafe(2 ** 20);
-        if (!socket.destroyed) attempt(() => pass(rest.subarray(0, fs.readSync(fd, rest))));
+        if (!socket.destroyed) attempt(() => forward(rest.subarray(0, fs.readSync(fd, rest))));
       }
       return { drain, closed: new Promise((resolve) => socket.on('close', resolve)) };
     });
@@ -145,8 +150,25 @@ function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptio
     }
   }
 
+  function connect(id: number, port: number): void {
+    const socket = new Socket().connect({ port, host: 'localhost', autoSelectFamily: true });
+    connections.set(id, socket);
+    socket.on('data', (chunk) => send(id, { type: 'stdout', data: chunk.toString('base64') })).on('error', () => {});
+    socket.on('close', () => {
+      connections.delete(id);
+      send(id, { type: 'done', data: null });
+    });
+  }
+
+  function pass(id: number, data: string | null): void {
+    if (data === null) connections.get(id)?.end();
+    else connections.get(id)?.write(data, 'base64');
+  }
+
   function handle(id: number, request: Request): void {
     if (request.type === 'start') start(id, request);
+    else if (request.type === 'connect') connect(id, request.port);
+    else if (request.type === 'pass') pass(id, request.data);
     else if (request.type === 'kill') kill((each) => each === id);
     else send(id, { type: 'done', data: request.type === 'sweep' ? sweep() : handleFiles(request) });
   }

@@ -12,8 +12,15 @@ type Search = { sandbox: Sandbox; detail: string } | { sandbox: null; detail: st
 /** By the PATH that they were found on. A trial starts a whole box, and a worker or an evaluation opens many runs. */
 const tried = new Map<string | undefined, Sandbox>();
 
-/** `auto` is this platform's sandbox, tried once before it is returned. It never falls back to `none`. */
-export async function openSandbox(mode: 'auto' | 'none'): Promise<Sandbox> {
+/**
+ * `auto` is this platform's sandbox, tried once before it is returned. It never falls back to `none`.
+ * Its boxes reach `allowHosts`, except those that are given a network of their own, as for an install.
+ */
+export async function openSandbox(mode: 'auto' | 'none', allowHosts: string[] = []): Promise<Sandbox> {
+  if (mode === 'auto' && allowHosts.length > 0) {
+    const { name, open } = await openSandbox(mode);
+    return { name, open: (setup) => open({ ...setup, network: setup.network ?? { hosts: allowHosts } }) };
+  }
   if (process.platform === 'win32') throw new SurefootError('setup', windows.detail, { hint: windows.hint });
   if (mode === 'none') return noSandbox;
   const known = tried.get(process.env.PATH);

@@ -130,6 +130,8 @@ export interface Box {
    * `wanted` chooses among the paths before any is read.
    */
   changes(wanted?: (paths: string[]) => string[] | Promise<string[]>): Promise<BoxChange[]>;
+  /** A port on the host's 127.0.0.1 that leads to this port of the box, until it closes. */
+  expose(port: number): Promise<number>;
   /** Ends every process and removes every file. */
   close(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { SurefootError } from '../core/error.js';
+import { hostPattern } from '../core/hosts.js';
 import { didYouMean } from '../core/nearest.js';
 import { longestMs, milliseconds } from '../core/schema.js';
 import { providers } from '../models/open.js';
@@ -69,6 +70,11 @@ const names = z
   .union([text, z.array(text)], 'must be a name or a list of names')
   .transform((value) => [value].flat().flatMap((item) => item.split(/\s*,\s*/)));
 
+const hosts = names.refine((all) => all.every((host) => hostPattern.test(host)), {
+  error:
+    'must name hosts\nWrite them like api.example.com, *.example.com or example.com:8443, with no https:// or path.',
+});
+
 const modelShape = {
   model,
   baseUrl,
@@ -91,6 +97,7 @@ const schema = z
       language: text,
       testCmd: text,
       sandbox: choice('auto', 'none'),
+      allowHosts: hosts,
       install: flag,
       strict: flag,
       seed: numeric('a whole number, 0 or more', (value) => Number.isSafeInteger(value) && value >= 0),

@@ -24,6 +24,7 @@ export function addRunFlags(command: Command): void {
   command
     .optionsGroup('Checks:')
     .option('--install', 'install third-party packages without asking')
+    .option('--allow-hosts <hosts>', 'hosts that generated code may reach, separated by commas')
     .option('--sandbox <mode>', 'auto, or none to run generated code unconfined')
     .option('--strict', 'exit with 1 when the verdict is unproven')
     .optionsGroup('Options:')

@@ -44,7 +44,7 @@ export async function checkWork(host: Host): Promise<Judgement> {
 
   const settings = await settingsFor('review', {}, host);
   const target = targetOf(files, '', settings.language);
-  const sandbox = await openSandbox(settings.sandbox);
+  const sandbox = await openSandbox(settings.sandbox, settings.allowHosts);
   const checker = createChecker({
     repo,
     testCommand: settings.testCmd,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { SurefootError } from '../../core/error.js';
 import { type ModelSettings, modelForRole, providerOf, type Settings } from '../../settings/settings.js';
 
@@ -11,6 +12,7 @@ const sources = {
   roles: 'checked',
   sandbox: 'checked',
   install: 'checked',
+  allowHosts: 'worker',
   docs: 'worker',
   imageModel: 'worker',
   imageUrl: 'worker',
@@ -47,7 +49,7 @@ export function confine(sent: Settings, own: Settings, offered: ModelSettings[])
   const plain = Object.entries(sources).flatMap(([key, source]) => {
     const name = key as keyof Settings;
     if (source === 'checked') return [];
-    if (source === 'worker' && sent[name] !== undefined && sent[name] !== own[name]) {
+    if (source === 'worker' && sent[name] !== undefined && !isDeepStrictEqual(sent[name], own[name])) {
       throw new SurefootError('usage', `The setting "${name}" is the worker's to make, and it has another value.`, {
         hint: 'Leave it out, or set it on the workers.',
       });
