@@ -10,4 +10,5 @@ export { type BuildOptions, build, type RunOptions, resume } from './run/start/b
 export { type ChangeOptions, change } from './run/start/change.js';
 export { incident } from './run/start/incident.js';
 export { type ReviewOptions, type ReviewResult, review } from './run/start/review.js';
+export { undo } from './run/turns.js';
 export type { SettingsInput } from './settings/settings.js';

@@ -30,7 +30,7 @@ export const memoryVariables = [
   ...['subtask', 'constraints', 'weak', 'files', 'setback', 'brace', 'feedback', 'parts', ...kinds],
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
   ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
-  ...['explored', 'lastRound', 'suspicions', 'alternative'],
+  ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier'],
 ];
 
 /** What the state tells a dialogue. */
@@ -70,6 +70,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     installCommand: commands.install ?? '',
     subtask: step.subtask ?? step.name,
     weak: effects.profile(step.assistant).strength === 'weak',
+    earlier: task.after?.said ?? '',
     setback: state.setback,
     brace: '{',
     feedback: state.feedback.join('\n\n'),

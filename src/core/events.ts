@@ -49,6 +49,8 @@ export type RunEvent =
   | { type: 'run.resumed'; out: string; model: string; definition: Hash }
   | { type: 'run.stopped'; stop: Stop }
   | { type: 'run.finished'; report: Report }
+  /** What a person did with a finished run's change. */
+  | { type: 'change.undone' | 'change.applied' }
   /** `instructor` and `assistant` are role titles. */
   | { type: 'step.started'; key: string; kind: string; name: string; instructor?: string; assistant?: string }
   /** `state` is a blob of the state after the step, as JSON. */

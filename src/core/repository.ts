@@ -9,8 +9,8 @@ export interface Repository {
   base: Hash;
   /** What the run starts from: nothing, or the change under review. */
   start: Snapshot;
-  /** `branch` gives a patch alone outside git. `findings` delivers no code. */
-  deliver: 'branch' | 'apply' | 'patch' | 'findings';
+  /** `branch` gives a patch alone outside git. `commit` adds to `branch`, or to the one that is checked out. `findings` and `answer` deliver no code. */
+  deliver: 'branch' | 'apply' | 'commit' | 'patch' | 'findings' | 'answer';
   /** By default it is named after the request and the run. */
   branch?: string;
   /** The request is to change the project's tests, so they are not locked. */
@@ -40,6 +40,8 @@ export interface Change {
   patch: { path: string; blob: Hash } | null;
   /** `uncommitted`: the work that was not committed at the start, which the branch holds in a commit of its own. */
   branch: { name: string; commit: string; uncommitted: string[] } | null;
+  /** For a request that follows another: the commit that was added to an existing branch. */
+  commit?: { branch: string; id: string };
   applied: boolean;
   /** What the run read that git has not committed: edits, new source files, and the files that the request names. */
   taken?: string[];

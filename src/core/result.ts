@@ -61,6 +61,8 @@ export interface Report {
   commands: { install?: string; run?: string; test?: string };
   /** Where a change to an existing project went. `snapshot` then holds only what differs from the base. */
   change?: Change;
+  /** The reply to a question about the code. */
+  answer?: string;
   /** What the review of somebody's change found, the files that no reviewer read, and which findings fail it. */
   review?: { findings: ReviewFinding[]; unread: string[]; failOn?: FailOn };
 }
@@ -98,6 +100,12 @@ export interface RunSummary {
   /** Time at work, without the gaps between a stop and a resume. */
   durationMs: number;
   stop: Stop | null;
+  /** For a run that follows another: the first run of their conversation. */
+  first?: string;
+  /** Its change was taken back. */
+  undone?: true;
+  /** Its change was written into the folder after the run. */
+  applied?: true;
 }
 
 export interface RunResult extends RunSummary {

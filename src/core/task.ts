@@ -25,6 +25,8 @@ export interface Task {
   testCommand?: string;
   /** Code that a new project starts from. */
   seed?: Snapshot;
+  /** The run that this request follows, the first of their conversation, and what has been said in it. */
+  after?: { run: string; first: string; said: string };
   /** The existing project that the run works on. Absent for a new one. */
   repo?: Repository;
 }

@@ -42,6 +42,7 @@ function begin(run: string, event: Recorded): RunSummary {
     startedAt: new Date(event.at).toISOString(),
     durationMs: 0,
     stop: null,
+    ...(event.task.after && { first: event.task.after.first }),
   };
 }
 
@@ -55,6 +56,10 @@ function changes(summary: RunSummary, event: Recorded): Partial<RunSummary> {
       return { status: 'stopped', verdict: null, stop: event.stop };
     case 'run.finished':
       return { status: 'finished', verdict: event.report.verdict, stop: null };
+    case 'change.undone':
+      return { undone: true };
+    case 'change.applied':
+      return { applied: true };
     case 'ask':
       return { usage: addCall(summary.usage, event.result.usage) };
     case 'draw':

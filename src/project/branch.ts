@@ -1,8 +1,20 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import type { BaseFile, GitOrigin, PinnedBase } from './base.js';
-import type { FileEdit } from './edits.js';
-import { commitOf, filteredPaths, git, gitBytes, isBranchName, type TreeEntry, tracksModes, treeOf } from './git.js';
+import { applyEdits, type FileEdit, isSame } from './edits.js';
+import {
+  commitOf,
+  filteredPaths,
+  git,
+  gitBytes,
+  isBranchName,
+  type TreeEntry,
+  tracksModes,
+  treeOf,
+  workTreeOf,
+} from './git.js';
+import { readAll } from './pin.js';
+import { readCommit } from './revisions.js';
 import { inScratch } from './scratch.js';
 
 interface Branching {
@@ -36,27 +48,116 @@ export function committedFirst({ uncommitted, untracked }: GitOrigin, edits: Fil
   return [...uncommitted, ...edits.flatMap(({ path }) => (untracked?.named.includes(path) ? path : []))];
 }
 
+/** Adds objects and one ref to the repository, and touches nothing else in it. Gives null if the name is taken by other work. */
+export async function createBranch({ dir, name, base, edits, message }: Branching): Promise<string | null> {
+  const own = committedFirst(base.git, edits).map((path): Entry => [path, base.files.get(path)]);
+  const tip = await commitOver(dir, base.git, own, edits, message);
+  const ref = `refs/heads/${name}`;
+  // After an earlier delivery the user may have built on it.
+  if (await commitOf(dir, ref)) return (await isAncestor(dir, tip, ref)) ? tip : null;
+  if (await obstacleTo(dir, name)) return null;
+  await git(dir, ['update-ref', ref, tip, ''], { env: authorship(base.git.pinnedAt) });
+  return tip;
+}
+
+export async function isAncestor(dir: string, commit: string, of: string): Promise<boolean> {
+  return (await git(dir, ['merge-base', commit, of], { tolerate: [1, 128] })) === commit;
+}
+
+/** Where a project's next commit goes: a branch, the folder in which that is checked out, or both. */
+export interface Home {
+  dir: string;
+  branch?: string;
+  inFolder: boolean;
+}
+
+/** Without a name, the branch is the one that a project with a repository of its own is on. */
+export async function homeOf(dir: string, name?: string): Promise<Home> {
+  const tree = await workTreeOf(dir);
+  if (!tree || (!name && tree.prefix !== '')) return { dir, inFolder: true };
+  const current = (await git(dir, ['symbolic-ref', '--quiet', 'HEAD'], { tolerate: [1] })).slice('refs/heads/'.length);
+  if (!name || name === current) {
+    // A commit in the middle of a merge would be taken for a part of it.
+    const busy = (await commitOf(dir, 'MERGE_HEAD')) || !(await commitOf(dir, 'HEAD'));
+    return { dir, branch: busy ? undefined : current || undefined, inFolder: true };
+  }
+  const other = await git(dir, ['for-each-ref', '--format=%(worktreepath)', `refs/heads/${name}`]);
+  return other ? homeOf(resolve(other, tree.prefix), name) : { dir, branch: name, inFolder: false };
+}
+
 /**
- * Adds objects and one ref to the repository, and touches nothing else in it. Work that was uncommitted goes into a
- * commit of its own below the change, so that the branch is what was checked. Gives null if the name is taken by other work.
+ * Makes the edits at home, or none of them if a file is no longer what they start from: those are the conflicts.
+ * The message's last line marks the commit, so that doing it twice changes nothing.
  */
-export function createBranch({ dir, name, base, edits, message }: Branching): Promise<string | null> {
+export async function commitAt(
+  home: Home,
+  edits: FileEdit[],
+  message: string,
+): Promise<{ conflicts: string[]; id?: string }> {
+  const { dir, branch, inFolder } = home;
+  const ref = `refs/heads/${branch}`;
+  const head = branch ? await commitOf(dir, ref) : null;
+  if (!head) return { conflicts: inFolder ? await applyEdits(dir, edits) : edits.map(({ path }) => path) };
+
+  const mark = message.trim().split('\n').at(-1);
+  const earlier = await git(dir, ['rev-list', '-1', '--fixed-strings', `--grep=${mark}`, head]);
+  if (earlier && earlier !== head) return { conflicts: [], id: earlier };
+  const prefix = (await workTreeOf(dir))?.prefix ?? '';
+  const paths = edits.map(({ path }) => path);
+  let id = earlier;
+  if (!id) {
+    const conflicts = inFolder ? await applyEdits(dir, edits) : movedOn(await filesAt(home, paths), edits);
+    if (conflicts.length > 0) return { conflicts };
+    const pinnedAt = new Date().toISOString();
+    const own = edits.map(({ path, before }): Entry => [path, before]);
+    id = await commitOver(dir, { head, prefix, pinnedAt }, own, edits, message);
+    await git(dir, ['update-ref', '-m', 'surefoot', ref, id, head], { env: authorship(pinnedAt) });
+  }
+  if (inFolder) {
+    // Only these paths of the index follow, so whatever else is staged stays staged.
+    const tree = await treeOf(dir, id);
+    const line = (path: string): string =>
+      `${tree.get(path)?.mode ?? 0} ${tree.get(path)?.oid ?? '0'.repeat(id.length)}\t${prefix}${path}\0`;
+    await git(dir, ['update-index', '-z', '--index-info'], { input: paths.map(line).join('') });
+  }
+  return { conflicts: [], id };
+}
+
+/** A file that the branch lacks was untracked, and joins it now. */
+function movedOn(files: Map<string, BaseFile>, edits: FileEdit[]): string[] {
+  return edits.flatMap(({ path, before }) => (files.has(path) && !isSame(files.get(path), before) ? path : []));
+}
+
+/** These files as they are at home now. */
+export async function filesAt({ dir, branch, inFolder }: Home, paths: string[]): Promise<Map<string, BaseFile>> {
+  const files = inFolder ? await readAll(dir, paths, () => {}) : await readCommit(dir, `refs/heads/${branch}`, paths);
+  return new Map(files.map((file) => [file.path, file]));
+}
+
+type Entry = [path: string, file: BaseFile | undefined];
+
+function authorship(date: string): Record<string, string> {
+  const identity = Object.entries({ NAME: 'Surefoot', EMAIL: 'surefoot@localhost', DATE: date });
+  return Object.fromEntries(
+    identity.flatMap(([key, value]) => ['AUTHOR', 'COMMITTER'].map((role) => [`GIT_${role}_${key}`, value])),
+  );
+}
+
+/** Commits the edits and moves no ref. The user's `own` work goes into a commit below, so that theirs is told from ours. */
+function commitOver(
+  dir: string,
+  { head, prefix, pinnedAt }: Pick<GitOrigin, 'head' | 'prefix' | 'pinnedAt'>,
+  own: Entry[],
+  edits: FileEdit[],
+  message: string,
+): Promise<string> {
   return inScratch(async (scratch) => {
-    const { head, prefix, pinnedAt } = base.git;
-    const identity = { NAME: 'Surefoot', EMAIL: 'surefoot@localhost', DATE: pinnedAt };
-    const people = Object.entries(identity).flatMap(([key, value]) =>
-      ['AUTHOR', 'COMMITTER'].map((role) => [`GIT_${role}_${key}`, value]),
-    );
-    const env = { GIT_INDEX_FILE: join(scratch, 'index'), ...Object.fromEntries(people) };
+    const env = { GIT_INDEX_FILE: join(scratch, 'index'), ...authorship(pinnedAt) };
     const committed = await treeOf(dir, head);
     const modesCount = await tracksModes(dir);
     if (head) await git(dir, ['read-tree', head], { env });
 
-    async function commit(
-      parent: string | null,
-      files: [string, BaseFile | undefined][],
-      text: string,
-    ): Promise<string> {
+    async function treeWith(files: Entry[]): Promise<string> {
       const filtered = await filteredPaths(
         dir,
         files.map(([path]) => path),
@@ -66,27 +167,18 @@ export function createBranch({ dir, name, base, edits, message }: Branching): Pr
         const old = committed.get(path);
         const mode = modesCount || !old ? file?.mode : old.mode;
         if (file) input += `${mode} ${await store(dir, file, old, filtered.has(path))}\t${prefix}${path}\0`;
-        else input += `0 ${'0'.repeat(parent?.length ?? 40)}\t${prefix}${path}\0`;
+        else input += `0 ${'0'.repeat(head?.length ?? 40)}\t${prefix}${path}\0`;
       }
       await git(dir, ['update-index', '-z', '--index-info'], { env, input });
-      const tree = await git(dir, ['write-tree', '--missing-ok'], { env });
-      return git(dir, ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree], { env, input: text });
+      return git(dir, ['write-tree', '--missing-ok'], { env });
     }
+    const commit = (parent: string | null, tree: string, input: string): Promise<string> =>
+      git(dir, ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree], { env, input });
 
-    const own = committedFirst(base.git, edits).map((path): [string, BaseFile | undefined] => [
-      path,
-      base.files.get(path),
-    ]);
-    const parent = own.length > 0 ? await commit(head, own, 'Record the work that was not yet committed\n') : head;
-    const changed = edits.map(({ path, after }): [string, BaseFile | undefined] => [path, after]);
-    const tip = await commit(parent, changed, message.replace(/[^\P{Cc}\n\t]/gu, ''));
-    const ref = `refs/heads/${name}`;
-    // After an earlier delivery the user may have built on it.
-    if (await commitOf(dir, ref))
-      return (await git(dir, ['merge-base', tip, ref], { tolerate: [1] })) === tip ? tip : null;
-    if (await obstacleTo(dir, name)) return null;
-    await git(dir, ['update-ref', ref, tip, ''], { env });
-    return tip;
+    const [bare, theirs] = [await treeWith([]), await treeWith(own)];
+    const parent = theirs === bare ? head : await commit(head, theirs, 'Record the work that was not yet committed\n');
+    const tree = await treeWith(edits.map(({ path, after }): Entry => [path, after]));
+    return commit(parent, tree, message.replace(/[^\P{Cc}\n\t]/gu, ''));
   });
 }
 

@@ -24,6 +24,39 @@ export async function editsOf(blobs: Blobs, base: PinnedBase, snapshot: Snapshot
   return edits;
 }
 
+export function isSame(a: BaseFile | undefined, b: BaseFile | undefined): boolean {
+  return a?.bytes && b?.bytes ? a.bytes.equals(b.bytes) : !a && !b;
+}
+
+/** The edits as they apply to these files, which may have changed since in other lines. */
+export async function mergedInto(
+  files: ReadonlyMap<string, BaseFile>,
+  edits: FileEdit[],
+): Promise<{ edits: FileEdit[]; conflicts: string[] }> {
+  const [merged, conflicts]: [FileEdit[], string[]] = [[], []];
+  for (const { path, before, after } of edits) {
+    const now = files.get(path);
+    if (isSame(now, after)) continue;
+    const bytes = isSame(now, before) ? after?.bytes : now && before && after ? await merge(now, before, after) : null;
+    if (bytes === null) conflicts.push(path);
+    else if (!bytes || !now?.bytes?.equals(bytes))
+      merged.push({ path, before: now, after: after && bytes && { ...after, mode: now?.mode ?? after.mode, bytes } });
+  }
+  return { edits: merged, conflicts };
+}
+
+/** Null where the two sides touch the same lines, or are no text. */
+function merge(...sides: [ours: BaseFile, base: BaseFile, theirs: BaseFile]): Promise<Buffer | null> {
+  return inScratch(async (dir) => {
+    if (sides.some(({ bytes, mode }) => !bytes || mode === '120000')) return null;
+    await writeFiles(
+      dir,
+      sides.map((side, at) => ({ ...side, path: String(at) })),
+    );
+    return gitBytes(dir, ['merge-file', '-p', '0', '1', '2']).catch(() => null);
+  });
+}
+
 /** A patch that `git apply` and `patch -p1` take. Git reads its paths from the top of the work tree, hence `prefix`. */
 export function patchOf(edits: FileEdit[], prefix: string): Promise<Buffer> {
   return inScratch(async (dir) => {

@@ -103,7 +103,7 @@ function asRepository<T>(dir: string, work: (env: Record<string, string>) => Pro
 }
 
 /** Synchronous reads: for thousands of small files they take a fraction of the time. */
-async function readAll(dir: string, paths: string[], count: (bytes: number) => void): Promise<BaseFile[]> {
+export async function readAll(dir: string, paths: string[], count: (bytes: number) => void): Promise<BaseFile[]> {
   const files: BaseFile[] = [];
   const direct = new Map<string, boolean>();
   for (const path of paths) {

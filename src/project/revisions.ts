@@ -46,6 +46,14 @@ export async function readRange(dir: string, range: string): Promise<Comparison 
   return { ...(await compare(dir, await treeOf(dir, from ?? null), await treeOf(dir, tip))), messages };
 }
 
+/** The files of a commit, or those of them that are named. */
+export async function readCommit(dir: string, commit: string, only?: string[]): Promise<BaseFile[]> {
+  return load(
+    dir,
+    [...(await treeOf(dir, commit))].filter(([path]) => only?.includes(path) ?? true),
+  );
+}
+
 async function compare(dir: string, old: Map<string, TreeEntry>, next: Map<string, TreeEntry>): Promise<Comparison> {
   const differs = ([path, { mode, oid }]: [string, TreeEntry]): boolean =>
     old.get(path)?.oid !== oid || old.get(path)?.mode !== mode;

@@ -7,7 +7,7 @@ import type { Evidence, Part } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
 import { judge } from '../proof/verdict.js';
 import { assessParts } from '../spec/parts.js';
-import { asChange, asProject, type Deliverable } from './deliverable.js';
+import { asAnswer, asChange, asProject, type Deliverable } from './deliverable.js';
 import { reviewFindings } from './review-report.js';
 
 type Checked = Candidate & { evidence: Evidence };
@@ -15,6 +15,7 @@ type Checked = Candidate & { evidence: Evidence };
 /** Every run ends here: the same model-free checks give the verdict. Nothing is published yet. */
 export async function conclude(state: State, choice: 'best' | 'latest', context: Context): Promise<Deliverable> {
   const { repo } = context.task;
+  if (repo?.deliver === 'answer') return { report: asAnswer(state) };
   const chosen = await choose(state, choice, context);
   const { snapshot, evidence, packages, review, refused = [] } = chosen;
   const { verdict, reason } = judge(evidence);

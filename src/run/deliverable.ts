@@ -90,6 +90,29 @@ export async function asChange(report: Report, repo: Repository, state: State, c
   return { ...delivered, change: { repo: repo.dir, files, patch: null, branch: null, applied: false, notes, remarks } };
 }
 
+/** A question changes nothing, so there is nothing to check. */
+export function asAnswer({ target, notes }: State): Report {
+  const { answer = 'The model gave no answer.' } = notes;
+  const asksForChange = /^\W*CHANGE\W*$/.test(answer);
+  return {
+    ...{
+      verdict: 'unproven',
+      target,
+      checks: [],
+      withdrawn: [],
+      parts: [],
+      findings: [],
+      packages: [],
+      snapshot: {},
+      commands: {},
+    },
+    reason: asksForChange
+      ? 'This asks for a change, and is no question.'
+      : "An answer is the model's account. Nothing was run.",
+    ...(!asksForChange && { answer }),
+  };
+}
+
 /** A test file of the Tester's joins the project only if all of it passes. */
 function soundTests({ files, withdrawn }: Suite, results: CheckResult[]): Snapshot {
   const passes = (path: string): boolean => {

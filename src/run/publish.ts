@@ -4,7 +4,7 @@ import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Blobs } from '../core/snapshot.js';
 import { loadBase } from '../project/base.js';
-import { committedFirst, createBranch } from '../project/branch.js';
+import { commitAt, committedFirst, createBranch, type Home, homeOf } from '../project/branch.js';
 import { deliver } from '../project/deliver.js';
 import { applyEdits, editsOf, patchOf } from '../project/edits.js';
 import { entryAt } from '../project/output.js';
@@ -66,6 +66,22 @@ async function publishChange(
   if (!(await entryAt(repo.dir)))
     return { ...change, remarks: [...change.remarks, `${repo.dir} is gone, so there is only a patch.`] };
 
+  const message = `${subjectOf(request)}\n\nVerdict: ${report.verdict}. ${report.reason}\n\nSurefoot-Run: ${run}\n`;
+  if (job.task.after && repo.deliver !== 'branch') {
+    const told = (remark: string): Change => ({ ...change, remarks: [...change.remarks, remark] });
+    if (report.verdict === 'failed') return told('It fails its checks, so the project stays as it was.');
+    const home: Home =
+      repo.deliver === 'commit' ? await homeOf(repo.dir, repo.branch) : { dir: repo.dir, inFolder: true };
+    const { conflicts, id } = await commitAt(home, edits, message);
+    if (conflicts.length > 0)
+      return told(`Nothing was applied, because these have changed since the run began: ${conflicts.join(', ')}.`);
+    return {
+      ...change,
+      repo: home.dir,
+      applied: home.inFolder,
+      ...(id && home.branch && { commit: { branch: home.branch, id } }),
+    };
+  }
   if (repo.deliver === 'apply' && report.verdict === 'failed')
     change.remarks.push('A change that fails its checks is not applied.');
   else if (repo.deliver === 'apply') {
@@ -77,7 +93,6 @@ async function publishChange(
   }
   if (!base.git) return change;
 
-  const message = `${subjectOf(request)}\n\nVerdict: ${report.verdict}. ${report.reason}\n\nSurefoot-Run: ${run}\n`;
   const branching = { dir: repo.dir, base: { ...base, git: base.git }, edits, message };
   const wanted = repo.branch ?? `surefoot/${slugOf(request)}-${run.slice(-6)}`;
   for (const name of [wanted, `surefoot-${run}`]) {
@@ -88,7 +103,7 @@ async function publishChange(
   return change;
 }
 
-function subjectOf(request: string): string {
+export function subjectOf(request: string): string {
   const [sentence = ''] = request.trim().split(/\n|(?<=[.!?]) /, 1);
   const subject = [...sentence.replace(/^#+ |\.$/g, '')];
   return subject.length <= 72 ? subject.join('') : `${subject.slice(0, 71).join('')}…`;

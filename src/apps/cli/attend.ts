@@ -16,6 +16,7 @@ export async function attend(
   cli: Cli,
   flags: RunFlags,
   start: (options: RunOptions) => Promise<RunResult>,
+  hear = readFeedback,
 ): Promise<Outcome> {
   const { cwd, env } = cli;
   const settings = await settingsFrom(flags);
@@ -44,7 +45,7 @@ export async function attend(
   let result = await start(options).finally(progress.close);
   while (atTerminal && result.stop?.kind === 'paused') {
     cli.stderr.write(`\n${safe(result.stop.message)}\n\n${safe(result.stop.hint?.split(' Resume')[0] ?? '')}\n`);
-    const feedback = await readFeedback(cli, signal);
+    const feedback = await hear(cli, signal);
     if (feedback === null) break;
     progress = watchProgress(cli.stderr, env);
     result = await resume(result.run, { ...options, feedback }).finally(progress.close);

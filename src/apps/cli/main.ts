@@ -5,7 +5,7 @@ import { withHome } from '../../core/paths.js';
 import { type Cli, exitCodes, type Outcome, type Subcommand } from './command.js';
 import { build } from './commands/build.js';
 import { chains } from './commands/chains.js';
-import { change, incident } from './commands/change.js';
+import { change, incident, undo } from './commands/change.js';
 import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
 import { hooks } from './commands/hooks.js';
@@ -27,6 +27,7 @@ import { problemText, safe, styleFor } from './view/style.js';
 const subcommands: Subcommand<never>[] = [
   build,
   change,
+  undo,
   review,
   incident,
   issue,

@@ -31,16 +31,21 @@ export async function runProcess(): Promise<never> {
   process.exit(code);
 }
 
+let listening: { controller: AbortController; since?: number } | undefined;
+
+function interrupt(name: string): void {
+  if (!listening) return;
+  listening.since ??= Date.now();
+  // The journal is durable, so leaving at once loses only the call in flight.
+  if (Date.now() - listening.since > echoMs) process.exit(exitCodes.stopped);
+  listening.controller.abort(
+    new SurefootError('interrupted', name === 'SIGINT' ? 'Interrupted.' : `Ended by ${name}.`),
+  );
+}
+
+/** Once a signal has been used, the next call begins anew, as each turn of a chat does. */
 function catchInterrupts(): AbortSignal {
-  const controller = new AbortController();
-  let first: number | undefined;
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
-    process.on(name, () => {
-      first ??= Date.now();
-      // The journal is durable, so leaving at once loses only the call in flight.
-      if (Date.now() - first > echoMs) process.exit(exitCodes.stopped);
-      controller.abort(new SurefootError('interrupted', name === 'SIGINT' ? 'Interrupted.' : `Ended by ${name}.`));
-    });
-  }
-  return controller.signal;
+  if (!listening) for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupt(name));
+  if (!listening || listening.controller.signal.aborted) listening = { controller: new AbortController() };
+  return listening.controller.signal;
 }

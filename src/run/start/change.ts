@@ -18,12 +18,15 @@ import { languageFor, languageOfPath } from '../../toolchains/index.js';
 import { execute } from '../execute.js';
 import { type Host, hostOf, withStore } from '../host.js';
 import { createTask, type Job } from '../job.js';
+import { sequelTo } from './after.js';
 import type { RunOptions } from './build.js';
 
 /** `out` is the folder for the patch and any notes. By default it is in Surefoot's own folder. */
 export interface ChangeOptions extends RunOptions {
   /** Any folder. By default the git work tree around `cwd`, or else `cwd`. */
   repo?: string;
+  /** A finished build or change, by its id. The request goes on from its result, and is delivered where that was. */
+  after?: string;
   /** Write the change into the folder instead of making a branch. */
   apply?: boolean;
   /** The new branch's name; false for a patch alone. */
@@ -40,6 +43,17 @@ export function change(request: string, options: ChangeOptions = {}): Promise<Ru
   return withStore(host, async (store) => execute(await changeJob(request, options, store, host), store, host));
 }
 
+/** Answers a question about a project, in `report.answer`. That is absent if the words turn out to ask for a change. */
+export function question(words: string, options: ChangeOptions = {}): Promise<RunResult> {
+  const host = hostOf(options);
+  return withStore(host, async (store) => {
+    const settings = { ...options.settings, chain: 'question', skip: [], interactive: false };
+    const { task, ...job } = await changeJob(words, { ...options, settings }, store, host);
+    const repo = task.repo && ({ ...task.repo, deliver: 'answer', examples: false } as const);
+    return execute({ ...job, task: { ...task, repo } }, store, host);
+  });
+}
+
 /** Pins the project in the store. Any process that shares the store can execute the job. */
 export async function changeJob(
   request: string,
@@ -51,36 +65,54 @@ export async function changeJob(
   const { apply, branch } = options;
   if (apply && branch)
     throw new SurefootError('usage', '--apply makes no branch.', { hint: 'Leave out one of the two.' });
-  const settings = await settingsFor(workflow.chain, options.settings, host);
+  const sequel = options.after === undefined ? undefined : await sequelTo(options.after, store);
+  const given = await settingsFor(workflow.chain, options.settings, host);
+  const settings = sequel?.inherit(given) ?? given;
   const task = createTask(request, settings);
   const chain = loadChain(settings.chain, host.cwd);
   const run = newRunId();
   const out = options.out === undefined ? join(host.home, 'changes', run) : resolve(host.cwd, options.out);
   await checkOutput(out);
 
-  const dir = await projectFolder(options.repo, host.cwd);
+  const dir = sequel?.dir ?? (await projectFolder(options.repo, host.cwd));
+  const delivery = {
+    deliver: apply ? 'apply' : branch === false ? 'patch' : 'branch',
+    branch: branch || undefined,
+  } as const;
+  const place = sequel?.place ?? delivery;
+  const elsewhere = sequel && options.repo !== undefined && (await projectFolder(options.repo, host.cwd)) !== dir;
+  if (
+    elsewhere ||
+    (apply && !sequel?.inFolder && place.deliver !== 'apply') ||
+    (branch !== undefined && (branch || 'patch') !== (place.branch ?? place.deliver))
+  )
+    throw new SurefootError('usage', 'With --after, the change goes where the earlier one went.', {
+      hint: 'Leave out --repo, --apply, --branch and --no-branch.',
+    });
   const quoted = options.quoted ?? !workflow.examples;
-  const folder = await readFolder(dir, { isSource, request: quoted ? '' : task.requirement });
+  const wanted = { isSource, request: quoted ? '' : task.requirement };
+  const folder = await (sequel ? sequel.read(wanted) : readFolder(dir, wanted));
   // Surefoot's own folder may lie within the project, as it often does in CI.
   const files = folder.files.filter(({ path }) => !join(dir, path).startsWith(`${host.home}/`));
   if (files.every(({ hidden }) => hidden))
     throw new SurefootError('usage', `${dir} holds no files.`, { hint: 'For a new project, use surefoot build.' });
   if (branch && !folder.git) throw new SurefootError('usage', `${dir} is not in git, so it can have no branch.`);
-  if (branch) await checkBranchName(dir, branch);
+  if (branch && place.deliver === 'branch') await checkBranchName(dir, branch);
 
   const repo: Repository = {
     dir,
     base: await storeBase(store.blobs, folder.git, files),
     start: {},
-    deliver: apply ? 'apply' : branch === false ? 'patch' : 'branch',
-    branch: branch || undefined,
+    deliver: place.deliver,
+    branch: place.branch,
     editTests: options.editTests ?? (workflow.examples && asksForTestChanges(task.requirement)),
     examples: workflow.examples,
   };
-  const target = targetOf(files, task.requirement, settings.language);
+  const stillStarts = !settings.language && files.some(({ path }) => path === sequel?.target?.entry);
+  const target = (stillStarts && sequel?.target) || targetOf(files, task.requirement, settings.language);
   return {
     run,
-    task: { ...task, quoted, target, languageStated: true, repo },
+    task: { ...task, quoted, target, languageStated: true, repo, after: sequel?.after },
     out,
     definition: { chain, settings },
   };

@@ -5,7 +5,7 @@ import type { Subcommand } from '../command.js';
 import { addRunFlags, type RunFlags } from '../flags.js';
 
 type ChangeFlags = RunFlags &
-  Pick<ChangeOptions, 'repo' | 'apply' | 'branch' | 'editTests'> & { file?: string; key?: string };
+  Pick<ChangeOptions, 'repo' | 'after' | 'apply' | 'branch' | 'editTests'> & { file?: string; key?: string };
 
 function addChangeFlags(command: Command): void {
   command
@@ -27,15 +27,30 @@ export const change: Subcommand<ChangeFlags> = {
     command
       .description('change an existing project, on a new branch or as a patch')
       .argument('[request]', 'what to change, in your own words')
-      .option('-f, --file <path>', 'read the request from a file; - is standard input');
+      .option('-f, --file <path>', 'read the request from a file; - is standard input')
+      .option('--after <run>', 'go on from a finished build or change, and deliver where it did');
     addChangeFlags(command);
   },
-  async run(cli, [argument], { file, key, repo, apply, branch, editTests, ...flags }) {
-    const own = { repo, apply, branch, editTests, ...queueOptions(cli.env, { key }) };
+  async run(cli, [argument], { file, key, repo, after, apply, branch, editTests, ...flags }) {
+    const own = { repo, after, apply, branch, editTests, ...queueOptions(cli.env, { key }) };
     const { readRequirement } = await import('../requirement.js');
     const request = await readRequirement(cli, argument, file);
     const [{ attend }, library] = await Promise.all([import('../attend.js'), import('../../../run/start/change.js')]);
     return attend(cli, flags, (options) => library.change(request, { ...options, ...own }));
+  },
+};
+
+export const undo: Subcommand = {
+  name: 'undo',
+  define(command) {
+    command
+      .description('take a change back, and keep what was done since')
+      .argument('<run>', "the run's id, or the start of it");
+  },
+  async run({ env }, [run = '']) {
+    const [library, { safe }] = await Promise.all([import('../../../run/turns.js'), import('../view/style.js')]);
+    const undone = await library.undo(run, { env });
+    return { json: undone, text: safe(undone.message) };
   },
 };
 

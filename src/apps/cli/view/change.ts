@@ -6,7 +6,7 @@ import { oneLine, type Style, safe } from './style.js';
 
 /** Where a change went, and what to type next. One that failed is there to be read, not taken. */
 export function changeLines(change: Change, failed: boolean, cwd: string, style: Style): string[] {
-  const { repo, files, patch, branch, applied, notes, remarks, taken = [] } = change;
+  const { repo, files, patch, branch, commit, applied, notes, remarks, taken = [] } = change;
   const git = repo === cwd ? 'git' : `git -C ${shellPath(repo, cwd)}`;
   const command = (line: string): string => style.cyan(safe(line));
   const own = branch?.uncommitted.length ?? 0;
@@ -14,6 +14,9 @@ export function changeLines(change: Change, failed: boolean, cwd: string, style:
   // The journal of a worker's run ends before its submitter delivers it.
   const unwritten =
     files.length > 0 ? 'A worker made it. Resume the run to see where it went.' : 'Nothing was changed.';
+  const committed = commit
+    ? [`It is a new commit on ${safe(commit.branch)}.`, command(`${git} show ${commit.id.slice(0, 12)}`)]
+    : [];
   const delivery = branch
     ? [
         `It is on the new branch ${safe(branch.name)}. Your own files are as they were.`,
@@ -27,8 +30,8 @@ export function changeLines(change: Change, failed: boolean, cwd: string, style:
               ]
             : [command(`${git} merge ${quote([branch.name])}`)]),
       ]
-    : applied
-      ? [`It was written into ${safe(repo)}.`]
+    : applied || commit
+      ? [...(applied ? [`It was written into ${safe(repo)}.`] : []), ...committed]
       : failed && patch
         ? [`Your own files are as they were. The patch is ${safe(shellPath(patch.path, cwd))}`]
         : [patch ? 'Your own files are as they were. To apply the patch:' : unwritten, ...patching];

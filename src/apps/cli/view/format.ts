@@ -32,7 +32,7 @@ export const number = (value: number): string => value.toLocaleString('en-US');
 export const plural = (count: number, noun: string): string => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const duration = (ms: number): string => prettyMs(Math.round(ms), { secondsDecimalDigits: ms < 10_000 ? 1 : 0 });
 
-export function cost({ costUsd, estimated }: RunUsage): string {
+export function cost({ costUsd, estimated }: Pick<RunUsage, 'costUsd' | 'estimated'>): string {
   if (costUsd === null) return 'unknown';
   if (costUsd === 0) return '$0';
   return `${estimated ? 'about ' : ''}$${costUsd < 0.1 ? Number(costUsd.toPrecision(2)) : costUsd.toFixed(2)}`;

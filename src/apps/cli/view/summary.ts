@@ -31,6 +31,7 @@ const listedPasses = 5;
 export function summaryText(result: RunResult, place: Place, style: Style, doubts: Doubt[] = []): string {
   const { report } = result;
   if (!report) return stopText(result, place, style);
+  if (report.answer) return `${safe(report.answer)}\n\n${usageText(result, style)}`;
   const section = (title: string, lines: string[]): string =>
     lines.length === 0 ? '' : `${style.bold(title)}\n${indent(lines.join('\n'), 2)}`;
   const verdict = style[verdictColours[report.verdict]](style.bold(report.verdict.toUpperCase()));
