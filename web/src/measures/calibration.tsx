@@ -1,12 +1,12 @@
 import { Gauge } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { calibrationChart } from '../../../src/apps/eval/html/calibration-chart.js';
 import type { Calibration } from '../../../src/apps/studio/shapes.js';
 import { useAnswer } from '../api.js';
 import { modelName, number, percent, sentence } from '../format.js';
 import { Stat } from '../ui/marks.js';
 import { Some } from '../ui/more.js';
 import { Alert, Empty, Pending } from '../ui/states.js';
-import { Distribution, Roc } from './plots.js';
 
 const labelNames = { 'next-subtask': 'the next subtask', 'hidden-checks': 'hidden checks' };
 
@@ -68,10 +68,8 @@ function ProfileCard({ profile }: { profile: Calibration }): ReactNode {
         }
       />
       <Alert error={noLead ? { message: 'This estimator does no better than the length of the reply.' } : null} />
-      <div className="plots">
-        <Distribution profile={profile} />
-        <Roc profile={profile} />
-      </div>
+      {/* biome-ignore lint/security/noDangerouslySetInnerHtml: the chart's own template has escaped all text. */}
+      <div className="plots" dangerouslySetInnerHTML={{ __html: calibrationChart(profile) }} />
     </section>
   );
 }
