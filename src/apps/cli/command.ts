@@ -29,6 +29,8 @@ export interface Outcome {
 /** `run` imports what it needs when it is called, so that `--help` loads next to nothing. */
 export interface Subcommand<Flags = OptionValues> {
   name: string;
+  /** It needs no chain and no settings, so the papers are not loaded for it. */
+  readsJournalOnly?: boolean;
   define(command: Command): void;
   run(cli: Cli, args: string[], flags: Flags): Promise<Outcome>;
 }

@@ -77,7 +77,7 @@ async function dispatch(args: string[], cli: Cli): Promise<Outcome | undefined> 
     const command = program.command(subcommand.name);
     subcommand.define(command);
     command.option('--json', 'print one JSON object on stdout').action(async () => {
-      await import('../../papers/index.js');
+      if (!subcommand.readsJournalOnly) await import('../../papers/index.js');
       expandHome(command, cli.env);
       await offerTrust(cli, command);
       outcome = await subcommand.run(cli, command.args, command.opts<never>());

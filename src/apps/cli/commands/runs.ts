@@ -6,6 +6,7 @@ const shownByDefault = 20;
 
 export const runs: Subcommand<{ limit?: number; json?: boolean }> = {
   name: 'runs',
+  readsJournalOnly: true,
   define(command) {
     command
       .description('list runs, newest first')

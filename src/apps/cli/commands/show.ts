@@ -3,6 +3,7 @@ import { styleFor } from '../view/style.js';
 
 export const show: Subcommand<{ transcript?: boolean; confidence?: boolean; html?: string }> = {
   name: 'show',
+  readsJournalOnly: true,
   define(command) {
     command
       .description("show a run's steps and its result")
