@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { duration } from '../core/schema.js';
+import { duration, oneOf, strict } from '../core/schema.js';
+import { checkPath } from '../project/paths.js';
 import { conditionList } from './conditions.js';
 
 export const name = z
@@ -27,3 +28,22 @@ export const dialogueFields = {
 
 export type StepFields = z.infer<z.ZodObject<typeof stepFields>>;
 export type DialogueFields = z.infer<z.ZodObject<typeof dialogueFields>>;
+
+/** The kind `write`, whose products each have a file of their own. */
+export const writeSchema = strict({
+  ...dialogueFields,
+  kind: oneOf('kind', ['write']),
+  produces: oneOf('product', ['code', 'tests', 'inputs', 'document', 'dependencies']).default('code'),
+  /** For code: the note whose list of files is to be written. */
+  plan: name.optional(),
+  /** For code or inputs from a weak model: begin the reply for it, and end it at the closing fence. */
+  begin: z.boolean().default(false),
+  /** For code: add forgotten standard imports, with no model. */
+  mend: z.boolean().default(false),
+  /** For a document. */
+  file: z
+    .string()
+    .refine((file) => 'path' in checkPath(file), 'Give a relative path inside the project.')
+    .default('README.md'),
+});
+export type WriteStep = z.infer<typeof writeSchema>;

@@ -9,7 +9,8 @@ import { queueOptions } from '../../src/apps/worker/options.js';
 import type { Submission } from '../../src/apps/worker/queue.js';
 import type { Recorded } from '../../src/core/events.js';
 import type { RunResult } from '../../src/core/result.js';
-import { build, type RunOptions } from '../../src/run/start/build.js';
+import { build } from '../../src/run/start/build.js';
+import type { RunOptions } from '../../src/run/start/options.js';
 import { type ChatBody, startOpenAiServer } from './openai-server.js';
 import { startPostgres, startRedis } from './services.js';
 

@@ -3,7 +3,7 @@ import { type Browser, chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 import { type Address, serveStudio } from '../../src/apps/studio/server.js';
 import { findBrowser } from '../../src/proof/probes/page.js';
-import type { RunOptions } from '../../src/run/start/build.js';
+import type { RunOptions } from '../../src/run/start/options.js';
 
 export interface TestStudio extends Address {
   /** A request under /api with the token: a POST if there is a body. */

@@ -6,7 +6,8 @@ import '../../src/papers/index.js';
 import type { Recorded } from '../../src/core/events.js';
 import type { Model, ModelProfile, ModelRequest, Reply } from '../../src/core/model.js';
 import { showRun } from '../../src/run/inspect.js';
-import { build, type RunOptions, resume } from '../../src/run/start/build.js';
+import { build, resume } from '../../src/run/start/build.js';
+import type { RunOptions } from '../../src/run/start/options.js';
 
 export interface Call {
   /** The effect's key, such as `coding/program/sample.0/write/turn.0/assistant`. */

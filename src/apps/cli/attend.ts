@@ -1,6 +1,7 @@
 import type { RunResult } from '../../core/result.js';
 import { runConfidence, storedSettings } from '../../run/inspect.js';
-import { type RunOptions, resume } from '../../run/start/build.js';
+import { resume } from '../../run/start/build.js';
+import type { RunOptions } from '../../run/start/options.js';
 import { failing } from '../../run/start/review.js';
 import { queueOptions } from '../worker/options.js';
 import { type Cli, exitCodes, type Outcome } from './command.js';

@@ -5,7 +5,7 @@ import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
 import { stopOf } from '../../core/result.js';
 import { isQualified } from '../../proof/commands.js';
-import type { RunOptions } from '../../run/start/build.js';
+import type { RunOptions } from '../../run/start/options.js';
 
 export type Extra = RequestHandlerExtra<ServerRequest, ServerNotification>;
 type Start = (options: RunOptions) => Promise<RunResult | null>;

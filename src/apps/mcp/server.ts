@@ -6,8 +6,9 @@ import { SurefootError } from '../../core/error.js';
 import { withHome } from '../../core/paths.js';
 import { version } from '../../core/version.js';
 import { listRuns, showRun } from '../../run/inspect.js';
-import { build, type RunOptions, resume } from '../../run/start/build.js';
+import { build, resume } from '../../run/start/build.js';
 import { change } from '../../run/start/change.js';
+import type { RunOptions } from '../../run/start/options.js';
 import { review } from '../../run/start/review.js';
 import { answer, type Calls, createCalls, described, failure } from './calls.js';
 

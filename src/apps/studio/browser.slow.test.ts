@@ -7,7 +7,7 @@ import { runCli } from '../../../test/support/cli.js';
 import { lacksBrowser } from '../../../test/support/lacking.js';
 import { launchBrowser, startStudio } from '../../../test/support/studio.js';
 import { file, type Line, team } from '../../../test/support/team.js';
-import type { RunOptions } from '../../run/start/build.js';
+import type { RunOptions } from '../../run/start/options.js';
 
 const requirement = 'main.py greets the name in its argument.\n\n    $ python main.py Ada\n    Hello, Ada';
 const program = (word: string): string => file('main.py', `import sys\nprint("${word}, " + sys.argv[1])`);

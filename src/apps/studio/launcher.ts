@@ -1,7 +1,7 @@
 import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
 import type { Host } from '../../run/host.js';
-import type { RunOptions } from '../../run/start/build.js';
+import type { RunOptions } from '../../run/start/options.js';
 import { queueOptions } from '../worker/options.js';
 import type { Starting } from './shapes.js';
 

@@ -11,6 +11,7 @@ import type { Files } from '../../core/snapshot.js';
 import { checkPath } from '../../project/paths.js';
 import { languageFor } from '../../toolchains/index.js';
 import { type Context, done, type StepResult, within } from '../context.js';
+import type { WriteStep } from '../fields.js';
 import { attempted } from '../registry.js';
 import { mend, revise, withRefusals } from '../revision.js';
 import { editorOn, programmersLock } from '../rules.js';
@@ -18,7 +19,6 @@ import type { State } from '../state.js';
 import { editedByHand } from './consult.js';
 import { inputsOf } from './inputs.js';
 import { subtask } from './subtask.js';
-import type { WriteStep } from './write.js';
 
 /** Writes the program or revises it. A plan too large for one reply is written a few files at a time, in its order. */
 export async function writeCode(step: WriteStep, start: State, context: Context): Promise<StepResult> {

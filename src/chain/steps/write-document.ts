@@ -3,11 +3,11 @@ import { parses } from '../../agent/file-reader.js';
 import { readFiles } from '../../agent/reply/files.js';
 import { languageFor } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
+import type { WriteStep } from '../fields.js';
 import { editorOn } from '../rules.js';
 import type { State } from '../state.js';
 import { editedByHand } from './consult.js';
 import { subtask } from './subtask.js';
-import type { WriteStep } from './write.js';
 
 /** Writes one named document. Whatever else the reply holds is ignored, so a manual can never change the program. */
 export async function writeDocument(step: WriteStep, state: State, context: Context): Promise<StepResult> {

@@ -10,11 +10,11 @@ import { launchLine } from '../../spec/shell.js';
 import { traitsOf } from '../../spec/traits.js';
 import { unshownFile } from '../../spec/transcript.js';
 import { type Context, done, type StepResult } from '../context.js';
+import type { WriteStep } from '../fields.js';
 import { editorOn, testersLock } from '../rules.js';
 import { type State, withSuite } from '../state.js';
 import { inputsOf } from './inputs.js';
 import { subtask } from './subtask.js';
-import type { WriteStep } from './write.js';
 
 const testTokens = 1200;
 

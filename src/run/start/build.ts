@@ -11,19 +11,14 @@ import { checkPath } from '../../project/paths.js';
 import { readFolder } from '../../project/pin.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { openWorkspace } from '../../project/workspace.js';
-import { loadSettings, overrideSettings, type SettingsInput } from '../../settings/settings.js';
+import { loadSettings, overrideSettings } from '../../settings/settings.js';
 import { pageFrameworksIn } from '../../toolchains/requested.js';
 import { execute } from '../execute.js';
-import { type HostOptions, hostOf, withStore } from '../host.js';
+import { hostOf, withStore } from '../host.js';
 import { resultOf } from '../inspect.js';
 import { createTask, defaultOut, definitionOf } from '../job.js';
 import { isSource, projectFolder } from './change.js';
-
-export interface RunOptions extends HostOptions {
-  settings?: SettingsInput;
-  /** The output folder: new or empty. By default a new one, named after the requirement. */
-  out?: string;
-}
+import type { RunOptions } from './options.js';
 
 export interface BuildOptions extends RunOptions {
   /** A folder whose code the new project starts from. It is only read. */

@@ -19,7 +19,7 @@ import { execute } from '../execute.js';
 import { type Host, hostOf, withStore } from '../host.js';
 import { createTask, type Job } from '../job.js';
 import { sequelTo } from './after.js';
-import type { RunOptions } from './build.js';
+import type { RunOptions } from './options.js';
 
 /** `out` is the folder for the patch and any notes. By default it is in Surefoot's own folder. */
 export interface ChangeOptions extends RunOptions {

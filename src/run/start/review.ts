@@ -13,8 +13,8 @@ import { isSecretFile, maskSecrets } from '../../project/secrets.js';
 import { execute } from '../execute.js';
 import { hostOf, withStore } from '../host.js';
 import { createTask } from '../job.js';
-import type { RunOptions } from './build.js';
 import { projectFolder, settingsFor, targetOf } from './change.js';
+import type { RunOptions } from './options.js';
 
 export interface ReviewOptions extends Omit<RunOptions, 'out'> {
   /** By default the git work tree around `cwd`. */
