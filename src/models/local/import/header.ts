@@ -38,6 +38,7 @@ const u64 = (value: number): Uint8Array => new Uint8Array(BigUint64Array.of(BigI
 
 function metadata(recipe: Recipe, tensorCount: number): GGUFTypedMetadata {
   const { config, tokenizer } = recipe;
+  const family = config.model_type;
   const tokens = Array.from({ length: config.vocab_size }, (_, id) => `[PAD${id}]`);
   const types = tokens.map(() => tokenType.unused);
   for (const [text, id] of Object.entries(tokenizer.model.vocab)) [tokens[id], types[id]] = [text, tokenType.normal];
@@ -51,24 +52,24 @@ function metadata(recipe: Recipe, tensorCount: number): GGUFTypedMetadata {
   const entries: Record<string, object> = {
     version: whole(3),
     tensor_count: { value: BigInt(tensorCount), type: Type.UINT64 },
-    'general.architecture': text('llama'),
+    'general.architecture': text(family),
     'general.name': text(basename(recipe.repo)),
     'general.file_type': whole(GGMLFileQuantizationType.Q8_0),
     'general.quantization_version': whole(2),
-    'llama.vocab_size': whole(config.vocab_size),
-    'llama.context_length': whole(config.max_position_embeddings),
-    'llama.embedding_length': whole(config.hidden_size),
-    'llama.feed_forward_length': whole(config.intermediate_size),
-    'llama.block_count': whole(config.num_hidden_layers),
-    'llama.attention.head_count': whole(config.num_attention_heads),
-    'llama.attention.head_count_kv': whole(recipe.keyValueHeads),
-    'llama.attention.key_length': whole(recipe.headSize),
-    'llama.attention.value_length': whole(recipe.headSize),
-    'llama.attention.layer_norm_rms_epsilon': real(config.rms_norm_eps),
-    'llama.rope.dimension_count': whole(recipe.headSize),
-    'llama.rope.freq_base': real(config.rope_theta),
+    [`${family}.vocab_size`]: whole(config.vocab_size),
+    [`${family}.context_length`]: whole(config.max_position_embeddings),
+    [`${family}.embedding_length`]: whole(config.hidden_size),
+    [`${family}.feed_forward_length`]: whole(config.intermediate_size),
+    [`${family}.block_count`]: whole(config.num_hidden_layers),
+    [`${family}.attention.head_count`]: whole(config.num_attention_heads),
+    [`${family}.attention.head_count_kv`]: whole(recipe.keyValueHeads),
+    [`${family}.attention.key_length`]: whole(recipe.headSize),
+    [`${family}.attention.value_length`]: whole(recipe.headSize),
+    [`${family}.attention.layer_norm_rms_epsilon`]: real(config.rms_norm_eps),
+    [`${family}.rope.dimension_count`]: whole(recipe.headSize),
+    [`${family}.rope.freq_base`]: real(config.rope_theta),
     'tokenizer.ggml.model': text('gpt2'),
-    'tokenizer.ggml.pre': text('smollm'),
+    'tokenizer.ggml.pre': text(tokenizer.pre_tokenizer.pretokenizers),
     'tokenizer.ggml.tokens': list(tokens, Type.STRING),
     'tokenizer.ggml.token_type': list(types, Type.INT32),
     'tokenizer.ggml.merges': list(tokenizer.model.merges, Type.STRING),

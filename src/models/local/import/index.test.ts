@@ -33,6 +33,12 @@ test('safetensors become one GGUF file, with the rotary rows interleaved', async
   expect(await readdir(dirname(path))).toEqual(['b-Q8_0.gguf']);
 });
 
+test('SmolLM3 keeps its own architecture, whose layers differ in their positions', async () => {
+  const { modelsDir } = await startHub({ 'a/b': tinyLlama({ config: { model_type: 'smollm3' } }) });
+  const { metadata } = await gguf(await obtain('a/b', modelsDir, {}), { allowLocalFile: true });
+  expect(metadata).toMatchObject({ 'general.architecture': 'smollm3', 'smollm3.attention.head_count_kv': 2 });
+});
+
 test('shards and an output matrix of its own are imported', async () => {
   const weights = {
     'model-00001-of-00002.safetensors': safetensors(tinyShapes),

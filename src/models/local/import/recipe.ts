@@ -8,7 +8,10 @@ export const settingsFiles = ['config.json', 'tokenizer.json', 'tokenizer_config
 const count = z.int().positive();
 
 const configSchema = z.object({
-  model_type: z.literal('llama'),
+  model_type: z.enum(['llama', 'smollm3']),
+  /** llama.cpp takes it that every fourth layer of SmolLM3 has no positions. */
+  no_rope_layer_interval: z.literal(4).optional(),
+  use_sliding_window: z.literal(false).optional(),
   hidden_act: z.literal('silu').optional(),
   attention_bias: z.literal(false).optional(),
   mlp_bias: z.literal(false).optional(),
@@ -29,16 +32,23 @@ const configSchema = z.object({
   eos_token_id: z.int(),
 });
 
-/** The one known tokenizer: byte-level BPE after splitting off single digits, which llama.cpp calls `smollm`. */
+const llama3Words = String.raw`(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+`;
+const byteLevel = (splits: boolean): z.ZodType =>
+  z.object({ type: z.literal('ByteLevel'), add_prefix_space: z.literal(false), use_regex: z.literal(splits) });
+
+/** The known ways to cut text into words before byte-level BPE, each read as its name in llama.cpp. */
+const preTokenizers = z.union([
+  z
+    .tuple([z.object({ type: z.literal('Digits'), individual_digits: z.literal(true) }), byteLevel(true)])
+    .transform(() => 'smollm'),
+  z
+    .tuple([z.object({ type: z.literal('Split'), pattern: z.object({ Regex: z.literal(llama3Words) }) }), byteLevel(false)])
+    .transform(() => 'smaug-bpe'),
+]);
+
 const tokenizerSchema = z.object({
   normalizer: z.null(),
-  pre_tokenizer: z.object({
-    type: z.literal('Sequence'),
-    pretokenizers: z.tuple([
-      z.object({ type: z.literal('Digits'), individual_digits: z.literal(true) }),
-      z.object({ type: z.literal('ByteLevel'), add_prefix_space: z.literal(false), use_regex: z.literal(true) }),
-    ]),
-  }),
+  pre_tokenizer: z.object({ type: z.literal('Sequence'), pretokenizers: preTokenizers }),
   added_tokens: z.array(z.object({ id: z.int(), content: z.string(), special: z.boolean() })),
   model: z.object({
     type: z.literal('BPE'),
