@@ -7,8 +7,13 @@ import type { Task } from './task.js';
 
 export type StepStatus = 'done' | 'skipped' | 'timed-out' | 'failed';
 
-/** A reply as the journal holds it: `tokens` is a blob that `unpackTokens` reads, or null if unmeasured. */
-export type RecordedReply = Omit<Reply, 'tokens'> & { tokens: Hash | null };
+/** A reply as the journal holds it: its tokens are blobs that `unpackTokens` reads, or null if unmeasured. */
+export type RecordedReply = Omit<Reply, 'tokens' | 'callTokens'> & {
+  tokens: Hash | null;
+  callTokens?: Record<string, Hash>;
+  /** What the model turned out not to take, so that a resumed run learns it at the same call. */
+  lacks?: ('tools' | 'images')[];
+};
 
 /** Every effect is recorded in this form. `request` is the hash of what was asked: resume reuses it while that is unchanged. */
 export interface EffectRecord<Type extends string, Result> {

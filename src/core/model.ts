@@ -57,8 +57,17 @@ function partAsText(part: MessagePart): string {
   return part.type === 'tool-result' ? textOf(part) : part.text;
 }
 
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON Schema of type `object`. */
+  parameters: Record<string, unknown>;
+}
+
 export interface ModelRequest {
   messages: Message[];
+  /** Without them, the calls and results in `messages` are sent as text. */
+  tools?: ToolSpec[];
   temperature: number;
   /** The output limit; always at least 1 and within the window. */
   maxTokens: number;
@@ -81,6 +90,8 @@ export interface Usage {
   /** The whole prompt, cached or not. */
   promptTokens: number;
   completionTokens: number;
+  /** The part of the completion that went on thinking, if any did. */
+  thinkingTokens?: number;
   /** The part of the prompt that a prefix cache served. */
   cachedTokens: number;
   /** The provider gave no counts, so these are ours. */
@@ -97,6 +108,28 @@ export interface Reply {
   usage: Usage;
   /** The tokens of `text` that were measured, in order. Null means unmeasured. */
   tokens: Token[] | null;
+  /** Thinking and calls, in order, where the request had tools. After `length`, the last call may be cut off. */
+  parts?: (ThinkingPart | ToolCall)[];
+  /** By the id of each measured call, its tokens, with offsets into its `arguments`. */
+  callTokens?: Record<string, Token[]>;
+}
+
+/** A reply as the assistant's turn in the next request. */
+export function messageFrom({ text, parts = [] }: Pick<Reply, 'text' | 'parts'>): Message {
+  if (parts.length === 0) return { role: 'assistant', content: text };
+  const firstCall = parts.findIndex(({ type }) => type === 'tool-call');
+  const content: MessagePart[] = [...parts];
+  if (text.trim() !== '') content.splice(firstCall < 0 ? parts.length : firstCall, 0, { type: 'text', text });
+  return { role: 'assistant', content };
+}
+
+export type Reasoning = 'off' | 'low' | 'medium' | 'high';
+
+/** US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cachedInput?: number;
 }
 
 export interface ModelProfile {
@@ -104,6 +137,8 @@ export interface ModelProfile {
   spec: string;
   window: number;
   outputLimit: number;
+  /** How far past `outputLimit` a reply may go once thinking has used that up. */
+  longestReply?: number;
   /** How the model changes a file that exists. */
   editFormat: 'whole' | 'search-replace';
   /** A weak model's plans, reviews and tests are near chance, so chains may skip those steps. */
@@ -111,6 +146,19 @@ export interface ModelProfile {
   prefill: boolean;
   /** False where the provider is known to give no token probabilities. */
   logprobs: boolean;
+  /** Whether it makes native calls, and whether it sees. Either may turn false in a run, so read them before each call. */
+  tools: boolean;
+  images: boolean;
+}
+
+const mostFailedTurns = 3;
+const failedTurns = new WeakMap<ModelProfile, number>();
+
+/** Tells whether a turn's calls could be used. A model whose calls keep failing writes whole files in text from then on. */
+export function noteCalls(profile: ModelProfile, usable: boolean): void {
+  const failed = usable ? 0 : (failedTurns.get(profile) ?? 0) + 1;
+  failedTurns.set(profile, failed);
+  if (failed >= mostFailedTurns) Object.assign(profile, { tools: false, editFormat: 'whole' });
 }
 
 export interface CallOptions {
@@ -124,7 +172,7 @@ export interface CallOptions {
 export interface Model {
   profile: ModelProfile;
   /** The tokens that these messages take as a prompt: exact where possible, otherwise on the high side. */
-  count(messages: Message[]): Promise<number>;
+  count(messages: Message[], tools?: ToolSpec[]): Promise<number>;
   /** What a call of this size would cost at most, or null where the price is unknown. */
   price(promptTokens: number, completionTokens: number): number | null;
   /** One attempt. It throws `transient`, `overflow` or `provider` errors, or the signal's reason; the caller retries. */

@@ -1,13 +1,17 @@
 import { join } from 'node:path';
 import { SurefootError } from '../core/error.js';
-import type { Model, ModelProfile, Progress } from '../core/model.js';
+import type { Model, ModelProfile, Price, Progress, Reasoning } from '../core/model.js';
 import { didYouMean } from '../core/nearest.js';
 
 export interface ModelChoice {
   /** Such as `ollama:qwen3-coder`. Absent: the default local model. */
   model?: string;
   baseUrl?: string;
-  profile?: Partial<Pick<ModelProfile, 'window' | 'outputLimit' | 'editFormat' | 'strength'>>;
+  profile?: Partial<Pick<ModelProfile, 'window' | 'outputLimit' | 'editFormat' | 'strength' | 'tools' | 'images'>> & {
+    /** Absent: the provider's default. */
+    reasoning?: Reasoning;
+    price?: Price;
+  };
 }
 
 interface OpenOptions {
@@ -25,18 +29,24 @@ export async function openModel(choice: ModelChoice, options: OpenOptions): Prom
   const model = await openProvider(choice, options);
   // Changed in place: the provider reads its profile, and updates it as it learns.
   const { profile } = model;
-  profile.window = choice.profile?.window ?? profile.window;
-  profile.editFormat = choice.profile?.editFormat ?? profile.editFormat;
-  profile.strength = choice.profile?.strength ?? profile.strength;
-  profile.outputLimit = Math.min(choice.profile?.outputLimit ?? profile.outputLimit, profile.window);
+  const set = choice.profile ?? {};
+  profile.window = set.window ?? profile.window;
+  profile.editFormat = set.editFormat ?? profile.editFormat;
+  profile.strength = set.strength ?? profile.strength;
+  profile.outputLimit = Math.min(set.outputLimit ?? profile.outputLimit, profile.window);
+  profile.longestReply = set.outputLimit ?? profile.longestReply;
+  // A weak model does better with a begun reply than with tools, even where its template has them.
+  profile.tools = set.tools ?? (profile.tools && profile.strength === 'capable');
+  profile.images = set.images ?? profile.images;
   return model;
 }
 
 async function openProvider(choice: ModelChoice, options: OpenOptions): Promise<Model> {
   const { home, env, signal, onProgress } = options;
-  const { baseUrl, profile } = choice;
+  const { baseUrl } = choice;
+  const { window, reasoning, price } = choice.profile ?? {};
   const [provider, name] = choice.model === undefined ? (['local', ''] as const) : parseSpec(choice.model);
-  const served = { name, baseUrl, window: profile?.window, env, signal, onProgress };
+  const served = { name, baseUrl, window, reasoning, price, env, signal, onProgress };
   switch (provider) {
     case 'openai':
       return (await import('./openai/index.js')).openOpenAi(served);
@@ -53,7 +63,7 @@ async function openProvider(choice: ModelChoice, options: OpenOptions): Promise<
       if (baseUrl !== undefined) onProgress?.({ type: 'notice', message: 'A local model does not use the base URL.' });
       const { openLocalModel } = await import('./local/index.js');
       const modelsDir = join(home, 'models');
-      return openLocalModel(name || undefined, { modelsDir, window: profile?.window, signal, onProgress });
+      return openLocalModel(name || undefined, { modelsDir, window, signal, onProgress });
     }
   }
 }

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import type { Llama, LlamaContextSequence } from 'node-llama-cpp';
 import { messageOf, SurefootError } from '../../core/error.js';
 import type { ModelProfile } from '../../core/model.js';
+import { strengthFor } from '../served/profile.js';
 
 export type Library = typeof import('node-llama-cpp');
 
@@ -39,7 +40,6 @@ export function threadsFor(physicalCores: number, usableCpus: number): number {
 
 /** A longer window costs gigabytes, and minutes to read on a CPU, so it must be asked for. */
 const defaultWindow = 32_768;
-const weakBelowParameters = 3e9;
 
 /** Loads the file with as many layers on the GPU as fit, and opens its one sequence. */
 export async function loadSequence(
@@ -67,15 +67,18 @@ export async function loadSequence(
 }
 
 export function profileOf(name: string, parameters: number, window: number): ModelProfile {
-  const weak = parameters < weakBelowParameters;
+  const strength = strengthFor(parameters);
+  const weak = strength === 'weak';
   return {
     spec: `local:${name}`,
     window,
     // A weak model that writes on and on is looping.
     outputLimit: Math.max(1, Math.min(weak ? 2048 : 8192, Math.floor(window / 2))),
     editFormat: 'whole',
-    strength: weak ? 'weak' : 'capable',
+    strength,
     prefill: true,
     logprobs: true,
+    tools: false,
+    images: false,
   };
 }

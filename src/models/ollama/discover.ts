@@ -26,6 +26,9 @@ export interface OllamaModel {
   loadedWindow: number | undefined;
   parameters: number | undefined;
   thinks: boolean;
+  /** Undefined: the server is too old to tell. */
+  tools: boolean | undefined;
+  images: boolean;
   cloud: boolean;
   logprobs: boolean;
   /** It obeys `truncate: false`. */
@@ -60,6 +63,8 @@ export async function discover(endpoint: Endpoint, options: ServedOptions): Prom
     loadedWindow: positive(running?.models?.find((tag) => [name, `${name}:latest`].includes(tag.name))?.context_length),
     parameters: positive(info['general.parameter_count']),
     thinks: shown.capabilities?.includes('thinking') ?? false,
+    tools: shown.capabilities?.includes('tools'),
+    images: shown.capabilities?.includes('vision') ?? false,
     cloud: Boolean(shown.remote_host) || /[:-]cloud$/.test(name) || endpoint.url.hostname === 'ollama.com',
     logprobs: since('0.12.11'),
     refusesOverflow: since('0.12.6'),

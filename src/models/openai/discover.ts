@@ -22,13 +22,21 @@ export interface ListedModel {
   context_length?: number;
   top_provider?: { context_length?: number | null; max_completion_tokens?: number | null };
   supported_parameters?: string[];
+  architecture?: { input_modalities?: string[] };
   pricing?: { prompt?: string; completion?: string };
 }
 
 interface StudioModel {
   key?: string;
-  params_string?: string | null;
+  capabilities?: { vision?: boolean };
   loaded_instances?: { id?: string; config?: { context_length?: number } }[];
+}
+
+/** What llama-server tells of itself. */
+interface Props {
+  default_generation_settings?: { n_ctx?: number };
+  chat_template?: string;
+  modalities?: { vision?: boolean };
 }
 
 /** What Ollama and LM Studio load a model with unless told otherwise. Both may cut a longer prompt without a word. */
@@ -69,7 +77,6 @@ export async function discover(endpoint: Endpoint, options: ServedOptions): Prom
   if (provider === undefined) {
     const root = { ...endpoint, url: withPath(endpoint.url, (path) => path.replace(/\/v1$/, '')) };
     const props = `/props?model=${encodeURIComponent(name)}`;
-    type Props = { default_generation_settings?: { n_ctx?: number } };
     // llama-server shows its list to anyone, and checks the key here.
     const isLlama = models[0]?.owned_by === 'llamacpp';
     const told = isLlama
@@ -78,13 +85,15 @@ export async function discover(endpoint: Endpoint, options: ServedOptions): Prom
     if (isLlama || told?.default_generation_settings) {
       const window = told?.default_generation_settings?.n_ctx;
       const parameters = (listed ?? models[0])?.meta?.n_params;
-      return { kind: 'llama-server', window, parameters, prefill: true, tariff: ownTariff };
+      const [tools, images] = [told?.chat_template?.includes('tools'), told?.modalities?.vision];
+      return { kind: 'llama-server', window, parameters, tools, images, prefill: true, tariff: ownTariff };
     }
     const studio = (await inquire<{ models?: StudioModel[] }>(root, '/api/v1/models', signal))?.models;
     if (Array.isArray(studio) && studio[0]?.loaded_instances) {
       const loaded = studio.flatMap((model) => model.loaded_instances ?? []).find(({ id }) => id === name);
-      const instance = loaded ?? studio.find(({ key }) => key === name)?.loaded_instances?.[0];
-      return { kind: 'lm-studio', window: instance?.config?.context_length ?? desktopWindow, tariff: ownTariff };
+      const model = studio.find(({ key }) => key === name);
+      const window = (loaded ?? model?.loaded_instances?.[0])?.config?.context_length ?? desktopWindow;
+      return { kind: 'lm-studio', window, images: model?.capabilities?.vision, tariff: ownTariff };
     }
   }
   // An unknown server that offers one of OpenAI's closed models is a gateway to it. Open weights may be run anywhere.
@@ -101,6 +110,8 @@ function openRouter(name: string, model: ListedModel | undefined): Server {
     window: model?.top_provider?.context_length ?? model?.context_length,
     outputLimit: model?.top_provider?.max_completion_tokens ?? undefined,
     logprobs: model?.supported_parameters?.includes('logprobs'),
+    tools: model?.supported_parameters?.includes('tools'),
+    images: model?.architecture?.input_modalities?.includes('image'),
     // A router's price is given as -1.
     tariff: input >= 0 && output >= 0 ? stated : listing(name, 'openrouter').tariff,
   };

@@ -1,11 +1,14 @@
 import { SurefootError } from '../../core/error.js';
-import type { CallOptions, Reply, Token } from '../../core/model.js';
-import { alignTokens, type Batch, type Entry } from './tokens.js';
+import type { CallOptions, Reply, ThinkingPart, Token, ToolCall } from '../../core/model.js';
+import type { Generated } from '../parts.js';
+import { alignTokens, type Batch, type Entry, transcript } from './tokens.js';
 
 export interface Counts {
   /** The whole prompt, with what the cache read or wrote. */
   prompt?: number;
+  /** With the thinking. */
   completion?: number;
+  thinking?: number;
   cacheRead?: number;
   cacheWrite?: number;
   /** Where the server names what it charged. */
@@ -16,6 +19,10 @@ export interface Counts {
 export interface Piece {
   text?: string;
   reasoning?: string;
+  /** Ends a block of thinking, with what the provider wants back of it. */
+  receipt?: ThinkingPart['receipt'];
+  /** A piece with a name and a new index or id begins a call, and any other goes on with it. */
+  calls?: { index?: number; id?: string; name?: string; arguments?: string }[];
   entries?: Entry[];
   finish?: Exclude<Reply['finish'], 'early'>;
   counts?: Counts;
@@ -36,9 +43,13 @@ export interface Collected {
   finish: Reply['finish'] | undefined;
   tokens: Token[] | null;
   counts: Counts;
-  /** All that the model wrote, thinking included, and how many entries came with it. */
+  parts: (ThinkingPart | ToolCall)[];
+  /** All that the model wrote, what of that was thinking, and how many entries came with it. */
   generated: string;
+  thinking: string;
   entryCount: number;
+  /** What the entries spell, where there were calls. */
+  measured: Generated;
 }
 
 /** Reads a stream to its end, until the caller has enough, or until its text has passed `mostChars`. */
@@ -50,7 +61,9 @@ export async function collect(
   const visiblePart = thinkingFilter();
   const batches: Batch[] = [];
   const counts: Counts = {};
-  let [text, raw, reasoning, entryCount] = ['', '', '', 0];
+  const { parts, add } = partGatherer();
+  const allEntries: Entry[] = [];
+  let [text, raw, reasoning, called] = ['', '', '', ''];
   let finish: Collected['finish'];
   const show = (delta: string): void => {
     // The prefill waits for the first piece, so that a refused request has shown nothing.
@@ -66,14 +79,17 @@ export async function collect(
     const delta = raw === '' ? withoutEcho(piece, prefill) : (piece.text ?? '');
     raw += delta;
     reasoning += piece.reasoning ?? '';
-    entryCount += entries.length;
+    for (const call of piece.calls ?? []) called += `${call.name ?? ''}${call.arguments ?? ''}`;
+    for (const entry of entries) allEntries.push(entry);
+    add(piece);
     if (piece.reasoning && raw === '') batches.length = 0;
-    else if (entries.length > 0 && (delta !== '' || !piece.reasoning)) batches.push({ entries, upTo: raw.length });
+    else if (entries.length > 0 && (delta !== '' || !(piece.reasoning || called)))
+      batches.push({ entries, upTo: raw.length });
     Object.assign(counts, Object.fromEntries(Object.entries(piece.counts ?? {}).filter(([, n]) => Number.isFinite(n))));
     finish ??= piece.finish;
     const visible = visiblePart(delta);
     if (visible !== '') show(visible);
-    if (raw.length > (options.mostChars ?? Number.POSITIVE_INFINITY)) {
+    if (raw.length + called.length > (options.mostChars ?? Number.POSITIVE_INFINITY)) {
       finish = 'length';
       break;
     }
@@ -88,7 +104,45 @@ export async function collect(
   const tokens = alignTokens(raw, batches)
     .map((token) => ({ ...token, start: Math.max(token.start + shift, prefill.length), end: token.end + shift }))
     .filter((token) => token.end > token.start);
-  return { text, finish, tokens: tokens.length > 0 ? tokens : null, counts, generated: reasoning + raw, entryCount };
+  return {
+    text,
+    finish,
+    tokens: tokens.length > 0 ? tokens : null,
+    counts,
+    parts,
+    generated: reasoning + raw + called,
+    thinking: reasoning + raw.slice(0, Math.max(0, prefill.length - shift)),
+    entryCount: allEntries.length,
+    measured: transcript(called === '' ? [] : allEntries),
+  };
+}
+
+function partGatherer(): { parts: Collected['parts']; add(piece: Piece): void } {
+  const parts: Collected['parts'] = [];
+  const byIndex = new Map<number | undefined, ToolCall>();
+  let thought: ThinkingPart | undefined;
+  const add = ({ reasoning = '', receipt, calls = [] }: Piece): void => {
+    if (reasoning || receipt) {
+      if (!thought) {
+        thought = { type: 'thinking', text: '' };
+        parts.push(thought);
+      }
+      Object.assign(thought, { text: thought.text + reasoning }, receipt && { receipt });
+      if (receipt) thought = undefined;
+    }
+    for (const { index, id, name, arguments: more } of calls) {
+      let call = byIndex.get(index);
+      // Some servers give every call the same index, or none.
+      if (!call || (name && (id ? id !== call.id : index === undefined))) {
+        call = { type: 'tool-call', id: id ?? '', name: '', arguments: '' };
+        parts.push(call);
+        byIndex.set(index, call);
+      }
+      call.name ||= name ?? '';
+      call.arguments += more ?? '';
+    }
+  };
+  return { parts, add };
 }
 
 /** Some llama-server builds send the prefill back, in one piece with the first token. */
@@ -104,7 +158,7 @@ const closing = '</think>';
  * Some servers leave a model's thinking at the head of its answer. The returned function takes each new piece of
  * text and gives the part that belongs to the answer; `final` releases what was held back in doubt.
  */
-function thinkingFilter(): (piece: string, final?: boolean) => string {
+export function thinkingFilter(): (piece: string, final?: boolean) => string {
   let state: 'undecided' | 'thinking' | 'after' | 'answer' = 'undecided';
   let held = '';
   return (piece, final = false) => {

@@ -1,5 +1,5 @@
 import { SurefootError } from '../../core/error.js';
-import type { Progress } from '../../core/model.js';
+import type { Price, Progress, Reasoning } from '../../core/model.js';
 import { didYouMean } from '../../core/nearest.js';
 
 /** What every served provider is opened with. */
@@ -8,6 +8,8 @@ export interface ServedOptions {
   baseUrl?: string;
   /** The user's own figure for the window. */
   window?: number;
+  reasoning?: Reasoning;
+  price?: Price;
   env: NodeJS.ProcessEnv;
   signal?: AbortSignal;
   onProgress?: (progress: Progress) => void;

@@ -1,8 +1,11 @@
-import { type Message, textOf } from '../../core/model.js';
+import { type Message, type ToolSpec, textOf } from '../../core/model.js';
+import { imagesIn } from '../parts.js';
 
 const perMessage = 8;
 /** Chat templates may add a system prompt of their own. */
 const perPrompt = 32;
+/** A screenshot takes 1,000 to 2,000 tokens with the large providers. */
+const perImage = 2000;
 
 const inEnglish = / ?[A-Z]?[a-z]{1,6}| ?[A-Z]{1,2}| {2,8}| ?[^ ]| /gu;
 /** Vocabularies are mostly English, so the words of other languages fall into short pieces. */
@@ -32,6 +35,8 @@ export function estimateTokens(text: string): number {
   return tokens;
 }
 
-export function estimatePrompt(messages: Message[]): number {
-  return messages.reduce((sum, message) => sum + perMessage + estimateTokens(textOf(message)), perPrompt);
+export function estimatePrompt(messages: Message[], tools: ToolSpec[] = []): number {
+  const texts = [...messages.map(textOf), ...tools.map((tool) => JSON.stringify(tool))];
+  const images = messages.flatMap(imagesIn).length;
+  return texts.reduce((sum, text) => sum + perMessage + estimateTokens(text), perPrompt + images * perImage);
 }

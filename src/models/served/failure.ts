@@ -74,8 +74,12 @@ export function keyError({ label, key, keyVariable }: Endpoint, kind: 'usage' | 
 
 /** The parameter and message of a refused request, in which to look for a feature's name; otherwise empty. */
 export function complaintOf(failure: Failure): string {
-  if (![400, 403, 404, 422, 501].includes(statusOf(failure))) return '';
-  return `${fieldsOf(failure.body).param ?? ''} ${textOf(failure.body)}`;
+  const status = statusOf(failure);
+  const complaint = `${fieldsOf(failure.body).param ?? ''} ${textOf(failure.body)}`;
+  // llama-server and Ollama answer 500 for what a model or its template cannot do.
+  const lasting =
+    status === 500 && /not support|unsupported|requires --|must alternate|pars(e|ing) (tool|input)/i.test(complaint);
+  return lasting || [400, 403, 404, 422, 501].includes(status) ? complaint : '';
 }
 
 /** Makes outside text fit for one line of a message. */

@@ -1,74 +1,138 @@
 import { isError, SurefootError } from '../../core/error.js';
-import type { CallOptions, Message, Model, ModelProfile, ModelRequest, Reply, Usage } from '../../core/model.js';
+import { hashValue } from '../../core/hash.js';
+import {
+  type CallOptions,
+  type Message,
+  type MessagePart,
+  type Model,
+  type ModelProfile,
+  type ModelRequest,
+  noteCalls,
+  partsOf,
+  type Reply,
+  type ToolSpec,
+  textOf,
+  type Usage,
+} from '../../core/model.js';
+import { fitted, imagesIn, partsIn, withCalls } from '../parts.js';
 import { type Collected, collect } from './collect.js';
-import type { Endpoint } from './endpoint.js';
+import type { Endpoint, ServedOptions } from './endpoint.js';
 import { estimatePrompt, estimateTokens } from './estimate.js';
 import { complaintOf } from './failure.js';
-import type { Tariff } from './profile.js';
+import { type Tariff, tariffAt } from './profile.js';
 import { type Call, failureOf, patienceFor, streamPieces } from './stream.js';
+
+/** Tells whether an optional part is still to be sent. Ask it only of parts that would be. */
+export type Uses = (part: string) => boolean;
 
 /** What is particular to one provider. */
 interface Backend {
   endpoint: Endpoint;
   profile: ModelProfile;
   tariff: Tariff;
-  /** The parts of a request that a server may refuse, each with the words by which it does. */
+  /** The parts of a request that a server may refuse, each with the words by which it does. The first to match goes. */
   optional: Record<string, RegExp>;
-  /** `uses` tells whether an optional part is still to be sent. Ask it only of parts that would be. */
-  prepare(request: ModelRequest, uses: (part: string) => boolean): Call;
-  countExactly?(messages: Message[], signal?: AbortSignal): Promise<number | undefined>;
+  prepare(request: ModelRequest, uses: Uses): Call;
+  countExactly?(prompt: Pick<ModelRequest, 'messages' | 'tools'>, signal?: AbortSignal): Promise<number | undefined>;
 }
 
-const outputCap = /supports at most (\d+) completion tokens|max_tokens: \d+ > (\d+)/;
+const optionalEverywhere: Record<string, RegExp> = {
+  images: /image|vision|multi-?modal|content.{0,20}must be a string/i,
+  system:
+    /\bsystem\b.{0,40}(role|message|prompt|instruction|support)|(role|support).{0,60}\bsystem\b|developer instruction|must alternate/i,
+  tools: /\btool|function.?call|\bfunctions\b/i,
+};
+const notices: Record<string, string> = {
+  tools: 'takes no tools, so it works in plain text',
+  images: 'takes no images, so it works without them',
+  reasoning: 'refused the setting "reasoning", so its own default holds',
+};
+const aboutOutput = /max_?(completion_|output_?)?tokens|completion tokens/i;
+const outputCap = /(?:at most|equal to|<=| >|\[1,|maximum(?: value| allowed)?(?: is| of)?)[ `]*(\d+)/i;
+const aboutReceipts =
+  /signature|encrypted.content|thinking.{0,40}block|reasoning_(content|details)|(type|property) .reasoning./i;
+/** The server could not read the call that its model wrote. */
+const unreadableCall = /failed to call a function|tool call validation|pars(e|ing) (tool|input)/i;
 /** For a server that ignores the output limit. No honest reply comes near it. */
 const mostChars = (maxTokens: number): number => Math.max(200_000, maxTokens * 16);
 
-export function servedModel(backend: Backend): Model {
-  const { endpoint, profile, tariff } = backend;
+export function servedModel(backend: Backend, { price, onProgress }: ServedOptions): Model {
+  const { endpoint, profile } = backend;
+  const tariff = price ? tariffAt(price) : backend.tariff;
+  const optional = Object.entries({ ...backend.optional, ...optionalEverywhere });
   const refused = new Set<string>();
+  /** Signed thinking is refused once what came before it has changed, as it does when a history is compacted. */
+  const staleThoughts = new Set<string>();
   let knownCap = Number.POSITIVE_INFINITY;
   let endingsWithoutReason = 0;
 
-  const count = async (messages: Message[], signal?: AbortSignal): Promise<number> =>
-    (await backend.countExactly?.(messages, signal)) ?? estimatePrompt(messages);
-
-  /** True if the refusal taught something that makes the request worth sending again. */
-  function learn(error: unknown, sent: Set<string>, maxTokens: number): boolean {
-    if (isError(error, 'overflow') && error.window && error.window < profile.window) {
-      profile.window = error.window;
-      profile.outputLimit = Math.min(profile.outputLimit, Math.ceil(error.window / 2));
-    }
-    const failure = failureOf(error);
-    if (failure === undefined || isError(error, 'overflow')) return false;
-    const complaint = complaintOf(failure);
-    const cap = Number(outputCap.exec(complaint)?.slice(1).find(Boolean));
-    if (cap > 0 && cap < maxTokens) {
-      knownCap = cap;
-      profile.outputLimit = Math.min(profile.outputLimit, cap);
-      return true;
-    }
-    const parts = [...sent].filter((part) => backend.optional[part]?.test(complaint));
-    for (const part of parts) refused.add(part);
-    if (refused.has('logprobs')) profile.logprobs = false;
-    if (refused.has('prefill')) profile.prefill = false;
-    return parts.length > 0;
+  async function count(messages: Message[], tools?: ToolSpec[], signal?: AbortSignal): Promise<number> {
+    const prompt = fitted({ messages, tools }, profile);
+    return (await backend.countExactly?.(prompt, signal)) ?? estimatePrompt(prompt.messages, prompt.tools);
   }
 
-  async function complete(request: ModelRequest, options: CallOptions = {}): Promise<Reply> {
+  /** The request without what this server is known to refuse. */
+  function accepted(asked: ModelRequest, uses: Uses): ModelRequest {
+    const request = fitted(asked, profile);
+    const fresh = (part: MessagePart): boolean => part.type !== 'thinking' || !staleThoughts.has(hashValue(part));
+    let messages = request.messages.map((message) => ({ ...message, content: partsOf(message).filter(fresh) }));
+    if (request.tools) uses('tools');
+    if (messages.some((message) => imagesIn(message).length > 0)) uses('images');
+    const [first, second, ...rest] = messages;
+    if (first?.role === 'system' && second && !uses('system')) {
+      messages = [{ ...second, content: [{ type: 'text', text: textOf(first) }, ...second.content] }, ...rest];
+    }
+    const prefill = profile.prefill && request.prefill && uses('prefill') ? request.prefill : '';
+    return { ...request, messages, prefill, maxTokens: Math.min(request.maxTokens, knownCap) };
+  }
+
+  /** True if the complaint taught something that makes the request worth sending again. */
+  function learn(complaint: string, request: ModelRequest, sent: Set<string>): boolean {
+    const cap = aboutOutput.test(complaint) ? Number(outputCap.exec(complaint)?.[1]) : 0;
+    if (cap > 0 && cap < request.maxTokens) {
+      knownCap = cap;
+      Object.assign(profile, { outputLimit: Math.min(profile.outputLimit, cap), longestReply: cap });
+      return true;
+    }
+    const thoughts = request.messages.flatMap((message) => partsIn(message, 'thinking'));
+    if (thoughts.length > 0 && aboutReceipts.test(complaint)) {
+      for (const thought of thoughts) staleThoughts.add(hashValue(thought));
+      return true;
+    }
+    const [part] = optional.find(([name, words]) => sent.has(name) && words.test(complaint)) ?? [];
+    if (part === undefined) return false;
+    if (notices[part] && !refused.has(part))
+      onProgress?.({ type: 'notice', message: `${profile.spec} ${notices[part]}.` });
+    refused.add(part);
+    for (const feature of ['logprobs', 'prefill', 'tools', 'images'] as const)
+      profile[feature] &&= !refused.has(feature);
+    return true;
+  }
+
+  async function complete(asked: ModelRequest, options: CallOptions = {}): Promise<Reply> {
     const { signal } = options;
     signal?.throwIfAborted();
     const sent = new Set<string>();
-    const uses = (part: string): boolean => !refused.has(part) && Boolean(sent.add(part));
-    const prefill = profile.prefill && request.prefill && uses('prefill') ? request.prefill : '';
-    const maxTokens = Math.min(request.maxTokens, knownCap);
-    const call = backend.prepare({ ...request, prefill, maxTokens }, uses);
-    const pieces = streamPieces(endpoint, call, patienceFor(endpoint), signal);
+    const uses: Uses = (part) => !refused.has(part) && Boolean(sent.add(part));
+    const request = accepted(asked, uses);
+    const patience = patienceFor(endpoint, profile.spec, request.tools !== undefined);
+    const pieces = streamPieces(endpoint, backend.prepare(request, uses), patience, signal);
     let collected: Collected;
     try {
-      collected = await collect(pieces, prefill, { ...options, mostChars: mostChars(maxTokens) });
+      collected = await collect(pieces, request.prefill ?? '', { ...options, mostChars: mostChars(request.maxTokens) });
     } catch (error) {
+      if (isError(error, 'overflow') && error.window && error.window < profile.window) {
+        profile.window = error.window;
+        profile.outputLimit = Math.min(profile.outputLimit, Math.ceil(error.window / 2));
+      }
+      const failure = failureOf(error);
+      const complaint = failure === undefined || isError(error, 'overflow') ? '' : complaintOf(failure);
       // This ends, because each lesson takes something out of the request for good.
-      if (learn(error, sent, maxTokens)) return complete(request, options);
+      if (request.tools && unreadableCall.test(complaint)) {
+        noteCalls(profile, false);
+        return complete({ ...asked, seed: (asked.seed + 1) % 2 ** 31 }, options);
+      }
+      if (complaint !== '' && learn(complaint, request, sent)) return complete(asked, options);
       throw error;
     }
     endingsWithoutReason = collected.finish === undefined ? endingsWithoutReason + 1 : 0;
@@ -76,19 +140,24 @@ export function servedModel(backend: Backend): Model {
       throw new SurefootError('transient', `${endpoint.label} broke off its reply.`);
     }
     // Some servers never give a reason. Their replies count as cut short, so that nothing unfinished is used.
-    const { text, finish = 'length', tokens } = collected;
-    return { text, finish, tokens, usage: await usageOf(collected, { ...request, prefill, maxTokens }, signal) };
+    const { text, finish = 'length', tokens, parts, measured } = collected;
+    for (const part of parts) if (part.type === 'tool-call' && finish === 'stop') part.arguments ||= '{}';
+    const usage = await usageOf(collected, request, signal);
+    return { text, finish, tokens, usage, ...(request.tools && withCalls(parts, measured, request.messages.length)) };
   }
 
   async function usageOf(collected: Collected, request: ModelRequest, signal?: AbortSignal): Promise<Usage> {
-    const { counts, generated, entryCount } = collected;
+    const { counts, generated, thinking, entryCount } = collected;
     // Some servers fill in zeros where they did not count.
     const estimated = !counts.prompt || counts.completion === undefined || (!counts.completion && generated !== '');
-    const prompt = counts.prompt || (await count(request.messages, signal)) + estimateTokens(request.prefill ?? '');
+    const prompt =
+      counts.prompt || (await count(request.messages, request.tools, signal)) + estimateTokens(request.prefill ?? '');
     const completion = counts.completion || entryCount || Math.min(estimateTokens(generated), request.maxTokens);
+    const thinkingTokens = counts.thinking || Math.round((completion * thinking.length) / generated.length);
     return {
       promptTokens: prompt,
       completionTokens: completion,
+      ...(thinkingTokens > 0 && { thinkingTokens }),
       cachedTokens: counts.cacheRead ?? 0,
       estimated,
       costUsd: counts.costUsd ?? tariff({ ...counts, prompt, completion }),

@@ -28,9 +28,12 @@ const afterFinishMs = 5000;
 const mostEventMiB = 8;
 
 /** A server of one's own may have to load the model, queue the call and read the prompt on a CPU. */
-export function patienceFor({ url }: Endpoint): Patience {
-  const hosted = url.protocol === 'https:' && !isLoopback(url);
-  return hosted ? { firstTokenMs: 600_000, stallMs: 120_000 } : { firstTokenMs: 1_800_000, stallMs: 300_000 };
+export function patienceFor({ url }: Endpoint, spec: string, withTools: boolean): Patience {
+  // A `-pro` model thinks in silence for as long.
+  const quick = url.protocol === 'https:' && !isLoopback(url) && !/-pro\b/.test(spec);
+  const [firstTokenMs, stallMs] = quick ? [600_000, 120_000] : [1_800_000, 300_000];
+  // Many servers hold a call back until it is whole, and it may hold a long file.
+  return { firstTokenMs, stallMs: withTools ? firstTokenMs : stallMs };
 }
 
 /**
@@ -80,7 +83,7 @@ export async function* streamPieces(
     for await (const piece of call({ ...settings, baseURL: endpoint.url.origin, fetch: guardedFetch })) {
       eventBytes = 0;
       finished ||= piece.finish !== undefined;
-      if (piece.text || piece.reasoning || piece.entries?.length || piece.finish) {
+      if (piece.text || piece.reasoning || piece.entries?.length || piece.calls?.length || piece.finish) {
         clearTimeout(timer);
         timer = giveUpAfter(finished ? afterFinishMs : patience.stallMs, 'stalled in its reply');
       }

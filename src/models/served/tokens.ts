@@ -1,4 +1,5 @@
 import type { Token } from '../../core/model.js';
+import type { Generated } from '../parts.js';
 
 /** A token's probability as OpenAI, llama-server, vLLM and Ollama all send it. */
 export interface Entry {
@@ -45,6 +46,14 @@ export function alignTokens(text: string, batches: Batch[]): Token[] {
     logprob,
     alternatives,
   }));
+}
+
+/** The text that the entries spell, marks and all, with its tokens. */
+export function transcript(entries: Entry[]): Generated {
+  const text = characterJoiner()(entries)
+    .map((unit) => unit.text)
+    .join('');
+  return { text, tokens: alignTokens(text, [{ entries, upTo: text.length }]) };
 }
 
 /** From the end, because whatever is extra in a chunk (thinking, text whose entry was lost) comes first. */

@@ -42,7 +42,10 @@ const preTokenizers = z.union([
     .tuple([z.object({ type: z.literal('Digits'), individual_digits: z.literal(true) }), byteLevel(true)])
     .transform(() => 'smollm'),
   z
-    .tuple([z.object({ type: z.literal('Split'), pattern: z.object({ Regex: z.literal(llama3Words) }) }), byteLevel(false)])
+    .tuple([
+      z.object({ type: z.literal('Split'), pattern: z.object({ Regex: z.literal(llama3Words) }) }),
+      byteLevel(false),
+    ])
     .transform(() => 'smaug-bpe'),
 ]);
 
