@@ -116,9 +116,9 @@ function tokensOfCall(json: string, { text, tokens }: Generated, before: number)
   if (tokens.length === 0) return { tokens, start };
   const found =
     verbatim(json, 0) ??
-    [...json.matchAll(/"((?:[^"\\]|\\.)*)"(\s*:)?/g)].flatMap(({ 1: literal = '', 2: isKey, index }) => {
+    [...json.matchAll(/"([^"\\]*(?:\\.[^"\\]*)*)"(\s*:)?/g)].flatMap(({ 1: literal = '', 2: isKey, index }) => {
       if (isKey) return [];
-      const characters = [...literal.matchAll(/\\u[\da-f]{4}|\\["\\/bfnrt]|[^]/gi)];
+      const characters = [...literal.matchAll(/\\u[\da-f]{4}|\\["\\/bfnrt]|./gis)];
       const plain = characters.map(([one]) => (one.length > 1 ? unescaped(one) : one)).join('');
       const places = [...characters.map((one) => one.index), literal.length].map((offset) => index + 1 + offset);
       return verbatim(literal, index + 1) ?? locate(plain, places) ?? [];

@@ -45,7 +45,15 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
     const model: Model = {
       profile: {
         ...{ spec: choice.model ?? 'scripted', window: 32_000, outputLimit: 8000, editFormat: 'whole' },
-        ...{ strength: 'capable', prefill: false, logprobs: true, ...profile, ...choice.profile },
+        ...{
+          strength: 'capable',
+          prefill: false,
+          logprobs: true,
+          tools: false,
+          images: false,
+          ...profile,
+          ...choice.profile,
+        },
       } as ModelProfile,
       count: async (messages) => countTokens(messages),
       price: (prompt, completion) => (pricePerToken === null ? null : (prompt + completion) * pricePerToken),

@@ -86,7 +86,7 @@ export async function* chunksOf<T>(client: OpenAI, response: Response): AsyncGen
     : Stream.fromSSEResponse<Maybe | null>(response, new AbortController(), client);
   for await (const chunk of chunks) {
     if (chunk?.error || chunk?.object === 'error') throw new OpenAI.APIError(undefined, chunk, undefined, undefined);
-    if (chunk) yield chunk;
+    if (chunk) yield chunk as Awaited<T>;
   }
 }
 

@@ -77,6 +77,6 @@ export function requirePrices(caps: Caps & Pick<Settings, 'imageModel'>, models:
   const unpriced = models.find((model) => model.price(1, 1) === null)?.profile.spec ?? caps.imageModel;
   if (caps.maxCost === undefined || !unpriced) return;
   throw new SurefootError('usage', `The price of ${unpriced} is unknown, so a cost cap cannot be held.`, {
-    hint: 'Leave out --max-cost, and cap the run with --max-tokens.',
+    hint: 'Give it with --price IN,OUT, in dollars a million tokens, or cap the run with --max-tokens instead.',
   });
 }
