@@ -75,6 +75,17 @@ const hosts = names.refine((all) => all.every((host) => hostPattern.test(host)),
     'must name hosts\nWrite them like api.example.com, *.example.com or example.com:8443, with no https:// or path.',
 });
 
+const dollars = numeric('an amount of US dollars, 0 or more', (value) => Number.isFinite(value) && value >= 0);
+const notAPrice =
+  'must be the dollars for a million tokens in and out\nWrite it as 2.5,10, or with cached input as 2.5,10,0.25.';
+const priceFields = z.strictObject({ input: dollars, output: dollars, cachedInput: dollars.optional() }, notAPrice);
+const price = z.preprocess((value: z.input<typeof priceFields> | string) => {
+  // Four parts would be two prices with decimal commas.
+  const [, input, output, cachedInput] =
+    /^\$?([\d.]+)\s*,\s*\$?([\d.]+)(?:\s*,\s*\$?([\d.]+))?$/.exec(String(value).trim()) ?? [];
+  return output ? { input, output, ...(cachedInput && { cachedInput }) } : value;
+}, priceFields);
+
 const modelShape = {
   model,
   baseUrl,
@@ -82,6 +93,10 @@ const modelShape = {
   outputLimit: count,
   editFormat: choice('whole', 'search-replace'),
   strength: choice('weak', 'capable'),
+  tools: flag,
+  images: flag,
+  reasoning: choice('off', 'low', 'medium', 'high'),
+  price,
 };
 const notAMap = 'must be a map of "name: value" lines';
 const role = z.strictObject(modelShape, notAMap).partial();
@@ -101,7 +116,7 @@ const schema = z
       install: flag,
       strict: flag,
       seed: numeric('a whole number, 0 or more', (value) => Number.isSafeInteger(value) && value >= 0),
-      maxCost: numeric('an amount of US dollars, 0 or more', (value) => Number.isFinite(value) && value >= 0),
+      maxCost: dollars,
       maxTokens: count,
       maxTime: duration,
       atCap: choice('stop', 'deliver'),

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import envPaths from 'env-paths';
-import type { ModelProfile, Progress } from '../core/model.js';
+import type { Progress } from '../core/model.js';
+import type { ModelChoice } from '../models/open.js';
 import { type Layer, type ModelLayer, modelSettingNames, type SettingsInput } from './schema.js';
 import { fromCaller, fromEnvironment, fromFile, type SettingsFile } from './sources.js';
 import { isTrusted, needingTrust } from './trust.js';
@@ -12,7 +13,7 @@ export interface ModelSettings {
   model?: string;
   baseUrl?: string;
   /** Overrides what is known or found out about the model. */
-  profile?: Partial<Pick<ModelProfile, 'window' | 'outputLimit' | 'editFormat' | 'strength'>>;
+  profile?: ModelChoice['profile'];
 }
 
 type Defaulted = 'chain' | 'sandbox' | 'install' | 'strict' | 'seed';
@@ -98,11 +99,12 @@ function apply(below: Settings, layer: Layer, ofFolder?: true): Settings {
 
 /** An address belongs to the provider that it was given with, and a profile to its model: neither outlives them. */
 function applyModel(below: ModelSettings, layer: ModelLayer): ModelSettings {
-  const { model = below.model, window, outputLimit, editFormat, strength } = layer;
+  const { model = below.model, window, outputLimit, editFormat, strength, tools, images, reasoning, price } = layer;
+  const given = defined({ window, outputLimit, editFormat, strength, tools, images, reasoning, price });
   const sameModel = !below.model || below.model === model;
   const sameProvider = !below.model || providerOf(below.model) === providerOf(model);
   const baseUrl = layer.baseUrl ?? (sameProvider ? below.baseUrl : undefined);
-  const profile = { ...(sameModel && below.profile), ...defined({ window, outputLimit, editFormat, strength }) };
+  const profile = { ...(sameModel && below.profile), ...given };
   return { model, baseUrl, profile: Object.keys(profile).length > 0 ? profile : undefined };
 }
 

@@ -16,6 +16,8 @@ export function needingTrust({ path, layer }: SettingsFile, own: Layer): Layer {
     const cap = caps.find((each) => each === name);
     if (cap) return Number(value) <= (own[cap] ?? Infinity);
     if (name === 'chain') return /^[\w-]+$/.test(String(value)) && !existsSync(resolve(dirname(path), String(value)));
+    // A low price would loosen the cap on cost.
+    if (name === 'price') return false;
     // A window or an edit format describes the model that it stands beside.
     if (modelSettingNames.includes(name)) return !layer.model && !layer.baseUrl;
     const restricts = { install: false, strict: own.strict || value, sandbox: 'auto', atCap: 'stop' }[name] === value;

@@ -13,6 +13,8 @@ export function addRunFlags(command: Command): void {
     .option('--base-url <url>', "the model's server")
     .option('--role-model <role=spec>', 'a model for one role; may be repeated', repeated)
     .option('--window <tokens>', "the model's context window")
+    .option('--reasoning <level>', "off, low, medium or high (default: the provider's)")
+    .option('--price <in,out>', 'US dollars for a million tokens, where the price is unknown')
     .option('--seed <n>', 'the seed for sampling (default: 0)')
     .optionsGroup('Limits:')
     .option('--effort <level>', 'low, normal (default) or high: more tries cost more tokens')

@@ -22,7 +22,7 @@ function cached(finish: Reply['finish'] = 'stop') {
   };
   const complete = vi.fn(async () => reply);
   const plain = { profile: { spec: `model-${models++}` }, complete } as unknown as Model;
-  return { reply, complete, plain, model: withReplyCache(plain, 'a', store) };
+  return { reply, complete, plain, model: withReplyCache(plain, { baseUrl: 'a' }, store) };
 }
 
 test('calls at the same moment are paid once, and both carry usage and probabilities', async () => {
@@ -57,6 +57,6 @@ test('failures are not kept, and servers do not share', async () => {
   complete.mockRejectedValueOnce(new Error('down'));
   const settled = await Promise.allSettled([model.complete(request), model.complete(request)]);
   expect(settled.map(({ status }) => status)).toEqual(['rejected', 'fulfilled']);
-  await withReplyCache(plain, 'b', store).complete(request);
+  await withReplyCache(plain, { baseUrl: 'b' }, store).complete(request);
   expect(complete).toHaveBeenCalledTimes(3);
 });

@@ -3,11 +3,13 @@ import { hashValue } from '../../core/hash.js';
 import type { CallOptions, Model, ModelRequest, Reply } from '../../core/model.js';
 import { getReply, putReply } from '../../journal/replies.js';
 import type { Store } from '../../journal/store.js';
+import type { ModelChoice } from '../../models/open.js';
 
 const kind = 'reply';
 
-/** Wraps a model so that a request is paid for once. `server` tells apart models that go by one name. */
-export function withReplyCache(model: Model, server: string | undefined, { records, blobs }: Store): Model {
+/** Wraps a model so that a request is paid for once. The server and the reasoning tell apart models of one name. */
+export function withReplyCache(model: Model, { baseUrl, profile }: ModelChoice, { records, blobs }: Store): Model {
+  const server = profile?.reasoning ? [baseUrl, profile.reasoning] : baseUrl;
   const inFlight = new Map<string, Promise<unknown>>();
 
   async function answer(key: string, request: ModelRequest, options: CallOptions): Promise<Reply> {

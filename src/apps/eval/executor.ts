@@ -49,7 +49,7 @@ export function createExecutor(store: Store, host: Host): Executor {
         models.get(key) ??
         (host.openModel ?? openModel)(choice, options).then((plain) => ({
           plain,
-          cached: withReplyCache(plain, choice.baseUrl, store),
+          cached: withReplyCache(plain, choice, store),
         }));
       models.set(key, opening);
       opening.catch(() => models.delete(key));
