@@ -21,6 +21,10 @@ services:
       SUREFOOT_WEBHOOK_SECRET:
       OPENAI_API_KEY:
       ANTHROPIC_API_KEY:
+      OPENROUTER_API_KEY:
+      OLLAMA_API_KEY:
+      SUREFOOT_PRICE:
+      SUREFOOT_REASONING:
     depends_on:
       redis: { condition: service_healthy }
       postgres: { condition: service_healthy }

@@ -35,7 +35,7 @@ jobs:
       - uses: OWNER/surefoot@v0.1.0
         with:
           command: review
-          model: anthropic:claude-sonnet-4-5
+          model: anthropic:claude-sonnet-5-5
           max-cost: "2"
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

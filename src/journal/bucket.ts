@@ -13,6 +13,7 @@ export interface Bucket {
 }
 
 const EXAMPLE = 'https://KEY:SECRET@HOST/BUCKET';
+const PROBE = 'probe';
 const OUTAGE_MS = 60_000;
 /** Addresses that have answered this process, and so are not wrong but away. */
 const reached = new Set<string>();
@@ -27,7 +28,7 @@ export async function openBucket(address: string, env: NodeJS.ProcessEnv): Promi
   });
   const base = url.origin + url.pathname.replace(/\/$/, '');
 
-  /** Null for an object that is not there. */
+  /** Null for an object that is not there. To a key that may not list the bucket, S3 says so by denying access. */
   async function send(method: string, name: string, body?: Uint8Array): Promise<Uint8Array | null> {
     const request = await client.sign(`${base}/${name}`, {
       method,
@@ -40,9 +41,13 @@ export async function openBucket(address: string, env: NodeJS.ProcessEnv): Promi
     if (status < 300) return bytes;
     if (status >= 500 || status === 429) throw unreachable(`HTTP ${status}`);
     const code = /<Code>(\w+)</.exec(Buffer.from(bytes).toString())?.[1];
+    if (method === 'GET' && code === 'AccessDenied' && name !== PROBE) return null;
     if (status === 404 && method !== 'PUT' && code !== 'NoSuchBucket') return null;
     throw new SurefootError('setup', `The storage at SUREFOOT_BLOB_URL refused a request (${code ?? status}).`, {
-      hint: 'Check the key, the secret and the region, and that the bucket exists.',
+      hint:
+        code === 'AccessDenied'
+          ? 'Allow the key s3:GetObject, s3:PutObject and s3:DeleteObject on the bucket.'
+          : 'Check the key, the secret and the region, and that the bucket exists.',
     });
   }
   const patiently: typeof send = (...args) =>
@@ -55,7 +60,14 @@ export async function openBucket(address: string, env: NodeJS.ProcessEnv): Promi
     });
 
   // A wrong address or key is reported at once.
-  if (!reached.has(url.href)) await send('GET', 'absent');
+  if (!reached.has(url.href)) {
+    await send('GET', PROBE).catch(async (error: SurefootError) => {
+      if (error.kind === 'transient') throw error;
+      // Only an object that is there shows whether the key may read.
+      await send('PUT', PROBE, Buffer.from(PROBE));
+      await send('GET', PROBE);
+    });
+  }
   reached.add(url.href);
   return {
     put: async (hash, content) => void (await patiently('PUT', hash, content)),

@@ -1,4 +1,4 @@
-import { Kysely, PostgresDialect } from 'kysely';
+import { Kysely, PostgresDialect, sql } from 'kysely';
 import pRetry from 'p-retry';
 import { messageOf, SurefootError } from '../core/error.js';
 import { provided } from '../core/on-demand.js';
@@ -58,7 +58,14 @@ export function openPostgres(address: string): Database {
   return {
     name: NAME,
     read,
-    write: (work) => read((db) => db.transaction().execute(work)),
+    write: (work) =>
+      read((db) =>
+        db.transaction().execute(async (transaction) => {
+          // Set here, because PgBouncer refuses it as a parameter of the connection.
+          await sql`set local idle_in_transaction_session_timeout = ${sql.lit(FROZEN_MS)}`.execute(transaction);
+          return work(transaction);
+        }),
+      ),
     async close() {
       if (closed) return;
       closed = true;
@@ -78,7 +85,6 @@ function connect(connectionString: string): Queries {
     keepAlive: true,
     allowExitOnIdle: true,
     connectionTimeoutMillis: 10_000,
-    idle_in_transaction_session_timeout: FROZEN_MS,
   });
   // Unheard, a lost connection would end the process. The next query meets the fault, and is retried.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));

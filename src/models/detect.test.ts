@@ -35,7 +35,7 @@ async function environment(): Promise<NodeJS.ProcessEnv> {
 it("suggests from each server's own list", async () => {
   expect(await detectProviders(await environment())).toMatchObject([
     { spec: 'ollama:good-coder', models: ['good-coder', 'chatty', 'tiny-coder', 'huge:cloud'] },
-    { spec: 'anthropic:claude-sonnet-4-5', source: 'ANTHROPIC_API_KEY' },
+    { spec: 'anthropic:claude-sonnet-4-6', source: 'ANTHROPIC_API_KEY' },
     { spec: 'openai:gpt-9', models: ['gpt-9', 'gpt-8', 'gpt-9-mini', 'gpt-9.1'] },
   ]);
 });

@@ -5,7 +5,7 @@ import { type ListedModel, modelsIn } from './openai/discover.js';
 import { anthropicEndpoint, type Endpoint, ollamaEndpoint, openAiEndpoint, openRouterUrl } from './served/endpoint.js';
 import { sortFailure } from './served/failure.js';
 import { contentOf, greet, inquire } from './served/http.js';
-import { parametersInName } from './served/profile.js';
+import { listing, parametersInName } from './served/profile.js';
 
 export interface DetectedProvider {
   provider: 'ollama' | 'anthropic' | 'openai';
@@ -106,26 +106,34 @@ function rankOllama(tags: Tag[]): string[] {
   ]).map(({ name }) => name);
 }
 
+/** A model that is newer than the price list cannot be held to `--max-cost` until its price is set. */
+const isPriced = (id: string, provider: string): boolean => listing(id, provider).tariff({}) !== null;
+
 /** The list comes newest first. The middle line leads, because a run makes many calls. */
 function rankAnthropic(models: Anthropic.ModelInfo[]): string[] {
-  const usable = models.filter(({ lifecycle }) => lifecycle !== 'retired');
-  return bestFirst(usable, [({ lifecycle }) => lifecycle !== 'deprecated', ({ id }) => id.includes('sonnet')]).map(
-    ({ id }) => id,
-  );
+  return bestFirst(
+    models.filter(({ lifecycle }) => lifecycle !== 'retired'),
+    [
+      ({ lifecycle }) => lifecycle !== 'deprecated',
+      ({ id }) => id.includes('sonnet'),
+      ({ id }) => isPriced(id, 'anthropic'),
+    ],
+  ).map(({ id }) => id);
 }
 
 const notForChat =
   /embed|whisper|tts|audio|realtime|live|transcribe|image|dall-e|sora|moderation|guard|rerank|search|computer-use|codex|davinci|babbage|turbo-instruct|^(gpt-[\d.]+|o\d)-pro/i;
 
-/** The newest general model that is not about to be shut down, and that gives probabilities where the list tells. */
+/** The newest general model that is not about to be shut down, and that takes tools where the list tells. */
 function rankOpenAi(models: ListedModel[]): string[] {
   return bestFirst(
     models.filter(({ id }) => !notForChat.test(id)),
     [
       ({ shutdown_date }) => !shutdown_date,
-      ({ supported_parameters }) => supported_parameters?.includes('logprobs') ?? true,
+      ({ supported_parameters }) => supported_parameters?.includes('tools') ?? true,
       ({ id }) => !/\b(mini|nano|preview|free|latest)\b|^ft:|\d{4}-\d\d-\d\d/.test(id),
       ({ id }) => /coder|^gpt-\d/i.test(id),
+      ({ id, pricing }) => pricing !== undefined || isPriced(id, 'openai'),
       ({ created }) => created ?? 0,
     ],
   ).map(({ id }) => id);

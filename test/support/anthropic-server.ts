@@ -21,7 +21,7 @@ export interface AnthropicBody {
   [field: string]: unknown;
 }
 
-/** Anthropic's Messages API on loopback. It lists `scripted` and `claude-sonnet-4-5`, which has a price. */
+/** Anthropic's Messages API on loopback. It lists `scripted` and `claude-sonnet-4-6`, which has a price. */
 export function startAnthropicServer(
   respond: Respond<AnthropicBody>,
   options: ServerOptions = {},
@@ -43,7 +43,7 @@ function problemWith(body: AnthropicBody): string | undefined {
   return blocks.some(({ text }) => text.trim() === '') ? 'text content blocks must be non-empty' : undefined;
 }
 
-const models = ['scripted', 'claude-sonnet-4-5'].map((id) => ({
+const models = ['scripted', 'claude-sonnet-4-6'].map((id) => ({
   type: 'model',
   id,
   lifecycle: 'active',

@@ -54,6 +54,9 @@ test.skipIf(lacks('docker-compose'))('the compose file is valid, and has no defa
     });
   const secrets = { REDIS_PASSWORD: 'a', POSTGRES_PASSWORD: 'b', S3_SECRET: 'c', GRAFANA_PASSWORD: 'd' };
   const env = { ...secrets, SUREFOOT_MODEL: 'openai:x' };
-  expect(parse((await config(env)).stdout).services.worker.security_opt).toContain('systempaths=unconfined');
+  const keys = { OPENAI_API_KEY: 'e', ANTHROPIC_API_KEY: 'f', OPENROUTER_API_KEY: 'g', OLLAMA_API_KEY: 'h' };
+  const { worker } = parse((await config({ ...env, ...keys })).stdout).services;
+  expect(worker.security_opt).toContain('systempaths=unconfined');
+  expect(worker.environment).toMatchObject(keys);
   for (const name of Object.keys(secrets)) await expect(config({ ...env, [name]: '' })).rejects.toThrow(name);
 });

@@ -12,7 +12,7 @@ const messages: Message[] = [
 ];
 const request = { messages, temperature: 0.2, maxTokens: 99, seed: 1, prefill: '```' };
 
-async function open(reply: Scripted, name = 'claude-sonnet-4-5') {
+async function open(reply: Scripted, name = 'claude-sonnet-4-6') {
   const server = await startAnthropicServer(() => reply);
   onTestFinished(server.close);
   const onProgress = vi.fn();
@@ -57,6 +57,6 @@ it('counts and prices cache reads and writes', async () => {
 it('names the nearest model', async () => {
   await expect(open({}, 'claude-sonet')).rejects.toMatchObject({
     kind: 'usage',
-    hint: 'Did you mean "claude-sonnet-4-5"?',
+    hint: 'Did you mean "claude-sonnet-4-6"?',
   });
 });
