@@ -37,6 +37,8 @@ export async function openModel(choice: ModelChoice, options: OpenOptions): Prom
   profile.longestReply = set.outputLimit ?? profile.longestReply;
   // A weak model does better with a begun reply than with tools, even where its template has them.
   profile.tools = set.tools ?? (profile.tools && profile.strength === 'capable');
+  // A reply that is begun for the model leaves no place for thinking.
+  if (set.reasoning && set.reasoning !== 'off') profile.prefill = false;
   profile.images = set.images ?? profile.images;
   return model;
 }
@@ -63,7 +65,7 @@ async function openProvider(choice: ModelChoice, options: OpenOptions): Promise<
       if (baseUrl !== undefined) onProgress?.({ type: 'notice', message: 'A local model does not use the base URL.' });
       const { openLocalModel } = await import('./local/index.js');
       const modelsDir = join(home, 'models');
-      return openLocalModel(name || undefined, { modelsDir, window, signal, onProgress });
+      return openLocalModel(name || undefined, { modelsDir, window, reasoning, signal, onProgress });
     }
   }
 }

@@ -66,7 +66,7 @@ export async function loadSequence(
   }
 }
 
-export function profileOf(name: string, parameters: number, window: number): ModelProfile {
+export function profileOf(name: string, parameters: number, window: number, tools = false): ModelProfile {
   const strength = strengthFor(parameters);
   const weak = strength === 'weak';
   return {
@@ -74,11 +74,12 @@ export function profileOf(name: string, parameters: number, window: number): Mod
     window,
     // A weak model that writes on and on is looping.
     outputLimit: Math.max(1, Math.min(weak ? 2048 : 8192, Math.floor(window / 2))),
+    longestReply: window,
     editFormat: 'whole',
     strength,
     prefill: true,
     logprobs: true,
-    tools: false,
+    tools,
     images: false,
   };
 }

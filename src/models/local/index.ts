@@ -1,15 +1,18 @@
 import { messageOf } from '../../core/error.js';
-import type { Model } from '../../core/model.js';
+import type { Model, Reasoning } from '../../core/model.js';
+import { makesCalls } from './calls.js';
 import type { FetchOptions } from './download.js';
 import { loadSequence, profileOf, startEngine } from './engine.js';
 import { modelOver } from './model.js';
 import { parseName } from './name.js';
 import { chooseDefault, fallback, fallbackNotice, findOnDisk, obtain, obtainDefault } from './obtain.js';
+import { templateOf } from './prompt.js';
 
 interface LocalOptions extends FetchOptions {
   modelsDir: string;
   /** Capped at what the model was trained for. */
   window?: number;
+  reasoning?: Reasoning;
 }
 
 interface LocalDescription {
@@ -36,7 +39,9 @@ export async function openLocalModel(name: string | undefined, options: LocalOpt
     const sequence = await loadSequence(engine, file.path, options);
     // The engine rounds a context up.
     const window = Math.min(sequence.contextSize, options.window ?? sequence.contextSize);
-    return modelOver(engine, sequence, profileOf(file.name, sequence.model.fileInsights.totalParameters, window));
+    const { model } = sequence;
+    const profile = profileOf(file.name, model.fileInsights.totalParameters, window, makesCalls(templateOf(model)));
+    return modelOver(engine, sequence, profile, options.reasoning);
   } catch (error) {
     await engine.llama.dispose();
     throw error;

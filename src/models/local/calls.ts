@@ -1,0 +1,65 @@
+import type { ToolCall, ToolSpec } from '../../core/model.js';
+
+// Between `<tool_call>` tags, a call is JSON (Hermes, Qwen3, SmolLM3) or one tag a parameter (Qwen3-Coder, Qwen3.5).
+
+export const callOpening = '<tool_call>';
+
+/** Whether the model's template teaches one of these two forms. */
+export function makesCalls(template: string): boolean {
+  return template.includes(callOpening) && /<function=|"arguments\\?"/.test(template);
+}
+
+export function writtenCall(call: ToolCall): string {
+  return `${callOpening}\n{"name": ${JSON.stringify(call.name)}, "arguments": ${call.arguments}}\n</tool_call>`;
+}
+
+/** The calls in `text`, which begins with one. What cannot be read stays a call, so that the model is told of it. */
+export function readCalls(text: string, tools: ToolSpec[]): ToolCall[] {
+  return text
+    .slice(callOpening.length)
+    .split(/<\/tool_call>\s*<tool_call>/)
+    .map((written) => {
+      const end = written.lastIndexOf('</tool_call>');
+      const body = (end < 0 ? written : written.slice(0, end)).trim();
+      return { type: 'tool-call', id: '', ...(body.startsWith('<function=') ? fromTags(body, tools) : fromJson(body)) };
+    });
+}
+
+type Read = Pick<ToolCall, 'name' | 'arguments'>;
+
+function fromJson(body: string): Read {
+  // The model's own spelling is kept where it can be, since its probabilities belong to that.
+  const [, name, written] = /^\{\s*"name"\s*:\s*"([^"]*)"\s*,\s*"arguments"\s*:\s*(\{.*?)\}?$/s.exec(body) ?? [];
+  const whole = parsed(body) as { name?: unknown; arguments?: unknown } | undefined;
+  if (name !== undefined && written !== undefined && (!whole || parsed(written)))
+    return { name, arguments: written.trim() };
+  if (typeof whole?.name !== 'string')
+    return { name: /"name"\s*:\s*"([^"]*)"/.exec(body)?.[1] ?? 'unnamed', arguments: body };
+  const given = whole.arguments ?? {};
+  return { name: whole.name, arguments: typeof given === 'string' ? given : JSON.stringify(given) };
+}
+
+function fromTags(body: string, tools: ToolSpec[]): Read {
+  const name = /^<function=([^>\n]*)/.exec(body)?.[1] ?? '';
+  if (!body.endsWith('</function>')) return { name, arguments: body };
+  const properties = tools.find((tool) => tool.name === name)?.parameters.properties as
+    | Record<string, { type?: unknown }>
+    | undefined;
+  const tags = body.matchAll(/<parameter=([^>\n]*)>\n?(.*?)\n?<\/parameter>(?=\s*(?:<parameter=|<\/function>$))/gs);
+  // Values are not quoted, so only the schema tells the text "1" from the number.
+  const entries = [...tags].map(([, key = '', value = '']) => [
+    key,
+    properties?.[key]?.type === 'string'
+      ? value
+      : (parsed(value.replace(/^(True|False)$/, (word) => word.toLowerCase())) ?? value),
+  ]);
+  return { name, arguments: JSON.stringify(Object.fromEntries(entries)) };
+}
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
