@@ -3,7 +3,15 @@ import { type AddressInfo, connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { inspect } from 'node:util';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { freePorts, lacks, password, query, startPostgres, startS3 } from '../../test/support/services.js';
+import {
+  freePorts,
+  lacks,
+  password,
+  query,
+  startPgBouncer,
+  startPostgres,
+  startS3,
+} from '../../test/support/services.js';
 import { notice, started, storeSuite } from '../../test/support/store-suite.js';
 import { thisProcess } from './lease.js';
 import { openStore } from './open.js';
@@ -62,6 +70,14 @@ describe.skipIf(lacks('initdb'))('on PostgreSQL', () => {
       await expectRefusal(open(postgres.url, s3.url.replace(password, `${password}x`)), 'SignatureDoesNotMatch');
       await expectRefusal(open(postgres.url, `${s3.url}-absent`), 'NoSuchBucket');
     });
+  });
+
+  test.skipIf(lacks('pgbouncer'))('the store works behind PgBouncer', async () => {
+    const pooler = await startPgBouncer(await postgres.newDatabase());
+    onTestFinished(pooler.stop);
+    const store = await open(pooler.url);
+    expect(await (await store.journal('run')).append(started)).toMatchObject({ seq: 1 });
+    expect(await store.blobs.get(await store.blobs.put('pooled'))).toHaveLength(6);
   });
 
   test('a wrong password, database or port is named at once', async () => {

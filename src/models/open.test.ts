@@ -3,6 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startAnthropicServer } from '../../test/support/anthropic-server.js';
 import { startOllamaServer } from '../../test/support/ollama-server.js';
 import { type Scripted, type ServerOptions, startOpenAiServer } from '../../test/support/openai-server.js';
+import { startResponsesServer } from '../../test/support/responses-server.js';
 import type { ModelRequest } from '../core/model.js';
 import { openModel } from './open.js';
 import { withRetries } from './retry.js';
@@ -42,10 +43,11 @@ describe('choosing a model', () => {
 });
 
 describe.each([
-  ['openai', startOpenAiServer, 'OPENAI_API_KEY', 'length'],
-  ['ollama', startOllamaServer, 'OLLAMA_API_KEY', 'length'],
-  ['anthropic', startAnthropicServer, 'ANTHROPIC_API_KEY', 'max_tokens'],
-] as const)('%s', (provider, start, variable, lengthWord) => {
+  ['Chat Completions', 'openai', startOpenAiServer, 'OPENAI_API_KEY', 'length'],
+  ['Responses', 'openai', startResponsesServer, 'OPENAI_API_KEY', 'max_output_tokens'],
+  ['Ollama', 'ollama', startOllamaServer, 'OLLAMA_API_KEY', 'length'],
+  ['Anthropic', 'anthropic', startAnthropicServer, 'ANTHROPIC_API_KEY', 'max_tokens'],
+] as const)('%s', (api, provider, start, variable, lengthWord) => {
   const key = 'sk-secret-123';
   async function open(script: (string | Scripted)[], serverOptions: ServerOptions = { key }) {
     const server = await start(() => script.shift() ?? 'unscripted', serverOptions);
@@ -61,7 +63,7 @@ describe.each([
     expect(reply).toMatchObject({ text: 'print("日本 🎉")', finish: 'length', usage: { estimated: false } });
     expect(pieces).toEqual(['print', '(', '"', '日', '本', ' ', '🎉', '"', ')']);
     const measured = reply.tokens?.map(({ start, end }) => reply.text.slice(start, end));
-    expect(measured).toEqual(provider === 'anthropic' ? undefined : pieces);
+    expect(measured).toEqual(api === 'Anthropic' || api === 'Responses' ? undefined : pieces);
   });
 
   it('ends at enough, though the server would go on, and marks the usage', async () => {

@@ -1,4 +1,5 @@
 import {
+  callsOf,
   type Dialect,
   promptSize,
   type Respond,
@@ -40,7 +41,7 @@ function problemWith(body: AnthropicBody): string | undefined {
   if (body.messages.some(({ role }) => role === 'system')) return 'messages: Unexpected role "system"';
   if (body.messages.at(-1)?.role !== 'user') return 'The conversation must end with a user message';
   const blocks = body.messages.flatMap(({ content }) => content);
-  return blocks.some(({ text }) => text.trim() === '') ? 'text content blocks must be non-empty' : undefined;
+  return blocks.some(({ text }) => text?.trim() === '') ? 'text content blocks must be non-empty' : undefined;
 }
 
 const models = ['scripted', 'claude-sonnet-4-6'].map((id) => ({
@@ -74,6 +75,9 @@ const anthropic: Dialect<AnthropicBody> = {
         index,
         delta: { type: `${type}_delta`, [type]: token },
       })),
+      ...(type === 'thinking'
+        ? [{ type: 'content_block_delta', index, delta: { type: 'signature_delta', signature: 'signed' } }]
+        : []),
       { type: 'content_block_stop', index },
     ];
     const counted = { input_tokens: promptSize(body), output_tokens: splitTokens(reply.text).length, ...reply.usage };
@@ -84,11 +88,20 @@ const anthropic: Dialect<AnthropicBody> = {
         { type: 'ping' },
         ...(reply.reasoning ? block(0, 'thinking', reply.reasoning) : []),
         ...block(reply.reasoning ? 1 : 0, 'text', reply.text),
+        ...callsOf(reply, body.messages).flatMap(({ id, name, json }, place) => [
+          { type: 'content_block_start', index: place + 2, content_block: { type: 'tool_use', id, name, input: {} } },
+          ...splitTokens(json).map((partial_json) => ({
+            type: 'content_block_delta',
+            index: place + 2,
+            delta: { type: 'input_json_delta', partial_json },
+          })),
+          { type: 'content_block_stop', index: place + 2 },
+        ]),
       ],
       ending: [
         {
           type: 'message_delta',
-          delta: { stop_reason: reply.finish ?? 'end_turn' },
+          delta: { stop_reason: reply.finish ?? (reply.calls ? 'tool_use' : 'end_turn') },
           usage: usage && { output_tokens: usage.output_tokens },
         },
         { type: 'message_stop' },

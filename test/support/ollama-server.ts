@@ -1,5 +1,6 @@
 import {
   type ChatBody,
+  callsOf,
   type Dialect,
   entriesFor,
   promptSize,
@@ -65,7 +66,13 @@ const ollama: Omit<Dialect<OllamaBody>, 'routes'> = {
       splitTokens(text).map((token, index) =>
         line({ [field]: token }, body.logprobs ? { logprobs: entriesFor(reply, token, index) } : {}),
       );
-    const content = [...lines('thinking', reply.reasoning), ...lines('content', reply.text)];
+    const calls = callsOf(reply, body.messages).map(({ name, json }) =>
+      line(
+        { tool_calls: [{ function: { name, arguments: JSON.parse(json) } }] },
+        { logprobs: splitTokens(json).flatMap((token, index) => entriesFor(reply, token, index) ?? []) },
+      ),
+    );
+    const content = [...lines('thinking', reply.reasoning), ...lines('content', reply.text), ...calls];
     const usage =
       reply.usage === undefined ? { prompt_eval_count: promptSize(body), eval_count: content.length } : reply.usage;
     return { content, ending: [line({}, { done: true, done_reason: reply.finish ?? 'stop', ...usage })] };

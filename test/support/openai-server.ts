@@ -13,6 +13,8 @@ export interface ChatBody {
 export interface Scripted {
   text?: string;
   reasoning?: string;
+  /** Native calls, after the text. Arguments that are a string are sent as they are. */
+  calls?: { name: string; arguments: object | string }[];
   /** Of every token, or by token. Null: none are sent. The default is -0.05. */
   logprob?: number | null | ((token: string, index: number) => number);
   /** In the provider's own words, such as `length`. */
@@ -88,11 +90,28 @@ const openAi: Dialect<ChatBody> = {
         ...tokens.map((token, index) =>
           chunk({ content: token }, body.logprobs ? { logprobs: { content: entriesFor(reply, token, index) } } : {}),
         ),
+        ...callsOf(reply, body.messages).flatMap(({ id, name, json }, index) => [
+          chunk({ tool_calls: [{ index, id, type: 'function', function: { name, arguments: '' } }] }),
+          ...splitTokens(json).map((token, place) =>
+            chunk(
+              { tool_calls: [{ index, function: { arguments: token } }] },
+              body.logprobs ? { logprobs: { content: entriesFor(reply, token, place) } } : {},
+            ),
+          ),
+        ]),
       ],
-      ending: [chunk({}, { finish_reason: reply.finish ?? 'stop' }), ...usage, '[DONE]'],
+      ending: [chunk({}, { finish_reason: reply.finish ?? (reply.calls ? 'tool_calls' : 'stop') }), ...usage, '[DONE]'],
     };
   },
 };
+
+export function callsOf({ calls = [] }: Scripted, history: unknown[]): { id: string; name: string; json: string }[] {
+  return calls.map(({ name, arguments: given }, index) => ({
+    id: `id_${history.length}_${index}`,
+    name,
+    json: typeof given === 'string' ? given : JSON.stringify(given),
+  }));
+}
 
 export function splitTokens(text = ''): string[] {
   return text.match(/ ?\w+|[\s\S]/gu) ?? [];

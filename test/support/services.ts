@@ -20,7 +20,10 @@ export const password = 'hush-7f3a9c-hush';
 const debian = '/usr/lib/postgresql';
 const path = [
   process.env.PATH,
-  fileURLToPath(new URL('../../node_modules/.cache/surefoot/servers/bin', import.meta.url)),
+  '/usr/sbin',
+  ...['servers', 'ollama'].map((name) =>
+    fileURLToPath(new URL(`../../node_modules/.cache/surefoot/${name}/bin`, import.meta.url)),
+  ),
   ...(existsSync(debian) ? readdirSync(debian).map((version) => join(debian, version, 'bin')) : []),
 ].join(delimiter);
 
@@ -139,6 +142,51 @@ export async function startPostgres({ fsync = false } = {}): Promise<Service & {
     return `${server}/${name}`;
   }
   return { ...service, newDatabase };
+}
+
+/** PgBouncer, which lends a connection for one transaction at a time, in front of the database at `address`. */
+export async function startPgBouncer(address: string): Promise<Service> {
+  const [port] = await freePorts(1);
+  const dir = folder('pgbouncer');
+  const options = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
+  if (options) chownSync(dir, options.uid, options.gid);
+  const url = new URL(address);
+  const settings = [
+    ...['[databases]', `* = host=127.0.0.1 port=${url.port}`, '[pgbouncer]', 'pool_mode = transaction'],
+    ...[
+      'listen_addr = 127.0.0.1',
+      `listen_port = ${port}`,
+      'unix_socket_dir =',
+      'auth_type = plain',
+      'auth_file = users',
+    ],
+  ];
+  writeFileSync(join(dir, 'users'), `"surefoot" "${password}"\n`);
+  writeFileSync(join(dir, 'pgbouncer.ini'), settings.join('\n'));
+  url.port = String(port);
+  return serve({
+    url: url.href,
+    dir,
+    options,
+    command: ['pgbouncer', 'pgbouncer.ini'],
+    ready: () => query(url.href, 'select 1'),
+  });
+}
+
+/** Ollama, with the GGUF file as its one model, `tiny`. */
+export async function startOllama(gguf: string): Promise<Service> {
+  const [port] = await freePorts(1);
+  const dir = folder('ollama');
+  const url = `http://127.0.0.1:${port}`;
+  const env = { HOME: dir, OLLAMA_HOST: url, OLLAMA_MODELS: join(dir, 'models'), OLLAMA_NO_CLOUD: '1' };
+  const ready = (): Promise<void> => fetchOk(`${url}/api/version`);
+  // After SIGKILL, its model's own process would stay.
+  const service = await serve({ url, dir, options: { env }, command: ['ollama', 'serve'], crash: 'SIGTERM', ready });
+  writeFileSync(join(dir, 'Modelfile'), `FROM ${gguf}\nPARAMETER num_thread 1\n`);
+  await execa(program('ollama'), ['create', 'tiny'], { env, cwd: dir }).catch((error) =>
+    service.stop().then(() => Promise.reject(error)),
+  );
+  return service;
 }
 
 /** SeaweedFS, with one bucket. */

@@ -18,8 +18,8 @@ export function readCalls(text: string, tools: ToolSpec[]): ToolCall[] {
   return text
     .slice(callOpening.length)
     .split(/<\/tool_call>\s*<tool_call>/)
-    .map((written) => {
-      const end = written.lastIndexOf('</tool_call>');
+    .map((written, index, all) => {
+      const end = index === all.length - 1 ? written.lastIndexOf('</tool_call>') : -1;
       const body = (end < 0 ? written : written.slice(0, end)).trim();
       return { type: 'tool-call', id: '', ...(body.startsWith('<function=') ? fromTags(body, tools) : fromJson(body)) };
     });

@@ -32,6 +32,6 @@ test.each([
 
 test('the profile follows the size and the window', () => {
   expect(profileOf('x', 1.7e9, 8192)).toMatchObject({ strength: 'weak', outputLimit: 2048 });
-  expect(profileOf('x', 4e9, 32_768)).toMatchObject({ strength: 'capable', outputLimit: 8192 });
+  expect(profileOf('x', 8e9, 32_768)).toMatchObject({ strength: 'capable', outputLimit: 8192 });
   expect(profileOf('x', 4e9, 1000).outputLimit).toBe(500);
 });

@@ -45,7 +45,7 @@ test('probabilities are the softmax over the whole vocabulary, at any temperatur
   const sequence = await loadSequence(engine, await obtain(testModel, modelsDir, {}), { window });
   // After this prefill, much of the probability lies outside the top 40.
   const asked = request('Say anything.', { prefill: 'The', maxTokens: 1 });
-  const prompt = prompterFor(engine.library, sequence.model)(asked.messages, asked.prefill);
+  const { tokens: prompt } = prompterFor(engine.library, sequence.model)(asked, undefined);
   await sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(0, -1));
   const [result] = await sequence.controlledEvaluate(
     prompt.slice(-1).map((id) => [id, { generateNext: { probabilities: true } }]),

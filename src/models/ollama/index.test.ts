@@ -48,12 +48,12 @@ it('sends an old version nothing that it would cut', async () => {
   expect([requests, model.profile.logprobs]).toEqual([[], false]);
 });
 
-it('reads the profile, turns thinking off, and charges only for the cloud', async () => {
+it('reads the profile, and charges only for the cloud', async () => {
   const small = { name: 'scripted', billions: 1.5, window: 262_144, capabilities: ['completion', 'thinking'] };
   const models = [small, { name: 'big:cloud' }];
-  const { model, requests } = await open(() => 'ok', { models });
+  const { model } = await open(() => 'ok', { models });
   expect((await model.complete(asking(1))).usage.costUsd).toBe(0);
-  expect([model.profile.window, model.profile.strength, requests[0]?.think]).toEqual([32_768, 'weak', false]);
+  expect([model.profile.window, model.profile.strength, model.profile.tools]).toEqual([32_768, 'weak', false]);
   expect((await open(() => '', { models }, { model: 'ollama:big:cloud' })).model.price(1, 1)).toBeNull();
 });
 

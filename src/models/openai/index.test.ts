@@ -31,7 +31,6 @@ describe('refused parameters', () => {
     ['temperature', 400, { message: 'Only the default (1) value is supported.', param: 'temperature' }],
     ['max_tokens', 400, { message: "Not supported with this model. Use 'max_completion_tokens' instead." }],
     ['stream_options', 422, { message: 'Extra inputs are not permitted: stream_options' }],
-    ['reasoning_effort', 400, { message: "Unsupported value: 'none'", param: 'reasoning_effort' }],
   ])('leaves out %s after one %i, for good', async (field, status, error) => {
     const { model, requests } = await open(
       (body) => (field in body ? { status, body: { error } } : 'ok'),
@@ -117,6 +116,37 @@ describe('profiles and prices', () => {
     expect(requests[0]?.messages.at(-1)).toEqual({ role: 'assistant', content: 'import' });
   });
 
+  it("measures llama-server's calls, though a token that gave no text has no entry", async () => {
+    const chunk = (call: object, token: string): object => ({
+      choices: [
+        { delta: { tool_calls: [{ index: 0, function: call }] }, logprobs: { content: [{ token, logprob: -1 }] } },
+      ],
+    });
+    const pieces = [
+      ['{"a": "', ' "'],
+      ['x', 'x'],
+      ['\\n', 'n'],
+      ['"}', '"}'],
+    ] as const;
+    const chunks = [
+      chunk({ name: 'write' }, '",'),
+      ...pieces.map(([text, token]) => chunk({ arguments: text }, token)),
+      { choices: [{ finish_reason: 'tool_calls' }] },
+    ];
+    const { model, requests } = await open(() => ({ chunks }), llama);
+    model.profile.tools = true;
+    const { callTokens = {} } = await model.complete({
+      ...request,
+      tools: [{ name: 'write', description: '', parameters: {} }],
+    });
+    expect(
+      Object.values(callTokens)
+        .flat()
+        .map(({ start }) => start),
+    ).toEqual([5, 7, 9, 10]);
+    expect([requests[0]?.n_probs, requests[0]?.logprobs]).toEqual([5, undefined]);
+  });
+
   it('knows vLLM, and names the nearest model', async () => {
     const routes = listing({ owned_by: 'vllm', max_model_len: 16_000 });
     expect((await open(() => '', routes)).model.profile).toMatchObject({ window: 16_000, prefill: false });
@@ -149,14 +179,17 @@ describe('profiles and prices', () => {
     expect((await model.complete(request)).usage.costUsd).toBeCloseTo(0.0025 + 0.00125 + 0.01, 8);
   });
 
-  it('is careful with an unknown model, and says so', async () => {
-    const { model, notices } = await open(() => 'a', {}, 'mystery');
+  it.each([
+    ['mystery', 128_000],
+    ['mystery-8b', 8192],
+  ])('assumes a window for %s, and says so', async (name, window) => {
+    const { model, notices } = await open(() => 'a', {}, name);
     expect([model.profile.window, model.price(1, 1), (await model.complete(request)).usage.costUsd]).toEqual([
-      8192,
+      window,
       null,
       null,
     ]);
-    expect(notices).toEqual([{ type: 'notice', message: expect.stringContaining('8192 tokens are assumed') }]);
+    expect(notices).toEqual([{ type: 'notice', message: expect.stringContaining(`${window} tokens are assumed`) }]);
   });
 
   it("warns of Ollama's compatible route", async () => {

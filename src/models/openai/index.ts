@@ -83,7 +83,8 @@ export async function openOpenAi(options: ServedOptions): Promise<Model> {
       ...(!keepsTemperature.test(name) && uses('temperature') && { temperature }),
       ...(uses('seed') && { seed }),
       // Five is the most that some models allow, and none at all would turn llama-server's probabilities off.
-      ...(measured && { logprobs: true, top_logprobs: 5 }),
+      // In a stream with tools, llama-server gives them only under its own name.
+      ...(measured && (tools && kind === 'llama-server' ? { n_probs: 5 } : { logprobs: true, top_logprobs: 5 })),
       ...reasoningFields(request, uses),
       ...caching(request, uses),
       ...(kind === 'openrouter' && {

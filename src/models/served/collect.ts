@@ -48,7 +48,7 @@ export interface Collected {
   generated: string;
   thinking: string;
   entryCount: number;
-  /** What the entries spell, where there were calls. */
+  /** A text that holds the calls, with its tokens. */
   measured: Generated;
 }
 
@@ -63,6 +63,8 @@ export async function collect(
   const counts: Counts = {};
   const { parts, add } = partGatherer();
   const allEntries: Entry[] = [];
+  /** The entries that came with a piece of a call's arguments, where those are streamed. */
+  const callBatches: Batch[] = [];
   let [text, raw, reasoning, called] = ['', '', '', ''];
   let finish: Collected['finish'];
   const show = (delta: string): void => {
@@ -80,6 +82,8 @@ export async function collect(
     raw += delta;
     reasoning += piece.reasoning ?? '';
     for (const call of piece.calls ?? []) called += `${call.name ?? ''}${call.arguments ?? ''}`;
+    if (entries.length > 0 && piece.calls?.some(({ name }) => !name))
+      callBatches.push({ entries, upTo: called.length });
     for (const entry of entries) allEntries.push(entry);
     add(piece);
     if (piece.reasoning && raw === '') batches.length = 0;
@@ -113,7 +117,10 @@ export async function collect(
     generated: reasoning + raw + called,
     thinking: reasoning + raw.slice(0, Math.max(0, prefill.length - shift)),
     entryCount: allEntries.length,
-    measured: transcript(called === '' ? [] : allEntries),
+    measured:
+      callBatches.length > 0
+        ? { text: called, tokens: alignTokens(called, callBatches) }
+        : transcript(called === '' ? [] : allEntries),
   };
 }
 

@@ -5,7 +5,8 @@ import { profileFrom } from './profile.js';
 it.each([
   ['Qwen2.5-Coder-1.5B-Instruct', 'weak'],
   ['smollm2:135m', 'weak'],
-  ['llama3.2:3b', 'capable'],
+  ['llama3.2:3b', 'weak'],
+  ['llama3.1:8b', 'capable'],
   ['Qwen3-30B-A2B', 'capable'],
   ['long-context-1M', 'capable'],
 ])('takes %s for %s where the server gives no size', (name, strength) => {
