@@ -62,7 +62,7 @@ export async function openBucket(address: string, env: NodeJS.ProcessEnv): Promi
   // A wrong address or key is reported at once.
   if (!reached.has(url.href)) {
     await send('GET', PROBE).catch(async (error: SurefootError) => {
-      if (error.kind === 'transient') throw error;
+      if (!error.message.includes('AccessDenied')) throw error;
       // Only an object that is there shows whether the key may read.
       await send('PUT', PROBE, Buffer.from(PROBE));
       await send('GET', PROBE);
