@@ -14,7 +14,7 @@ import { collect } from '../dist/models/served/collect.js';
 import { readFolder } from '../dist/project/pin.js';
 import { createTask } from '../dist/run/job.js';
 import { excerptOf } from '../dist/run/start/incident.js';
-import { findExamples } from '../dist/spec/examples.js';
+import { readExamples } from '../dist/spec/examples.js';
 import { assessParts } from '../dist/spec/parts.js';
 import { python } from '../dist/toolchains/python/index.js';
 
@@ -30,7 +30,7 @@ function saved(name, text) {
 
 const requirement = (text) => () => {
   const { target } = createTask(text, {});
-  const cases = findExamples(text, target);
+  const cases = readExamples(text, target).examples.map((example) => example.case);
   assessParts({ requirement: text, files: new Map(), cases, evidence: { results: [] }, claims: [] });
 };
 const reply =

@@ -19,6 +19,13 @@ efforts:
 phases:
   - name: finding
     steps:
+      - &spec
+        kind: spec
+        unless: [weak-model, plain-task]
+        assistant: cto
+        subtask: write the spec
+        retries: 1
+        prompt: "{{> prompts/surefoot/spec.md}}"
       - kind: locate
       - kind: explore
         unless: weak-model
@@ -48,6 +55,7 @@ phases:
               The plan:
 
               {{plan}}
+          - *spec
 
   - name: reproducing
     steps:
@@ -178,6 +186,7 @@ phases:
         steps:
           - kind: consult
             question: The change is ready to try. Its verdict so far is {{verdict}}
+          - *spec
           - <<: *fix
             when: has-findings
           - kind: check

@@ -19,6 +19,14 @@ efforts:
 phases:
   - name: design
     steps:
+      - &spec
+        kind: spec
+        unless: [weak-model, plain-task]
+        assistant: cto
+        subtask: write the spec
+        retries: 1
+        prompt: "{{> prompts/surefoot/spec.md}}"
+
       - &plan
         name: plan
         kind: discuss
@@ -40,6 +48,7 @@ phases:
               {{#plan}}The design:
 
               {{plan}}{{/plan}}{{^plan}}The program will be one file, {{entry}}.{{/plan}}
+          - *spec
           - *plan
 
       # Written before the code, so that they cannot echo its mistakes and can choose among the samples.
@@ -208,6 +217,7 @@ phases:
         steps:
           - kind: consult
             question: The program is ready to try. Its verdict so far is {{verdict}}
+          - *spec
           - *revise
           - kind: check
             unless: checked

@@ -7,7 +7,7 @@ import { readRequirement } from '../src/apps/cli/requirement.js';
 import { readTasks } from '../src/apps/eval/tasks.js';
 import { loadChain } from '../src/chain/load.js';
 import { loadSettings } from '../src/settings/settings.js';
-import { findExamples } from '../src/spec/examples.js';
+import { readExamples } from '../src/spec/examples.js';
 import { readTarget } from '../src/spec/target.js';
 import { scratch } from './support/command.js';
 
@@ -73,7 +73,12 @@ describe('no-break spaces, as in text from a web page', () => {
   const pasted = (text: string): string => text.replaceAll(' ', '\u00a0');
   const understood = (text: string) => {
     const { target } = readTarget(text);
-    return [target.language, findExamples(text, target).flatMap(({ steps }) => steps)];
+    return [
+      target.language,
+      readExamples(text, target)
+        .examples.map((example) => example.case)
+        .flatMap(({ steps }) => steps),
+    ];
   };
 
   test.each(['```\n$ node main.js 2\n4\n```', '    $ node main.js 2\n    4'])(

@@ -5,7 +5,7 @@ import type { Task } from '../core/task.js';
 import { judge } from '../proof/verdict.js';
 import { asksForLibrary } from '../spec/entry.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
-import type { State } from './state.js';
+import { asksForTestChanges, type State, specOf } from './state.js';
 import { inputsOf } from './steps/inputs.js';
 
 interface Situation {
@@ -30,6 +30,13 @@ function isSmall({ target }: State, { task }: Situation): boolean {
 function isBlackBox(state: State, { task }: Situation): boolean {
   if (state.target.kind !== 'command') return state.target.kind === 'server';
   return !asksForLibrary(task.requirement) || hasExamples(state) || inputsOf(task, state).stdin;
+}
+
+/** Rules have read all that there is to read: a short first word, whose examples run the program. */
+function isPlain(state: State, situation: Situation): boolean {
+  const { unchecked, parts } = specOf(state, situation.task);
+  const isFirstWord = state.feedback.length === 0 && !parts.some(({ earlier }) => earlier);
+  return isSmall(state, situation) && hasExamples(state) && unchecked.length === 0 && isFirstWord;
 }
 
 function hasExamples({ suite }: State): boolean {
@@ -74,8 +81,9 @@ const conditions = {
     evidence?.results.some(({ source, status }) => source === 'tester' && status === 'fail') === true,
   untested: ({ suite }) => Object.keys(suite.files).length === 0,
   suspected: ({ critique }) => (critique?.findings.length ?? 0) > 0,
-  'editing-tests': (_state, { task }) => task.repo?.editTests === true,
+  'editing-tests': (state, { task }) => asksForTestChanges(state, task),
   'small-task': isSmall,
+  'plain-task': isPlain,
   'weak-model': (_state, { effects }, role) => effects.profile(role).strength === 'weak',
 } satisfies Record<string, Test>;
 

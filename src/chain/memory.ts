@@ -9,13 +9,13 @@ import type { CheckResult } from '../core/evidence.js';
 import type { Finding } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import { renderCase } from '../spec/cases.js';
-import { splitParts } from '../spec/parts.js';
 import { languageFor } from '../toolchains/index.js';
 import { testAdvice } from '../toolchains/units.js';
 import type { Context } from './context.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
 import type { DialogueFields } from './fields.js';
-import type { State } from './state.js';
+import { beyondTheWords } from './spec.js';
+import { mayEditTests, type State, specOf } from './state.js';
 import { inputsOf } from './steps/inputs.js';
 
 const kinds = ['command', 'interactive', 'window', 'server', 'page'] as const;
@@ -31,6 +31,7 @@ export const memoryVariables = [
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
   ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
   ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier'],
+  ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing'],
 ];
 
 /** What the state tells a dialogue. */
@@ -54,6 +55,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     ? viewOfProject(all, blamed, step, state, context)
     : viewOfOwnCode(all, blamed, `${failures}\n${found}`, entry);
   const advice = testAdvice(all, focus[0]?.path ?? entry, task.requirement);
+  const spec = specOf(state, task);
   const fixed = {
     requirement: task.requirement,
     language: language.title,
@@ -62,7 +64,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     rules: language.guide.rules(kind, inputsOf(task, state)).join(' '),
     testGuide: task.repo ? advice.guide : language.guide.tests,
     testFile: advice.path,
-    editTests: task.repo?.editTests === true,
+    editTests: mayEditTests(state, task),
     edits,
     alternative,
     runCommand: commands.run ?? '',
@@ -74,9 +76,14 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     setback: state.setback,
     brace: '{',
     feedback: state.feedback.join('\n\n'),
-    parts: splitParts(task.requirement)
-      .map((part, index) => `${index + 1}. ${part}`)
+    parts: spec.parts
+      .filter(({ earlier }) => !earlier)
+      .map(
+        ({ number, text, kind }) =>
+          `${number}. ${text}${kind === 'judgement' ? ' (judged by reading, not by a test)' : ''}`,
+      )
       .join('\n'),
+    spec: beyondTheWords(spec),
     ...Object.fromEntries(kinds.map((name) => [name, name === kind])),
   };
   const used = variablesOf([step.prompt, ...Object.values(team.phrases)].join('\n'));
@@ -114,14 +121,14 @@ export async function recall(step: DialogueFields, state: State, context: Contex
 }
 
 function viewOfProject(all: Files, blamed: Place[], step: DialogueFields, state: State, context: Context): View {
-  const { requirement: request, repo } = context.task;
+  const request = context.task.requirement;
   const ranked = state.focus ?? rankProject(all, request);
   const aimed = ranked.slice(0, 1).filter(({ tries }) => tries);
   const changed = Object.keys(state.working.snapshot).map(
     (path) => ranked.find((one) => one.path === path) ?? { path },
   );
   const places = [...aimed, ...blamed, ...changed, ...ranked];
-  const interest = { request, places, aimed: aimed.length > 0, editTests: repo?.editTests === true };
+  const interest = { request, places, aimed: aimed.length > 0, editTests: mayEditTests(state, context.task) };
   return narrowed(all, interest, context.effects.profile(step.assistant));
 }
 

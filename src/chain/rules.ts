@@ -4,7 +4,7 @@ import type { Snapshot } from '../core/snapshot.js';
 import type { Lock } from '../project/guard.js';
 import { holdsTests } from '../toolchains/units.js';
 import type { Context } from './context.js';
-import type { State } from './state.js';
+import { mayEditTests, type State } from './state.js';
 
 export function editorOn(snapshot: Snapshot, rules: Pick<Rules, 'locked' | 'drafts'>, context: Context): Editor {
   const { requirement: request, quoted, testCommand } = context.task;
@@ -12,8 +12,9 @@ export function editorOn(snapshot: Snapshot, rules: Pick<Rules, 'locked' | 'draf
 }
 
 /** The Programmer may add tests, but not change those that judge its work. */
-export function programmersLock({ suite }: State, judging: ReadonlyMap<string, string>, { task }: Context): Lock {
-  const open = task.repo?.editTests === true || judging.size === 0;
+export function programmersLock(state: State, judging: ReadonlyMap<string, string>, { task }: Context): Lock {
+  const { suite } = state;
+  const open = mayEditTests(state, task) || judging.size === 0;
   return (path) => {
     const judges = isTestPath(path) && (judging.has(path) || !holdsTests(path));
     return Object.hasOwn(suite.files, path) || (judges && !open)

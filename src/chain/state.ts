@@ -3,7 +3,9 @@ import { hashValue } from '../core/hash.js';
 import type { Focus } from '../core/repository.js';
 import type { Finding, Refused, ReviewFinding } from '../core/result.js';
 import type { Revision, Snapshot } from '../core/snapshot.js';
-import type { Target } from '../core/task.js';
+import type { Spec } from '../core/spec.js';
+import type { Target, Task } from '../core/task.js';
+import { emptySpec, extend, plainWord } from '../spec/spec.js';
 
 export interface Review {
   approved: boolean;
@@ -46,6 +48,10 @@ export interface State {
   notes: Record<string, string>;
   /** What the person has said since the requirement. */
   feedback: string[];
+  /** Read it with `specOf`. */
+  spec?: Spec;
+  /** The latest word, if no model has read it yet, and the spec before it. */
+  unread?: { text: string; earlier: Spec };
   working: Candidate;
   best: Candidate | null;
   suite: Suite;
@@ -87,4 +93,20 @@ export function withSuite(state: State, suite: Suite): State {
 
 export function sameCode(a: { snapshot: Snapshot }, b: { snapshot: Snapshot } | null): boolean {
   return b !== null && hashValue(a.snapshot) === hashValue(b.snapshot);
+}
+
+/** The spec so far. The state of a run that an earlier release began has none, but has its examples in the suite. */
+export function specOf({ spec, target }: State, { requirement }: Task): Spec {
+  return spec ?? extend(emptySpec(target), plainWord(requirement, emptySpec(target), target));
+}
+
+/** Only the user's own words unlock the project's tests, never those of an issue. */
+export function asksForTestChanges({ spec }: State, { repo, quoted }: Task): boolean {
+  return repo !== undefined && (repo.editTests || (!quoted && spec?.changesTests !== undefined));
+}
+
+/** The tests of what a later word has replaced have to change with it. */
+export function mayEditTests(state: State, task: Task): boolean {
+  const outdates = !task.quoted && state.spec?.replaced.some(({ tests }) => tests.length > 0) === true;
+  return asksForTestChanges(state, task) || (task.repo !== undefined && outdates);
 }

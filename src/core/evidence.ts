@@ -38,6 +38,8 @@ export interface Case {
   parts?: number[];
   /** Nobody stated its output: two samples printed it. */
   agreed?: true;
+  /** It stands in a report of a fault, so if the code meets it already, it is taken to show that fault. */
+  mayShowFault?: true;
   /** Put in the working folder first. */
   files: Record<string, string>;
   steps: CaseStep[];

@@ -3,6 +3,7 @@ import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidenc
 import type { Usage } from './model.js';
 import type { Change, FailOn, Level } from './repository.js';
 import type { Snapshot } from './snapshot.js';
+import type { Spec } from './spec.js';
 import type { Target } from './task.js';
 
 export interface Finding {
@@ -46,6 +47,8 @@ export interface Report {
   /** One sentence on why, which says whose expected results were met. */
   reason: string;
   target: Target;
+  /** What was asked for. Absent from the report of an earlier release. */
+  spec?: Spec;
   checks: CheckResult[];
   withdrawn: Suite['withdrawn'];
   parts: Part[];

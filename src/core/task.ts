@@ -11,6 +11,9 @@ export interface Target {
   /** The file at which the program starts. */
   entry: string;
   kind: ProgramKind;
+  /** As the requirement names it, in lower case. */
+  framework?: string;
+  services?: ('postgres' | 'redis')[];
 }
 
 export interface Task {

@@ -78,9 +78,11 @@ function ifStartable<T>({ repo }: Round, work: (bench: Bench) => Promise<T>): (b
 function caseCheck(one: Case, round: Round): Planned {
   const work = ifStartable(round, (bench) => runCase(one, bench));
   const on = (snapshot: Snapshot): Promise<Outcome> => round.once(one, snapshot, work);
-  // An example that the code meets already may just as well show the fault.
-  const run = async (): ReturnType<Planned['run']> =>
-    round.repo && (await on({})).status === 'pass' ? [] : on(round.request.snapshot);
+  async function run(): ReturnType<Planned['run']> {
+    const metAlready = round.repo && (await on({})).status === 'pass';
+    if (!metAlready) return on(round.request.snapshot);
+    return one.mayShowFault ? [] : [{ ...headingOf(one), ...(await on(round.request.snapshot)), compares: false }];
+  }
   return { heading: headingOf(one), run };
 }
 

@@ -1,12 +1,13 @@
 import { type Context, within } from '../chain/context.js';
 import { weigh } from '../chain/selection.js';
-import { type Candidate, type State, sameCode } from '../chain/state.js';
+import { type Candidate, type State, sameCode, specOf } from '../chain/state.js';
 import { examine } from '../chain/steps/check.js';
 import { mergeClaims } from '../chain/steps/review.js';
 import type { Evidence, Part } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
 import { judge } from '../proof/verdict.js';
 import { assessParts } from '../spec/parts.js';
+import { asChecked } from '../spec/spec.js';
 import { asAnswer, asChange, asProject, type Deliverable } from './deliverable.js';
 import { reviewFindings } from './review-report.js';
 
@@ -26,10 +27,10 @@ export async function conclude(state: State, choice: 'best' | 'latest', context:
       ? 'Every check passes, but part of what the model sent was refused and never made up for.'
       : reason,
     target: state.target,
+    spec: asChecked(specOf(state, context.task), evidence.results),
     checks: evidence.results,
     withdrawn: state.suite.withdrawn,
-    // A log, or the description of a change under review, asks for nothing part by part.
-    parts: repo?.examples === false ? [] : await partsOf(chosen, state, context),
+    parts: await partsOf(chosen, state, context),
     findings: review?.stale === false ? review.findings : [],
     ...(refused.length > 0 && { refused }),
     packages,
@@ -41,7 +42,8 @@ export async function conclude(state: State, choice: 'best' | 'latest', context:
   return { report: { ...report, review: await reviewFindings(state, evidence, context) } };
 }
 
-async function partsOf({ snapshot, evidence, review }: Checked, { suite }: State, context: Context): Promise<Part[]> {
+async function partsOf({ snapshot, evidence, review }: Checked, state: State, context: Context): Promise<Part[]> {
+  const { suite } = state;
   const cases = suite.cases.filter(({ id }) => !suite.withdrawn.some((test) => test.id === id));
   // What an earlier version lacked may since have been added.
   const reviewed = review?.claims.filter((claim) => claim.present || !review.stale) ?? [];
@@ -54,7 +56,8 @@ async function partsOf({ snapshot, evidence, review }: Checked, { suite }: State
     .filter(({ part }) => !reviewed.some((claim) => claim.part === part && !claim.present));
   const claims = mergeClaims([...reviewed, ...tested]);
   const files = await context.effects.workspace.files(snapshot);
-  return assessParts({ requirement: context.task.requirement, files, cases, evidence, claims });
+  const parts = specOf(state, context.task).parts.filter(({ earlier }) => !earlier);
+  return assessParts({ parts, files, cases, evidence, claims });
 }
 
 async function choose(state: State, choice: 'best' | 'latest', context: Context): Promise<Checked> {

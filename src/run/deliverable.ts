@@ -7,6 +7,8 @@ import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Files, Revision, Snapshot } from '../core/snapshot.js';
 import type { Target, Task } from '../core/task.js';
+import { isSpecFile, specPath, writeSpecFile } from '../spec/file.js';
+import { holdsCases, joinCases } from '../toolchains/cases.js';
 import { languageFor } from '../toolchains/index.js';
 import { skipWithdrawn } from '../toolchains/withdrawn.js';
 
@@ -45,6 +47,7 @@ export async function asProject(
     ['Add the tests', tests],
     ['Skip the withdrawn tests', await skipWithdrawn(all, suite.withdrawn)],
     ['Add the documents', documents],
+    ['Add the spec', specFile(report, code.get(specPath) ?? documents.get(specPath))],
     ['List the dependencies that the code imports', await language.manifest(all, target.entry, packages)],
     ['Add a manual', hasManual ? new Map() : new Map([['README.md', plainManual(task.requirement, target, commands)]])],
   ];
@@ -56,6 +59,17 @@ export async function asProject(
   }
 
   return { report: { ...report, snapshot: delivered, commands }, revisions };
+}
+
+/** The spec with the tests that confirmed each part, unless its place is taken by a file of somebody else's. */
+function specFile({ spec, parts, checks }: Report, old: string | undefined): Files {
+  if (!spec || (old !== undefined && !isSpecFile(old))) return new Map();
+  const tested = spec.parts.map((part) => {
+    const ids = parts.find(({ text }) => text === part.text)?.checks ?? [];
+    const titles = checks.filter(({ id }) => ids.includes(id)).map(({ title }) => title.replaceAll('\n', ' '));
+    return { ...part, tests: [...new Set([...part.tests, ...titles])] };
+  });
+  return new Map([[specPath, writeSpecFile({ ...spec, parts: tested }, old)]]);
 }
 
 /** The manual of a project whose chain wrote none: what was asked for, and the commands that are known to apply. */
@@ -73,6 +87,7 @@ export async function asChange(report: Report, repo: Repository, state: State, c
   const snapshot = { ...report.snapshot, ...state.documents };
   const changed = Object.keys(snapshot).length > 0;
   const delivered = { ...report, snapshot: changed ? { ...snapshot, ...soundTests(state.suite, report.checks) } : {} };
+  if (changed && repo.examples) delivered.snapshot = await withSpecAndCases(delivered, state, context);
   const shown = await whatWasShown(context.task, delivered, context);
   const notes = Object.entries(state.notes).map(([name, text]) => ({
     name,
@@ -111,6 +126,26 @@ export function asAnswer({ target, notes }: State): Report {
       : "An answer is the model's account. Nothing was run.",
     ...(!asksForChange && { answer }),
   };
+}
+
+/** A project that has a spec gets it extended, and the passing cases as tests. Any other project is given neither. */
+async function withSpecAndCases(
+  report: Report,
+  { suite, target }: State,
+  { task, effects }: Context,
+): Promise<Snapshot> {
+  const files = await effects.workspace.files(report.snapshot);
+  const old = files.get(specPath);
+  if (!isSpecFile(old)) return report.snapshot;
+  const cases = suite.cases.filter(({ id }) => report.checks.some((one) => one.id === id && one.status === 'pass'));
+  const setting = { requirement: `${old}\n${task.requirement}`, kind: target.kind, files };
+  const tests = [...(cases.length > 0 ? languageFor(target.language).caseTests(cases, target.entry, setting) : [])];
+  const added = tests.flatMap(([path, text]): [string, string][] => {
+    const there = files.get(path);
+    if (there === undefined) return [[path, text]];
+    return holdsCases(path, there) ? [[path, joinCases(there, text)]] : [];
+  });
+  return effects.workspace.write(report.snapshot, [...added, ...specFile(report, old)]);
 }
 
 /** A test file of the Tester's joins the project only if all of it passes. */

@@ -2,13 +2,14 @@ import { tmpdir } from 'node:os';
 import { adjust } from '../chain/adjust.js';
 import type { Context } from '../chain/context.js';
 import { createContext, runChain } from '../chain/runner.js';
-import { initialState, type State } from '../chain/state.js';
+import { firstState } from '../chain/spec.js';
+import type { State } from '../chain/state.js';
 import { isError, messageOf, SurefootError } from '../core/error.js';
 import type { Report, RunResult, Stop } from '../core/result.js';
 import { stopOf } from '../core/result.js';
 import { putJson } from '../journal/json.js';
 import type { Store } from '../journal/store.js';
-import { findExamples, seemsToHaveExample } from '../spec/examples.js';
+import { remarksOn } from '../spec/spec.js';
 import { conclude } from './conclude.js';
 import { withinTime } from './effects/budget.js';
 import { createEffects } from './effects/index.js';
@@ -76,9 +77,6 @@ function whyStopped(error: unknown, signal: AbortSignal): Stop {
   };
 }
 
-const noExample =
-  'No example in the requirement could be used as a check: one must show all its input, and not depend on chance or the clock. docs/verdicts.md has the forms.';
-
 /** The chain, then the verdict, then delivery. */
 export async function work(job: Job, world: World, recorder: Recorder, host: Host): Promise<Report> {
   const { task, definition } = job;
@@ -90,8 +88,6 @@ export async function work(job: Job, world: World, recorder: Recorder, host: Hos
 
   const start = await startingState(context);
   for (const message of chain.remarks) await recorder.emit({ type: 'notice', key: 'chain', message });
-  if (!task.repo && start.suite.cases.length === 0 && seemsToHaveExample(task.requirement))
-    await recorder.emit({ type: 'notice', key: 'examples', message: noExample });
   const state = await withinTime(settings, recorder.summary(), host.signal, (signal) =>
     runChain(chain, start, { ...context, signal }),
   ).catch(async (error: unknown) => {
@@ -101,23 +97,21 @@ export async function work(job: Job, world: World, recorder: Recorder, host: Hos
   });
 
   const { report, revisions } = await conclude(state, chain.deliver, { ...context, key: 'verdict' });
+  for (const [index, message] of (report.spec ? remarksOn(report.spec, start.unread?.earlier) : []).entries())
+    await recorder.emit({ type: 'notice', key: `spec.${index}`, message });
   if (host.deliverLater) return revisions ? { ...report, revisions: await putJson(recorder.blobs, revisions) } : report;
   const notify = (message: string): Promise<void> => recorder.emit({ type: 'notice', key: 'delivery', message });
   return publish(job, { report, revisions }, recorder.blobs, notify);
 }
 
-/** A transcript in a report may show the crash itself, which is no example to live up to. */
-const crash = /^Traceback |^\s+at .*:\d+|^\w*(?:Error|Exception)\b/m;
-
-async function startingState({ task, effects }: Context): Promise<State> {
-  const { repo, seed, target } = task;
-  const runnable = !repo || (repo.examples && (await effects.workspace.files({})).has(target.entry));
-  const examples = (runnable ? findExamples(task.requirement, target) : []).filter(
-    ({ steps }) => !repo || !steps.some(({ stdout = '' }) => crash.test(stdout)),
-  );
-  const state = initialState(target, examples);
+async function startingState(context: Context): Promise<State> {
+  const { repo, seed } = context.task;
+  const state = await firstState(context);
   const history = seed ? [{ snapshot: seed, message: 'Start from the existing code', author: 'User' }] : [];
-  return { ...state, working: { ...state.working, snapshot: repo?.start ?? seed ?? {}, history } };
+  return {
+    ...state,
+    working: { ...state.working, snapshot: { ...state.working.snapshot, ...(repo?.start ?? seed) }, history },
+  };
 }
 
 const pollMs = 500;

@@ -1,11 +1,13 @@
 import { expect, it } from 'vitest';
 import type { Target } from '../core/task.js';
 import { readTesterCases, readTrials, renderCase } from './cases.js';
-import { findExamples } from './examples.js';
+import { readExamples } from './examples.js';
 
 const target: Target = { language: 'python', entry: 'main.py', kind: 'command' };
 const block = (text: string): string => `\`\`\`sh\n${text}\n\`\`\`\n`;
-const examples = findExamples('Input: 1 2\nOutput: 3\n\n`python main.py 3 4` prints `7`.', target);
+const examples = readExamples('Input: 1 2\nOutput: 3\n\n`python main.py 3 4` prints `7`.', target).examples.map(
+  (example) => example.case,
+);
 
 it('reads a titled case, with an id that follows from its content', () => {
   const reply = block('# Refuses words\n$ python main.py x\n$ echo $?\n2');

@@ -2,7 +2,6 @@ import type { Case, CaseStep } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
 import type { Target } from '../core/task.js';
 import { splitBlocks } from './blocks.js';
-import { titleOf } from './examples.js';
 import { callsOf, exercises, fedText, isRequest, programArguments, showsTyping, withLauncher } from './shell.js';
 import { type Entry, promptOf, readEntries, type Script, toScript, unshownFile } from './transcript.js';
 
@@ -48,8 +47,13 @@ export function readTesterCases(reply: string, target: Target, examples: Case[])
   return { cases, dropped };
 }
 
+export function titleOf({ steps }: Script, target: Target): string {
+  const line = steps.find(({ command }) => exercises(command, target))?.command.split('\n')[0] ?? '';
+  return line.length > 70 ? `${line.slice(0, 69)}…` : line;
+}
+
 /** What each run of the program is given, however the shell line spells it. */
-function inputsOf({ files, steps }: Script, target: Target): string[] {
+export function inputsOf({ files, steps }: Script, target: Target): string[] {
   const inputs: string[] = [];
   let setUp: unknown[] = [];
   for (const { command, stdin } of steps) {

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Target } from '../core/task.js';
-import { findExamples } from './examples.js';
+import { readExamples } from './examples.js';
 
+const findExamples = (text: string, target: Target) => readExamples(text, target).examples.map((one) => one.case);
 const command: Target = { language: 'python', entry: 'main.py', kind: 'command' };
 const fenced = (text: string): string => `\n\n\`\`\`\n${text}\n\`\`\`\n`;
 const stepsOf = (requirement: string, target = command) => findExamples(requirement, target).map(({ steps }) => steps);
@@ -165,4 +166,46 @@ it('expects only text that stands in the requirement', () => {
     }),
     { seed: 1, numRuns: 300 },
   );
+});
+
+it.each([
+  ['a table of commands', '| Command | Prints |\n|---|---|\n| `python main.py 3 4` | `7` |'],
+  [
+    'a table with a column for each argument',
+    'It takes two arguments.\n\n| a | b | Result |\n|--|--|--|\n| 3 | 4 | 7 |',
+  ],
+  ['a result on a line of its own', fenced('$ python main.py 3 4\n# => 7')],
+  ['a list with arrows', 'Examples:\n\n    python main.py 3 4 -> 7'],
+  ['a sentence without backticks', 'For example, python main.py 3 4 should print 7.'],
+  ['the prompt of cmd', fenced('C:\\Users\\Ann Lee> python.exe main.py 3 4\n7\n\nC:\\Users\\Ann Lee>')],
+  ['Chinese labels', '两个参数相加。\n\n输入：3 4\n输出：7'],
+])('reads %s', (_name, requirement) => {
+  const { examples, unchecked } = readExamples(requirement, command);
+  expect([examples.map(({ shown }) => shown.replace('python3', 'python')), unchecked]).toEqual([
+    ['$ python main.py 3 4\n7'],
+    [],
+  ]);
+});
+
+it.each([
+  ['a file that is not shown', fenced('$ python main.py sales.csv\n12'), 'sales.csv'],
+  ['another name of the program', fenced('$ ./calc 3 4\n7'), 'does not run the program'],
+  ['a pair in quotes', 'Example:\nInput: "abc"\nOutput: "cba"', 'quotes'],
+  ['a pair with no way in', 'Suma.\n\nEntrada: 3 4\nSalida: 7', 'how the program is given'],
+  ['free prose', 'Given 3 and 4, it should print 7.', 'without a model'],
+  ["a calculator's own prompt", `A calculator.${fenced('>>> sqrt(16)\n4')}`, 'typed to the program'],
+  ['earlier runs', `It saves notes in a file.${fenced('$ python main.py list\n1. tea')}`, 'earlier runs'],
+])('tells of an example with %s', (_name, requirement, reason) => {
+  const { examples, unchecked } = readExamples(requirement, command);
+  expect([examples, unchecked]).toEqual([[], [{ quote: expect.any(String), reason: expect.stringContaining(reason) }]]);
+});
+
+it.each([
+  fenced('$ python main.py FILE\n3'),
+  fenced('$ pip install flask\n$ tree\n.\n└── main.py'),
+  'Input: a list of integers\nOutput: their sum',
+  '`python main.py list` prints the notes, one to a line.',
+  '| Command | Meaning |\n|---|---|\n| `python main.py list` | lists the notes |',
+])('takes %j for no example at all', (requirement) => {
+  expect(readExamples(requirement, command)).toEqual({ examples: [], unchecked: [] });
 });

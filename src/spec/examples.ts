@@ -1,106 +1,266 @@
-import type { Case, CaseStep } from '../core/evidence.js';
+import type { CaseStep } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
+import type { Files } from '../core/snapshot.js';
+import type { Spec, SpecExample, UncheckedExample } from '../core/spec.js';
 import type { Target } from '../core/task.js';
-import { type Block, sentencesOf, splitBlocks } from './blocks.js';
-import { findClaims, findPairs } from './pairs.js';
+import type { ShownCall } from '../toolchains/language.js';
+import { asText, sentencesOf, splitBlocks } from './blocks.js';
+import { callScript, callsTheCode, isCall, readCalls, renderCalls } from './calls.js';
+import { renderCase, titleOf } from './cases.js';
+import { findClaims, plainClaims } from './claims.js';
+import { asksForLibrary } from './entry.js';
+import { findPairs } from './pairs.js';
+import { findSessions, proseOf } from './sessions.js';
 import { callsOf, exercises, isFed, isRequest, programArguments, showsTyping } from './shell.js';
 import { hasStoreCommands, readingCommand, type Traits, traitsOf } from './traits.js';
 import {
   type Entry,
   expectsSomething,
   isTemplateCommand,
+  isTool,
   promptOf,
   readEntries,
   type Script,
   toScript,
   unshownFile,
+  withoutArrows,
 } from './transcript.js';
 
-const maxExamples = 50;
+export const maxExamples = 50;
 const maxCandidates = 200;
 
 const errorLine = /^(?:\S+: )?(?:error|usage|warning|fatal|invalid|cannot)\b/i;
+const uuid = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/i;
+/** In a report on existing code, a transcript may show the crash itself. */
+const crash = /^Traceback |^\s+at .*:\d+|^\w*(?:Error|Exception)\b/m;
+
+const reportsFault = /\b(?:bug|fix|wrong|incorrect|broken|instead|expected|should (?:be|print)|but|currently|today)\b/i;
+const isWanted = /\b(?:should|must|still|as before)\b/;
+
+export type Examples = Pick<Spec, 'examples' | 'unchecked'>;
+
+type Reading = { script: Script; shown?: string } | Omit<UncheckedExample, 'quote'>;
+
+/** An existing project's files are there for an example to read. */
+interface Setting {
+  target: Target;
+  traits: Traits;
+  project: Files | undefined;
+}
+
+const illustration = (reason: string): Reading => ({ reason, illustrates: true });
+const byChance = illustration('chance, the clock or the network decide its output');
 
 /**
- * The requirement's own examples. A false one would fail a correct program, so whatever may depend on
- * something that is not shown is left out.
+ * The requirement's own examples, without a model. A false one would fail a correct program, so whatever may depend on
+ * something that is not shown is left unchecked, with the reason.
  */
-export function findExamples(written: string, target: Target): Case[] {
-  if (target.kind === 'page') return [];
+export function readExamples(written: string, target: Target, project?: Files): Examples {
   // Text from a web page has no-break spaces even as indentation and after a prompt. Elsewhere, one may be meant.
   const requirement = /^ *\$?\u00a0/m.test(written) ? written.replaceAll('\u00a0', ' ') : written;
-  const blocks = splitBlocks(requirement);
+  const blocks = splitBlocks(requirement).map((block) => ({ ...block, lines: withoutArrows(block.lines, target) }));
   const paragraphs = blocks.flatMap((block) => (block.kind === 'text' ? [proseOf(block, target)] : []));
-  const traits = traitsOf(paragraphs.join('\n\n'), target.entry);
-  if (traits.varies) return [];
-  traits.keepsState ||= target.kind === 'server' || hasStoreCommands(requirement, target.entry);
-
-  const claims = paragraphs
-    .flatMap((paragraph) => paragraph.split(/\n(?=\s*[-*] )/))
-    .flatMap((paragraph) => sentencesOf(paragraph.replaceAll('\n', ' ')))
-    .flatMap((sentence) => findClaims(sentence, target, traits));
+  const prose = paragraphs.join('\n\n');
+  const traits = traitsOf(prose, target.entry);
+  traits.remembers ||= target.kind === 'server' || hasStoreCommands(requirement, target.entry);
+  traits.keepsState ||= traits.remembers;
   const sessions = findSessions(blocks, target, traits);
-  const loose = [...findPairs(blocks, target, traits).map((pair) => [pair]), ...claims];
-  const showsFeeding = sessions.some((entries) => entries.some((entry) => isFed(entry, target)));
+  const showsArguments = requirement.includes(`${target.entry} `) && /\.\w+ [\d"'-]/.test(requirement);
+  const code = project?.get(target.entry) ?? '';
+  traits.takesArguments ||= project !== undefined && (showsArguments || /\bargv\b|\bargparse\b|\b[aA]rgs\b/.test(code));
+  traits.takesArguments ||= traits.argumentCount !== undefined;
+  const setting = { target, traits, project };
 
-  const found = new Map<string, Script>();
-  let shown: Record<string, string> = {};
-  for (const entries of [...sessions, ...loose].slice(0, maxCandidates)) {
-    const isSession = sessions.includes(entries);
-    const named = Object.entries(shown).filter(([path]) => isSession || entries[0]?.command.includes(path));
-    const script = toScript(
-      traits.keepsState ? entries : withoutUsageLines(entries, target),
-      target,
-      Object.fromEntries(named),
+  const readings: [quote: string, Reading][] = [];
+  const isCode = (calls: ShownCall[]): boolean => asksForLibrary(requirement) || callsTheCode(calls, prose, project);
+  const readCode = (calls: ShownCall[]): Reading => {
+    if (traits.varies) return byChance;
+    const script = isCode(calls)
+      ? callScript(calls, target, project)
+      : 'it is unclear whether it calls the code or is typed to the program';
+    return typeof script === 'string' ? { reason: script } : { script, shown: renderCalls(calls) };
+  };
+  const loose = findPairs(blocks, target, traits);
+  for (const sentence of paragraphs.flatMap(sentencesIn)) {
+    const calls = plainClaims(sentence).flatMap(({ typed, output }) =>
+      isCall(typed) ? [{ code: typed, result: output }] : [],
     );
-    if (typeof script === 'string' || unshownFile(script, target)) continue;
-    if (isSession) shown = script.files;
-    else if (traits.keepsState && (target.kind !== 'server' || sessions.length + loose.length > 1)) continue;
-    if (lacksInput(script, target, traits, isSession && showsFeeding)) continue;
-    const steps = script.steps.map((step) => withoutStderr(step, traits));
-    if (expectsSomething(steps)) found.set(hashValue([script.files, steps]), { files: script.files, steps });
+    if (calls.length > 0 && isCode(calls)) readings.push([sentence, readCode(calls)]);
+    else loose.push(...findClaims(sentence, target, traits));
   }
-  return [...found.values()].slice(0, maxExamples).map((script, index) => ({
-    id: `example:${index + 1}`,
-    source: 'example',
-    title: `Example ${index + 1}: ${titleOf(script, target)}`,
-    ...script,
-  }));
+  for (const { lines, kind } of blocks) {
+    const calls = promptOf(lines, target) ? [] : readCalls(kind === 'text' ? lines.filter(isCodeLine) : lines);
+    if (calls.length > 0) readings.push([lines.join('\n'), readCode(calls)]);
+  }
+
+  const showsFeeding = sessions.some((one) => 'entries' in one && one.entries.some((entry) => isFed(entry, target)));
+  const commands: typeof readings = [];
+  let shown: Record<string, string> = {};
+  for (const [index, candidate] of [...sessions, ...loose].entries()) {
+    const { quote } = candidate;
+    if (!('entries' in candidate)) commands.push([quote, candidate]);
+    else if (index >= maxCandidates) commands.push([quote, tooMany]);
+    else {
+      const { entries } = candidate;
+      const isSession = index < sessions.length;
+      const named = Object.entries(shown).filter(([path]) => isSession || entries[0]?.command.includes(path));
+      const alone = sessions.length + loose.length === 1;
+      const reading = readCommands(entries, Object.fromEntries(named), { ...setting, isSession, alone, showsFeeding });
+      if (!reading) continue;
+      if (isSession && 'script' in reading) shown = reading.script.files;
+      commands.push([quote, reading], ...uncompared(entries, reading, target));
+    }
+  }
+  const { examples, unchecked } = collect([...commands, ...readings], target);
+  const isDoubtful = ({ quote }: SpecExample): boolean =>
+    project !== undefined && reportsFault.test(prose) && !isWanted.test(quote);
+  return {
+    examples: examples.map((one) => (isDoubtful(one) ? { ...one, case: { ...one.case, mayShowFault: true } } : one)),
+    unchecked,
+  };
 }
 
-/** Whether the requirement seems to hold an example, so that finding none is worth a word. */
-export function seemsToHaveExample(requirement: string): boolean {
-  return /^[ \t]*\$\s+\S|\boutput(?:\*\*)?:/im.test(requirement);
+const tooMany = { reason: `only ${maxExamples} examples are checked` };
+
+const isCodeLine = (line: string, at: number, lines: string[]): boolean =>
+  lines.slice(0, at + 1).some((each) => each.startsWith('>>> ')) ||
+  /^[\w.]+\(.*(?:=>|->|→)|^(?:from \S+ )?import /.test(line);
+
+function sentencesIn(paragraph: string): string[] {
+  const items = paragraph.split(/\n(?=\s*(?:[-*]|\d+\.) )/).filter((item) => !/^\s*\|/m.test(item));
+  return items.flatMap((item) => sentencesOf(item.replace(/^\d+\. /, '').replaceAll('\n', ' ')));
 }
 
-export function titleOf({ steps }: Script, target: Target): string {
-  const line = steps.find(({ command }) => exercises(command, target))?.command.split('\n')[0] ?? '';
-  return line.length > 70 ? `${line.slice(0, 69)}…` : line;
+function collect(readings: [string, Reading][], target: Target): Examples {
+  const examples = new Map<string, SpecExample>();
+  const unchecked = new Map<string, UncheckedExample>();
+  for (const [quote, reading] of readings) {
+    const key = 'script' in reading ? hashValue([reading.script.files, reading.script.steps]) : '';
+    if (!('script' in reading)) unchecked.set(quote, { ...reading, quote });
+    else if (examples.has(key)) continue;
+    else if (examples.size === maxExamples) unchecked.set(quote, { ...tooMany, quote });
+    else examples.set(key, numbered(exampleOf(quote, reading.script, target, reading.shown), examples.size + 1));
+  }
+  // A page's examples are for the Tester, who has a browser.
+  const told = [...unchecked.values()].map((one) =>
+    target.kind === 'page' ? { ...one, illustrates: true as const } : one,
+  );
+  return { examples: [...examples.values()], unchecked: told };
 }
 
-/** The output depends on typing, files or earlier runs that the example does not give. */
-function lacksInput({ files, steps }: Script, target: Target, traits: Traits, showsFeeding: boolean): boolean {
+export function exampleOf(quote: string, script: Script, target: Target, calls?: string): SpecExample {
+  const title = calls ? (/^>>> (.{1,70}).*\n(?!>>>|\.\.\.)/m.exec(calls)?.[1] ?? '') : titleOf(script, target);
+  const one = { id: '', source: 'example' as const, title, files: script.files, steps: script.steps };
+  return { quote, shown: calls ?? renderCase(one), case: one };
+}
+
+export function numbered(example: SpecExample, number: number): SpecExample {
+  const title = `Example ${number}: ${example.case.title.replace(/^Example \d+: /, '')}`;
+  return { ...example, case: { ...example.case, id: `example:${number}`, title } };
+}
+
+/** An example that is written out in full, by a model or in a project's spec: a transcript or a doctest. */
+export function readShown(quote: string, lines: string[], target: Target, project?: Files): SpecExample | string {
+  const prompt = promptOf(lines, target);
+  const calls = prompt ? [] : readCalls(lines);
+  if (!prompt && calls.length === 0) return 'it is neither a transcript nor a doctest';
+  const script = prompt ? toScript(readEntries(lines, prompt), target) : callScript(calls, target, project);
+  if (typeof script === 'string') return script;
+  return exampleOf(quote, script, target, prompt ? undefined : renderCalls(calls));
+}
+
+interface Place extends Setting {
+  isSession: boolean;
+  /** The requirement has no other example. */
+  alone: boolean;
+  showsFeeding: boolean;
+}
+
+/** Undefined where the lines are no example at all, such as a form of use or a listing of files. */
+function readCommands(all: Entry[], files: Record<string, string>, place: Place): Reading | undefined {
+  const { target, traits, project } = place;
+  const isForm = ({ command }: Entry): boolean =>
+    isTemplateCommand(
+      command.split('\n')[0] ?? '',
+      callsOf(command).flatMap((call) => programArguments(call, target) ?? []),
+    );
+  const runs = all.filter(
+    (entry) =>
+      !isForm(entry) &&
+      (exercises(entry.command, target) ||
+        !isTool(entry.command) ||
+        /^(?:python3?|node) [\w/]+\.\w+/.test(entry.command)),
+  );
+  const [first] = runs;
+  if (!first || all.slice(all.indexOf(first)).every(({ output }) => output.length === 0)) return undefined;
+  const outputs = asText(runs.flatMap(({ output }) => output));
+  const typed = all
+    .map(({ command, stdin, output }) => `${command} ${stdin} ${command.startsWith('cat ') ? output : ''}`)
+    .join();
+  if (traits.varies || (uuid.test(outputs) && !uuid.test(typed) && !/\bseed|\buuid ?v?[35]/i.test(typed)))
+    return byChance;
+  if (project && crash.test(outputs)) return illustration('it seems to show the fault, and not what is wanted');
+  if (target.kind === 'page') return { reason: 'a page has no command line' };
+
+  // A line such as `$ main.py FILE` above the real examples shows the form, and changes nothing for them.
+  const from = traits.keepsState ? 0 : all.findIndex((entry) => entry.output.length > 0 || !isForm(entry));
+  const script = toScript(all.slice(from), target, files);
+  if (script === 'it expects nothing') return illustration('its output is shortened, described or left open');
+  if (typeof script === 'string') return { reason: script };
+  if (project && !project.has(target.entry)) return { reason: `the project has no ${target.entry}` };
+  const missing = unshownFile(script, target, project?.keys());
+  const reason = missing ? `it needs ${missing}, whose content is not shown` : whatItLacks(script, place);
+  if (reason) return { reason };
+  const steps = script.steps.map((step) => withoutStderr(step, traits));
+  return expectsSomething(steps)
+    ? { script: { files: script.files, steps } }
+    : illustration('what it shows may be standard error');
+}
+
+/** The commands of a checked transcript whose output is left out of the check. */
+function uncompared(entries: Entry[], reading: Reading, target: Target): [string, Reading][] {
+  if (!('script' in reading)) return [];
+  const compared = new Set(reading.script.steps.map(({ stdout }) => stdout));
+  const serves = entries.some(({ command }) => callsOf(command).some(isRequest));
+  return entries
+    .filter(({ command, output }) => output.length > 0 && !compared.has(asText(output)) && exercises(command, target))
+    .filter(({ command }) => !serves || callsOf(command).some(isRequest))
+    .map(({ command, output }) => [
+      `$ ${command}\n${output.join('\n')}`,
+      illustration('it is run, but this output may be shortened, a remark or standard error'),
+    ]);
+}
+
+/** The output may depend on typing, files or earlier runs that the example does not give. */
+function whatItLacks({ files, steps }: Script, place: Place): string | undefined {
+  const { target, traits, project, isSession } = place;
+  const earlierRuns = 'its output may depend on earlier runs';
   const runs = steps.filter(({ command }) => exercises(command, target));
   const hasFiles = Object.keys(files).length > 0 || steps[0] !== runs[0];
   const calls = callsOf(runs[0]?.command ?? '');
+  const args = calls.flatMap((call) => programArguments(call, target) ?? []);
+  // A store that the prose merely names does not bear on a call with no subcommand.
+  const keepsState = traits.remembers || (traits.keepsState && /^[a-z-]*$/.test(args[0] ?? ''));
+  if (keepsState && !isSession && !(target.kind === 'server' && place.alone)) return earlierRuns;
   if (calls.some(isRequest)) {
     const posts = calls.some(({ words }) =>
       words.some((word) => /^(?:-d|-F|--data|--json|-?X?POST|-?X?PUT)/.test(word)),
     );
-    return !posts && /\[\s*[{"]|"id"/.test(runs[0]?.stdout ?? '');
+    return !posts && /\[\s*[{"]|"id"/.test(runs[0]?.stdout ?? '') ? earlierRuns : undefined;
   }
-  if (target.kind === 'window' || target.kind === 'server') return true;
-  const args = calls.flatMap((call) => programArguments(call, target) ?? []);
+  if (target.kind === 'window' || target.kind === 'server') return `a ${target.kind} does not end by itself`;
   const unfed = runs.filter((step) => !isFed(step, target));
   const namesFile = ({ command }: CaseStep): boolean => Object.keys(files).some((path) => command.includes(path));
-  if (unfed.some((step) => showsTyping(step, target))) return true;
-  if (traits.readsStdin && !showsFeeding && !unfed.every(namesFile)) return true;
-  if (hasFiles) return false;
-  if (traits.keepsState) {
-    const readsState = readingCommand.test(args[0] ?? '');
-    return readsState && !/\b(?:no|not|nothing|none|0|empty|unknown)\b/i.test(runs[0]?.stdout ?? 'nothing');
+  const lacksStdin = traits.readsStdin && !(isSession && place.showsFeeding) && !unfed.every(namesFile);
+  if (lacksStdin || unfed.some((step) => showsTyping(step, target)))
+    return 'what is typed cannot be told from the output; pipe it in';
+  if (hasFiles) return undefined;
+  if (keepsState) {
+    const isEmpty = /\b(?:no|not|nothing|none|0|empty|unknown)\b/i.test(runs[0]?.stdout ?? 'nothing');
+    return readingCommand.test(args[0] ?? '') && !isEmpty ? earlierRuns : undefined;
   }
-  return traits.readsFiles && !(traits.readsStdin && unfed.length === 0);
+  const readsFile = traits.readsFiles && !traits.keepsState && !project && !(traits.readsStdin && unfed.length === 0);
+  return readsFile ? 'the program reads a file, and none is shown' : undefined;
 }
 
 /** A terminal shows both streams. Where a line may be standard error, only the exit code is held against it. */
@@ -118,78 +278,4 @@ function withoutStderr(step: CaseStep, traits: Traits): CaseStep {
   // Nothing says which stream it is, so either will do.
   const eitherStream = failing && !traits.namesStdout && !/[\n#]/.test(step.command);
   return eitherStream ? { ...step, command: `${step.command} 2>&1` } : step;
-}
-
-/** A line such as `$ main.py FILE` above the real examples shows the form, and changes nothing for them. */
-function withoutUsageLines(entries: Entry[], target: Target): Entry[] {
-  const isUsage = ({ command, output }: Entry): boolean =>
-    output.length === 0 &&
-    isTemplateCommand(
-      command,
-      callsOf(command).flatMap((call) => programArguments(call, target) ?? []),
-    );
-  const first = entries.findIndex((entry) => !isUsage(entry));
-  return entries.slice(Math.max(first, 0));
-}
-
-const maxBlocks = 500;
-const showsAFault =
-  /\b(?:currently|at the moment|right now|today it|instead of|crashes|wrongly|actual(?:ly)?)\b[^.]*:$/i;
-const illustrates =
-  /\b(?:something like|similar to|roughly|approximately|(?:might|could|may) (?:look|be|print))\b[^.]*$/i;
-
-/** A paragraph up to its first prompt. */
-export function proseOf({ lines }: Block, target: Target): string {
-  const prompt = promptOf(lines, target);
-  return lines.slice(0, prompt ? lines.findIndex((line) => prompt.test(line)) : undefined).join('\n');
-}
-
-/** The transcripts, with those that continue one another joined. */
-export function findSessions(blocks: Block[], target: Target, traits: Traits): Entry[][] {
-  const sessions: Entry[][] = [];
-  let lead = '';
-  let broken = false;
-  for (const [index, block] of blocks.slice(0, maxBlocks).entries()) {
-    if (block.kind === 'text') lead += ` ${proseOf(block, target)}`;
-    const prompt = promptOf(block.lines, target);
-    if (!prompt) continue;
-    const entries = readEntries(block.lines, prompt);
-    const last = entries.at(-1);
-    if (last && block.kind === 'text' && endIsUnclear(last, blocks[index + 1], target)) {
-      if (last.command.startsWith('cat ')) entries.pop();
-      else last.output = [];
-    }
-    const previous = sessions.at(-1);
-    const words = lead.trim().slice(-300);
-    lead = '';
-    if (
-      showsAFault.test(words) ||
-      illustrates.test(words) ||
-      entries.some(({ output }) => output[0]?.startsWith('Traceback ('))
-    )
-      continue;
-    const onlyFiles = previous?.every(({ command }) => command.startsWith('cat '));
-    const goesOn = /\b(?:then|after(?:wards)?|next|now|later|continu\w+)\b/i.test(words) || words === '';
-    const hasRun = previous && typeof toScript(previous, target) !== 'string';
-    if (
-      previous &&
-      (onlyFiles || (entries.every(({ command }) => /^(?:cat \S+|echo \$\?)$/.test(command)) && goesOn))
-    ) {
-      previous.push(...entries);
-    } else if (!traits.keepsState || !hasRun) sessions.push(entries);
-    else if (goesOn && !broken) previous.push(...entries);
-    // It may start afresh or from where the last one ended.
-    else broken = true;
-  }
-  return sessions;
-}
-
-/** Without a fence or an indent, prose can follow the output, and an empty line can be part of it. */
-function endIsUnclear({ output }: Entry, next: Block | undefined, target: Target): boolean {
-  const isSentence = (line: string): boolean =>
-    /^[A-Z`]/.test(line) && /[.:]$/.test(line) && line.split(' ').length > 3;
-  if (output.slice(1).some(isSentence)) return true;
-  if (next?.kind !== 'text' || promptOf(next.lines, target)) return false;
-  const text = next.lines.join(' ');
-  return !/^(?:#|[-*] )|[.:!?]$/.test(text) && text.split(' ').length < 8;
 }

@@ -27,6 +27,8 @@ const server = any(
 );
 const route = /\b(?:GET|POST|PUT|PATCH|DELETE) `?\//g;
 const page = any(
+  '^(?:(?:write|make|build|create)(?: me)? )?an? (?:(?!of |for |that |to )[\\w-]+ ){1,4}in html5?(?=[.,:;!]|$| (?:with|that|where)\\b)',
+  '^(?:\\S+ ){0,4}(?:webseite|(?:p[aá]gina|page|siti?[oe]) web|веб-страниц)|^[^。]{0,12}(?:网页|ウェブページ)(?![的のをか])',
   asked('web ?page|web ?site|(?:html|static|landing|single) (?:page|site)|single-page app(?:lication)?'),
   '\\bbrowser(?:-based)? (?:game|app)\\b|\\b(?:runs?|works?|play(?:ed|able)?|game|app) in (?:the|a|my) (?:web )?browser\\b',
   '^(?:[\\w-]+ ){1,4}in (?:the|a|my) (?:web )?browser(?=[.,:]|$| (?:with|where|that)\\b)(?<!\\bopens? .{0,60})',

@@ -63,6 +63,8 @@ const stating = languages
       : '(?:[Ii]n|[Uu]s(?:e|ing)|[Ww]ith) (?:plain |pure |vanilla |modern )?|[Ll]anguage: ?';
     const forms = [
       `(?<=\\b(?:${before}))${word}${asData}`,
+      // "A calculator in go", as against "the cities in Java".
+      `(?<=^(?:(?:[Ww]rite|[Mm]ake|[Bb]uild|[Cc]reate|[Cc]ode|[Ii]mplement)(?: me)? an?|An?) (?:(?!of |for |that |to )[\\w-]+ ){1,4}in )(?:${word}|${name.replaceAll('+', '\\+')}(?![\\w+#]))${asData}(?=[.,:;!]|$| (?:with|that|which|using|where)\\b)`,
       // "In" and "with" as French, Spanish, Portuguese, German, Russian, Chinese and Japanese say them.
       `(?<=(?:\\b(?:en|em|avec|mit)|на) |用 ?)${word}${title.length === 1 ? '(?= ?语言)' : ''}|${word} ?で(?=[^あすき])(?!書かれ)`,
       `(?<!\\b(?:of|reads?|given|takes|parses?|in) (?:an? |the )?)${word}(?:-based)? ${between}${name === 'go' || name === 'dart' ? product.replace('game|', '') : product}\\b`,
@@ -77,7 +79,7 @@ const stating = languages
 /** The language that a requirement asks to be written in, as against one that it merely talks about. */
 export function statedLanguage(prose: string): string | null {
   // Each pattern takes milliseconds to compile, so only those of the languages that the text spells are used.
-  const spelt = languages.filter(({ name, title }) => new RegExp(lettersOf(name, title)).test(prose));
+  const spelt = languages.filter(({ name, title }) => new RegExp(lettersOf(name, title), 'i').test(prose));
   const patterns = stating.filter(([name]) => spelt.some((language) => language.name === name));
   return settle(earliest(prose, patterns)) ?? settle(earliest(prose, libraries));
 }

@@ -36,9 +36,13 @@ const cases: Case[] = [
   },
 ];
 const assess = (checks: Parameters<typeof evidenceOf>[0], claims: PartClaim[] = []): string[] =>
-  assessParts({ requirement, files, cases, evidence: evidenceOf(checks), claims }).map(({ status, checks }) =>
-    [status, ...checks].join(' '),
-  );
+  assessParts({
+    parts: splitParts(requirement).map((text, at) => ({ text, number: at + 1, kind: 'behaviour', tests: [] })),
+    files,
+    cases,
+    evidence: evidenceOf(checks),
+    claims,
+  }).map(({ status, checks }) => [status, ...checks].join(' '));
 
 it('goes by the literals of a part where there is no review', () => {
   expect(assess({ 'example:1': 'pass' })).toEqual(['confirmed example:1', 'untested', 'missing', 'unassessed']);

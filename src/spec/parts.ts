@@ -1,5 +1,6 @@
 import type { Case, CheckResult, Evidence, Part, PartClaim } from '../core/evidence.js';
 import type { Files } from '../core/snapshot.js';
+import type { SpecPart } from '../core/spec.js';
 import { sentencesOf, splitBlocks } from './blocks.js';
 import { fieldLabel } from './pairs.js';
 
@@ -39,14 +40,14 @@ function describesField(line: string): boolean {
 }
 
 interface Assessment {
-  requirement: string;
+  parts: SpecPart[];
   files: Files;
   cases: Case[];
   evidence: Evidence;
   claims: PartClaim[];
 }
 
-export function assessParts({ requirement, files, cases, evidence, claims }: Assessment): Part[] {
+export function assessParts({ parts, files, cases, evidence, claims }: Assessment): Part[] {
   const comparing = evidence.results.filter(({ compares }) => compares);
   const transcripts = new Map(
     cases.map(({ id, steps }) => [id, steps.map((s) => `${s.command}\n${s.stdout ?? ''}`).join('\n')]),
@@ -56,8 +57,8 @@ export function assessParts({ requirement, files, cases, evidence, claims }: Ass
     .map(([, text]) => text.toLowerCase())
     .join('\n');
 
-  return splitParts(requirement).map((text, index) => {
-    const claim = claims.findLast(({ part }) => part === index + 1);
+  return parts.map(({ text, number }) => {
+    const claim = claims.findLast(({ part }) => part === number);
     const literals = literalsOf(text);
     const shows = ({ id }: CheckResult, words: string[]): boolean => inOrder(transcripts.get(id) ?? '', words);
     const bearing = comparing.filter((result) => literals.some((words) => shows(result, words)));

@@ -49,6 +49,11 @@ test.each([
   ['Eine Seite mit einem Rechner in HTML und JavaScript.', 'web index.html page'],
   ['二つの数を足す calc.py を作ってください。', 'python calc.py command'],
   ['JavaScriptで二つの数を足すプログラムを書いてください。', 'javascript main.js command'],
+  ['Write a calculator in Java.', 'java Main.java command'],
+  ['write a calculator in go', 'go main.go command'],
+  ['Write a list of cities in Java.', 'python main.py command'],
+  ['Make a Snake game in HTML', 'web index.html page'],
+  ['Erstelle eine Webseite mit einem Zähler.', 'web index.html page'],
   ['A CLI in C++ to sort lines', 'c++ main.cpp command'],
 ])('%j is %s', (requirement, expected) => {
   const { language, entry, kind } = readTarget(requirement).target;

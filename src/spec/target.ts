@@ -6,7 +6,7 @@ import { plainText } from '../core/text.js';
 import { knownLanguage, languageFor, languageOfPath } from '../toolchains/index.js';
 import { namedEntry } from './entry.js';
 import { readKind } from './kinds.js';
-import { statedLanguage } from './mentions.js';
+import { namedLanguage, statedLanguage } from './mentions.js';
 
 const oftenMisspelt = ['python', 'javascript', 'typescript', 'nodejs', 'html'];
 const sorted = (word: string): string => [...word].sort().join('');
@@ -38,7 +38,7 @@ function languageIn(text: string, kind: ProgramKind | 'web-app'): string | null 
   return named ?? (kind === 'page' ? 'web' : null);
 }
 
-function kindIn(language: string, read: ProgramKind | 'web-app'): ProgramKind {
+export function kindIn(language: string, read: ProgramKind | 'web-app'): ProgramKind {
   if (language === 'web') return 'page';
   // A page in any other language needs a program to serve it.
   return read === 'page' || read === 'web-app' ? 'server' : read;
@@ -52,4 +52,13 @@ export function readTarget(requirement: string, language?: string): { target: Ta
   const name = stated ?? 'python';
   const entry = namedEntry(text, (path) => languageOfPath(path)?.name === name) ?? languageFor(name).entry;
   return { target: { language: name, entry, kind: kindIn(name, kind) }, languageStated: stated !== null };
+}
+
+/** The target in the language that a role has decided on. `requirement` may name its entry. */
+export function inLanguage(target: Target, decision: string, requirement = ''): Target {
+  const language = namedLanguage(decision);
+  if (!language || language === target.language) return target;
+  const entry =
+    namedEntry(requirement, (path) => languageOfPath(path)?.name === language) ?? languageFor(language).entry;
+  return { language, entry, kind: language === 'web' ? 'page' : target.kind };
 }

@@ -11,6 +11,8 @@ export interface Traits {
   readsFiles: boolean;
   /** One run depends on earlier ones. */
   keepsState: boolean;
+  /** The prose says so outright, and does not just name a store. */
+  remembers: boolean;
   /** Chance, the clock or the network decide the output, so an example only illustrates it. */
   varies: boolean;
   speaksJson: boolean;
@@ -28,10 +30,15 @@ export function traitsOf(prose: string, entry: string): Traits {
   const says = (pattern: RegExp): boolean => plain.some((sentence) => pattern.test(sentence));
   const counted = /\b(one|two|three|four|five)\b(?: [\w-]+){0,2} arguments?\b/i.exec(prose)?.[1]?.toLowerCase();
   const single = says(/\b(?:its|an|the)(?: only| single)? argument\b/i) && !says(/\barguments\b/i);
+  const remembers = says(/\b(?:persist\w*|between (?:runs|calls|invocations|commands)|across runs)\b/i);
   return {
-    readsStdin: says(/\b(?:standard input|stdin|piped)\b/i),
+    readsStdin: says(
+      /\b(?:standard input|stdin|piped|entrada (?:estándar|padrão)|standardeingabe|entrée standard)\b|标准输入|標準入力/i,
+    ),
     takesArguments:
-      says(/(?<!\b(?:no|without|optional) (?:command[- ]line )?)\b(?:arguments?|args|argv|parameters?)\b/i) ||
+      says(
+        /(?<!\b(?:no|without|optional) (?:command[- ]line )?)\b(?:argument(?:s|os?|en?)?|args|argv|parameters?)\b|参数|引数|аргумент/i,
+      ) ||
       says(/\b(?:on|from) the command line\b/i) ||
       prose
         .split(`${entry} `)
@@ -39,13 +46,16 @@ export function traitsOf(prose: string, entry: string): Traits {
         .some((after) => /^(?:[a-z-]+ )?(?:[A-Z]{2,}\b|[A-Z][ `]|<\w)[^`\n]{0,80}`/.test(after)),
     argumentCount: counted ? counts.indexOf(counted) + 1 : single ? 1 : undefined,
     readsFiles: plain.some((sentence) => needsFile(sentence, entry)),
-    keepsState: says(
-      /\b(?:persist\w*|between (?:runs|calls|invocations|commands)|across runs|sqlite|database|(?:keep|sav|stor|remember)\w*\b[^.]{0,60}\b(?:file|state|disk|\w+\.(?:json|txt|csv|db)))\b/i,
-    ),
+    remembers,
+    keepsState:
+      remembers ||
+      says(
+        /\b(?:sqlite|database|(?:keep|sav|stor|remember)\w*\b[^.]{0,60}\b(?:file|state|disk|\w+\.(?:json|txt|csv|db)))\b/i,
+      ),
     varies:
       (says(/\b(?:random\w*|shuffl\w+)\b/i) && !/\bseed/i.test(prose)) ||
       says(
-        /\b(?:current (?:date|time|year|weather)|today's date|(?:from|until|since) (?:today|now)|downloads|fetches|generat\w+(?: \w+){0,3} (?:passwords?|tokens?|uuids?)|rolls? (?:\w+ )?(?:die|dice))\b/i,
+        /\b(?:current (?:date|time|year|weather)|today's date|(?:from|until|since) (?:today|now)|downloads|fetches|(?:generat\w+|prints? an? (?:new|fresh))(?: \w+){0,3} (?:passwords?|tokens?|uuids?)|rolls? (?:\w+ )?(?:die|dice))\b/i,
       ),
     speaksJson: says(/\bJSON\b/),
     onStderr: sentences.filter((sentence) => /\b(?:stderr|standard error)\b/i.test(sentence)),

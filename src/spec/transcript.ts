@@ -11,15 +11,56 @@ export interface Entry {
 }
 
 const dollar = /^(?:\([\w.-]+\) )?(?:\[[^\]]{1,60}\]|[\w.-]+@[\w.-]+[: ][^$]{0,60}|~[\w/.-]* ?)?\$ +(?=\S)/;
+/** A pasted session often ends in the prompt for the next command. */
+const idlePrompt =
+  /^(?:\([\w.-]+\) )?(?:(?:\[[^\]]{1,60}\]|[\w.-]+@[\w.-]+[: ].{0,60}|~[\w/.-]* ?)?[$%]|[❯➜λ]|(?:PS )?[A-Z]:\\[^>]{0,200}>|PS[^>]{0,200}>) *$/;
 /** These also begin quotations and a program's own output, so they count only where one of them runs the program. */
-const otherPrompts = [/^(?:[\w.-]+@[\w.-]+ \S+ )?% +/, /^[❯➜λ] +/, /^(?:PS ?)?(?:[A-Z]:\\[^>]{0,80})?> */];
+const otherPrompts = [
+  /^(?:[\w.-]+@[\w.-]+ \S+ )?% +/,
+  /^[❯➜λ] +/,
+  /^(?:\([\w.-]+\) )?(?:PS[^>]{0,200}|[A-Z]:\\[^>]{0,200})?> */,
+];
 const maxCommands = 200;
 const hereDocument = /(?<!<)<<(?!<)-? ?(['"]?)(\w+)\1/;
 
 export function promptOf(lines: string[], target: Target): RegExp | undefined {
   const runs = (prompt: RegExp): boolean =>
-    lines.some((line) => prompt.test(line) && exercises(line.replace(prompt, ''), target));
+    lines.some((line) => prompt.test(line) && exercises(typedAfter(prompt, line), target));
   return lines.some((line) => dollar.test(line)) ? dollar : otherPrompts.find(runs);
+}
+
+/** The command after a prompt, with Windows' spelling of the program made the usual one. */
+function typedAfter(prompt: RegExp, line: string): string {
+  return line
+    .replace(prompt, '')
+    .replace(/(?<=^| )\.\\(?=\w)/g, '')
+    .replace(/^(\w+)\.exe /, '$1 ')
+    .trimEnd();
+}
+
+const arrow = /^(.*?)(?:^|\s)(?:(?:#|\/\/) ?(?:=>|->|→|(?:prints|outputs?|returns):?)|=>|->|→) +(\S.*)$/;
+
+/** A line such as `add 3 4  # => 7` as its two halves. The first is empty where the result has a line of its own. */
+export function splitAtArrow(line: string): [code: string, result: string] | undefined {
+  const [, code = '', result] = line.length > 1000 ? [] : (arrow.exec(line) ?? []);
+  return result === undefined || (!code.trim() && !/^\s*(?:#|\/\/)/.test(line))
+    ? undefined
+    : [code.trim(), result.trim()];
+}
+
+/** Commands whose results stand after arrows, as a transcript. */
+export function withoutArrows(lines: string[], target: Target): string[] {
+  const runs = (line: string): boolean => !line.includes('`') && exercises(line.replace(/^\$ /, ''), target);
+  return lines.flatMap((line, at) => {
+    const [code, result] = splitAtArrow(line) ?? [];
+    const prompted = (command: string): string => `$ ${command.replace(/^\$ /, '')}`;
+    if (code === '' && result && (runs(lines[at - 1] ?? '') || splitAtArrow(lines[at - 1] ?? '')?.[0] === ''))
+      return result;
+    // Without a comment sign, an arrow after a prompt may be an argument.
+    const isResult = code && result && runs(code) && (/ #/.test(line) || !line.startsWith('$ '));
+    if (isResult && !/^(["']).*\1$/.test(result)) return [prompted(code), result];
+    return runs(line) && splitAtArrow(lines[at + 1] ?? '')?.[0] === '' ? prompted(line) : line;
+  });
 }
 
 /** Reads the commands in these lines. What comes before the first prompt is left out. */
@@ -27,12 +68,13 @@ export function readEntries(lines: string[], prompt: RegExp): Entry[] {
   const entries: Entry[] = [];
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? '';
+    if (idlePrompt.test(line) && entries.length > 0 && (line.trim().length > 1 || !lines[at + 1]?.trim())) continue;
     if (!prompt.test(line)) {
       entries.at(-1)?.output.push(line);
       continue;
     }
     if (entries.length === maxCommands) break;
-    let command = line.replace(prompt, '').trimEnd();
+    let command = typedAfter(prompt, line);
     for (let more = 0; more < 50 && continues(command) && at + 1 < lines.length; more++) {
       command += `\n${(lines[++at] ?? '').replace(/^> ?/, '')}`;
     }
@@ -81,7 +123,7 @@ export type Script = Pick<Case, 'files' | 'steps'>;
 export const dataFile =
   /^[\w./~-]+\.(?:txt|[ct]sv|jsonl?|ya?ml|toml|ini|conf|cfg|log|md|xml|html?|dat|db|sqlite3?|bin|zip|gz|tar|png|jpe?g|gif|pdf|xlsx?|docx?|wav|mp3|ics|srt|env|in|py|js)$/i;
 const tools =
-  /^(?:cat|echo|printf|head|tail|sort|uniq|wc|grep|cut|tr|sed|awk|seq|ls|diff|cmp|tee|touch|mkdir|rm|cp|mv|test|true|sleep|jq|python3?|node)$/;
+  /^(?:cat|echo|printf|head|tail|sort|uniq|wc|grep|cut|tr|sed|awk|seq|ls|diff|cmp|tee|touch|mkdir|rm|cp|mv|test|true|sleep|export|jq|python3?|node)$/;
 const readers = /^(?:cat|head|tail|sort|wc|diff|cmp)$/;
 const setUp = /^(?:(?:python3? -m )?pip3? install|npm (?:i|install|ci)\b|chmod \+x|source |python3? -m venv|#)/;
 const safePath = /^(?!.*\.\.)\w[\w./-]*$/;
@@ -168,9 +210,13 @@ function problemWith(command: string, calls: Call[], target: Target): string | u
   return undefined;
 }
 
-/** A file that a step reads although nothing shows or makes it. */
-export function unshownFile({ files, steps }: Script, target: Target): string | undefined {
-  const known = new Set(Object.keys(files));
+/** A file that a step reads although nothing shows or makes it, and it is not one of `present`. */
+export function unshownFile(
+  { files, steps }: Script,
+  target: Target,
+  present: Iterable<string> = [],
+): string | undefined {
+  const known = new Set([...Object.keys(files), ...present]);
   const exists = (name: string): boolean => {
     const path = name.replace(/^\.\/?/, '').replace(/\/$/, '');
     return [...known].some((file) => file === path || file.startsWith(path && `${path}/`));
@@ -191,7 +237,7 @@ export function unshownFile({ files, steps }: Script, target: Target): string | 
       );
       const read = [
         ...call.reads,
-        ...paths.filter((word) => !outputs.includes(word)),
+        ...paths.filter((word) => !outputs.includes(word) && !isMadeOf(step.stdout ?? '', word)),
         ...(!ran && readers.test(tool) ? rest.filter((word) => /^[a-z]/i.test(word)) : []),
         ...(isRequest(call) ? rest.flatMap((word) => /(?:^|=)@([\w./-]+)$/.exec(word)?.[1] ?? []) : []),
       ];
@@ -203,6 +249,20 @@ export function unshownFile({ files, steps }: Script, target: Target): string | 
     }
   }
   return undefined;
+}
+
+/** The output is the name itself in another form, so it was taken as text and not opened. */
+function isMadeOf(output: string, name: string): boolean {
+  const letters = (text: string): string => [...text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '')].sort().join('');
+  const stem = name.replace(/\.\w+$/, '');
+  const isRewritten = /^\S+\n?$/.test(output) && output.includes(`${stem}.`);
+  return isRewritten || (letters(output) !== '' && [name, stem].some((part) => letters(part) === letters(output)));
+}
+
+/** A command that people show for the sake of its own output, such as a listing of the project. */
+export function isTool(command: string): boolean {
+  const [first = ''] = command.split(' ');
+  return tools.test(first) || setUp.test(command) || /^(?:git|tree|cd|pwd|npm|pytest|curl|which)$/.test(first);
 }
 
 const metavariable =

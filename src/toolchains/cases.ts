@@ -4,6 +4,7 @@ import { isDeepStrictEqual, stripVTControlCharacters } from 'node:util';
 import type { Case, CaseStep } from '../core/evidence.js';
 import type { Files } from '../core/snapshot.js';
 import type { ProgramKind } from '../core/task.js';
+import { isJson } from '../core/text.js';
 
 /** What decides how cases are run and compared, so that the delivered tests judge as the checks did. */
 export interface CaseSetting {
@@ -77,6 +78,50 @@ export function caseFiles(path: string, runner: URL, cases: Case[], start: strin
     [path, readFileSync(runner, 'utf8')],
     [posix.join(path, '../cases.json'), `${JSON.stringify(data, null, 2)}\n`],
   ]);
+}
+
+interface CaseData {
+  cases: { name: string; title: string; steps: CaseStep[] }[];
+}
+
+export function holdsCases(path: string, text: string): boolean {
+  return (
+    posix.basename(path) === 'cases.json' &&
+    isJson(text) &&
+    Array.isArray(JSON.parse(text)?.cases) &&
+    text.includes('"stored"')
+  );
+}
+
+/** Takes out the cases with these titles, and each example that is not one of `examples` any more. */
+export function withoutCases(
+  text: string,
+  titles: string[],
+  examples: Case[],
+): { rest: string; taken: CaseData['cases'] } {
+  const data: CaseData = JSON.parse(text);
+  const gist = ({ title, steps }: Pick<Case, 'title' | 'steps'>): string =>
+    JSON.stringify([title, steps.map(({ stdout, exit }) => [stdout, exit])]);
+  const standing = new Set(examples.map(gist));
+  const taken = data.cases.filter((one) =>
+    one.name.startsWith('example') ? !standing.has(gist(one)) : titles.includes(one.title),
+  );
+  return {
+    rest: `${JSON.stringify({ ...data, cases: data.cases.filter((one) => !taken.includes(one)) }, null, 2)}\n`,
+    taken,
+  };
+}
+
+/** A project's cases with newer ones. An example that is there already takes that one's place and name. */
+export function joinCases(text: string, newer: string): string {
+  const data: CaseData = JSON.parse(text);
+  let last = Math.max(0, ...data.cases.map(({ name }) => Number(/\d+$/.exec(name)?.[0] ?? 0)));
+  for (const one of (JSON.parse(newer) as CaseData).cases) {
+    const old = data.cases.find(({ name, title }) => name.startsWith('example') && title === one.title);
+    if (old) data.cases[data.cases.indexOf(old)] = { ...one, name: old.name };
+    else data.cases.push({ ...one, name: one.name.replace(/\d+$/, `${++last}`) });
+  }
+  return `${JSON.stringify(data, null, 2)}\n`;
 }
 
 interface Leniency {

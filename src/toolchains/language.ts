@@ -1,4 +1,4 @@
-import type { Case, PackageStatus } from '../core/evidence.js';
+import type { Case, CaseStep, PackageStatus } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import type { ProgramKind } from '../core/task.js';
@@ -40,6 +40,12 @@ export interface TestOutcome {
 export interface Inputs {
   arguments: boolean;
   stdin: boolean;
+}
+
+/** A line of a doctest, with the value that it shows. */
+export interface ShownCall {
+  code: string;
+  result?: string;
 }
 
 /** Words for the prompts. */
@@ -138,6 +144,8 @@ export interface Language {
   manifest(files: Files, entry: string, packages: PackageStatus[]): Promise<Files>;
   /** Ordinary test files that run these cases, so that the delivered project carries its checks. */
   caseTests(cases: Case[], entry: string, setting: CaseSetting): Files;
+  /** A command that prints the calls' results, with all that the file at `path` exports in scope. */
+  callStep?(calls: ShownCall[], path: string | undefined): CaseStep | null;
   /** A test file with the named tests marked as skipped, or commented out whole if none is left or one name is empty. */
   skipTests?(path: string, text: string, reasons: Map<string, string>): Promise<string>;
   /** What a user types in the delivered folder. `run` has no arguments, such as `python3 main.py`. */

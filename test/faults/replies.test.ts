@@ -27,7 +27,7 @@ async function change(reply: string, request = `Update ${Object.keys(project).sl
     const prompt = JSON.stringify(messages);
     return prompt.includes('Find the files') ? `DONE ${Object.keys(project).join(' ')}` : reply;
   });
-  const skipped = ['failing-test', 'inspection'].flatMap((step) => ['--skip', step]);
+  const skipped = ['--skip', 'spec,failing-test,inspection'];
   const { stdout, stderr } = await run([
     'change',
     request,

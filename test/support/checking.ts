@@ -10,7 +10,7 @@ import { type CheckerSetup, createChecker } from '../../src/proof/checker.js';
 import { judge } from '../../src/proof/verdict.js';
 import { openSandbox } from '../../src/sandbox/open.js';
 import { readTesterCases } from '../../src/spec/cases.js';
-import { findExamples } from '../../src/spec/examples.js';
+import { readExamples } from '../../src/spec/examples.js';
 import { readTarget } from '../../src/spec/target.js';
 
 interface Options {
@@ -64,7 +64,7 @@ export function useChecker(
     const target = { ...readTarget(requirement).target, ...options.target };
     Object.assign(setup, { requirement, testCommand });
     const write = (files: Record<string, string>) => setup.workspace.write({}, Object.entries(files));
-    const examples = findExamples(requirement, target);
+    const examples = readExamples(requirement, target).examples.map((example) => example.case);
     const reply = (options.cases ?? []).map((text) => `\`\`\`\n${text}\n\`\`\`\n`).join('');
     const suite: Suite = {
       cases: [...examples, ...readTesterCases(reply, target, examples).cases],

@@ -39,7 +39,9 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
   const used = new Map<string, number>();
   let key = '';
   // A change's Reviewer approves, unless the script says otherwise.
-  const lines: Script = { ...script, '^reviewing/inspection/.*/review/': '<INFO> Finished' };
+  let lines: Script = { ...script, '^reviewing/inspection/.*/review/': '<INFO> Finished' };
+  // With no spec in the script, rules read the requirement.
+  if (!Object.keys(script).some((pattern) => pattern.includes('spec'))) lines = { '/spec/': 'No spec.', ...lines };
 
   const openModel: RunOptions['openModel'] = async (choice) => {
     const model: Model = {

@@ -8,6 +8,7 @@ import { dataFile } from '../../toolchains/cases.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
+import { hear } from '../spec.js';
 import { type Candidate, type State, sameCode } from '../state.js';
 
 const consultSchema = strict({ ...stepFields, kind: oneOf('kind', ['consult']), question: z.string().min(1) });
@@ -45,10 +46,8 @@ async function consult(step: ConsultStep, start: State, context: Context): Promi
   const changes = edited ? { snapshot, history: [...shown.history, revision], evidence: null } : {};
   // The person outranks the checks, so no earlier candidate may come back, and the tests are open to dispute again.
   const next = { ...state, working: { ...shown, ...changes, review }, best: null, upheld: [] };
-  return done(
-    { ...next, feedback: [...state.feedback, ...findings.map(({ text }) => text)] },
-    feedback ? 'feedback' : 'approved, with edits',
-  );
+  if (!feedback) return done(next, 'approved, with edits');
+  return done(await hear({ ...next, feedback: [...state.feedback, feedback] }, feedback, context), 'feedback');
 }
 
 /**

@@ -3,9 +3,7 @@ import { converse, type Reading, spoken } from '../../agent/converse.js';
 import { readSolution } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
 import { oneOf, strict } from '../../core/schema.js';
-import type { Target } from '../../core/task.js';
-import { namedLanguage } from '../../spec/mentions.js';
-import { languageFor } from '../../toolchains/index.js';
+import { inLanguage } from '../../spec/target.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { dialogueFields } from '../fields.js';
 import { attempted, type StepKind } from '../registry.js';
@@ -52,13 +50,6 @@ async function whole(reply: Utterance): Promise<Reading<string>> {
 
 async function distilled(reply: Utterance): Promise<Reading<string>> {
   return (await marked(reply)) ?? whole(reply);
-}
-
-function inLanguage(target: Target, decision: string): Target {
-  const language = namedLanguage(decision);
-  if (!language || language === target.language) return target;
-  const kind = language === 'web' ? 'page' : target.kind;
-  return { language, kind, entry: languageFor(language).entry };
 }
 
 export const discussKind: StepKind<DiscussStep> = { schema: discussSchema, run: discuss, leavesNote: true };

@@ -8,10 +8,12 @@ import { exploreKind } from './explore.js';
 import { locateKind } from './locate.js';
 import { repeatKind, sampleKind } from './loops.js';
 import { reviewKind } from './review.js';
+import { specKind } from './spec.js';
 import { writeKind } from './write.js';
 
 extendChains({
   steps: {
+    spec: specKind,
     discuss: discussKind,
     write: writeKind,
     review: reviewKind,

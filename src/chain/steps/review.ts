@@ -8,12 +8,11 @@ import type { Utterance } from '../../agent/speak.js';
 import type { PartClaim } from '../../core/evidence.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Files } from '../../core/snapshot.js';
-import { splitParts } from '../../spec/parts.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { disputedTests } from '../faults.js';
 import { dialogueFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
-import { type Review, type State, sameCode, withSuite } from '../state.js';
+import { type Review, type State, sameCode, specOf, withSuite } from '../state.js';
 import { subtask } from './subtask.js';
 
 const reviewSchema = strict({
@@ -51,8 +50,10 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
   }
 
   const claims = mergeClaims(opinions.flatMap((opinion) => opinion.claims));
-  const parts = splitParts(context.task.requirement);
-  const lacking = claims.filter((claim) => !claim.present).flatMap((claim) => parts[claim.part - 1] ?? []);
+  const { parts } = specOf(state, context.task);
+  const lacking = claims
+    .filter((claim) => !claim.present)
+    .flatMap((claim) => parts.find(({ number }) => number === claim.part)?.text ?? []);
   const findings = [
     ...opinions.flatMap((one) => one.findings),
     ...lacking.map((part) => ({ text: `Missing: ${part}` })),

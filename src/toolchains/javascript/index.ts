@@ -4,6 +4,7 @@ import type { Guide, Language } from '../language.js';
 import { generalRules } from '../rules.js';
 import { withTree } from '../syntax.js';
 import { javascriptApi } from './api.js';
+import { callStep } from './calls.js';
 import { dependencies, requested } from './imports.js';
 import { outline } from './outline.js';
 import { grammarOf, isSource, isTest, isTypeScript, sourcesOf } from './paths.js';
@@ -92,6 +93,7 @@ export const javascript: Language = {
   requested,
   kindOf,
   manifest,
+  callStep,
   caseTests,
   skipTests,
   commands,

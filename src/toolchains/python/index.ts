@@ -4,6 +4,7 @@ import type { Guide, Inputs, Language } from '../language.js';
 import { generalRules } from '../rules.js';
 import { withTree } from '../syntax.js';
 import { pythonApi } from './api.js';
+import { callStep } from './calls.js';
 import { kindOf, withForgottenImports } from './imports.js';
 import { outline } from './outline.js';
 import { dependencies, requested } from './packages.js';
@@ -71,6 +72,7 @@ export const python: Language = {
   requested,
   kindOf,
   manifest: (files, _entry, packages) => manifest(files, packages),
+  callStep,
   caseTests(cases, entry, setting) {
     const start = commands(setting.files, entry, []).run ?? '';
     return caseFiles('tests/test_cases.py', new URL('case-runner.py', import.meta.url), cases, start, setting);
