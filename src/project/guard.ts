@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { Files, Snapshot, Workspace } from '../core/snapshot.js';
 import { altersTestRun, isReserved } from './locks.js';
 import {
@@ -85,6 +86,9 @@ export async function guard(
     const mask = stored.match(standIns)?.find((name) => !edit.old.includes(name));
     if (mask) return `${path} holds ${mask}, which stands for no secret of this project. Copy each stand-in exactly.`;
     if (command || deleted) return null;
+    const original = await workspace.bytes(before, path);
+    if (original && !isUtf8(original) && altersLegacyText(edit, proposal))
+      return `${path} is in a legacy encoding, so its characters outside ASCII must stay exactly as they are. Change it with edits that add only ASCII, with escapes for the rest.`;
     return whyNoContent(edit, proposal) ?? (olds.has(path) ? null : whyStray(edit, olds, texts, proposal.request));
   }
 
@@ -129,6 +133,12 @@ const notUsed = (path: string, why: string): string =>
 function namedIn(command: string, path: string): boolean {
   const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
   return namesFile(command, path) || folders.some((folder) => mentions(command, folder));
+}
+
+/** Which encoding it is cannot be known, so such characters may go by an edit that quotes them, and none may come. */
+function altersLegacyText({ path, old, text }: Edit, { exact }: Proposal): boolean {
+  const [was, is] = [old, text].map((one) => new Set(one.match(/[\x80-\uffff]+/g))) as [Set<string>, Set<string>];
+  return [...is].some((run) => !was.has(run)) || (!exact?.has(path) && is.size < was.size);
 }
 
 /** Text that speaks of a file, where its content should be. */

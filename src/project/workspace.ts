@@ -27,7 +27,7 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
   const secrets = new Map<string, string>();
   const shownBase = once(async () => {
     const files = [...(await pinned()).values()].filter((file) => !whyUnread(file));
-    const texts = files.map(({ path, bytes }) => maskSecrets(plainText(String(bytes)), path, secrets));
+    const texts = files.map(({ path, bytes }) => maskSecrets(plainText(decoded(bytes)), path, secrets));
     // A secret that was found in one file may stand in another with nothing to mark it.
     const maskKnown = maskerOf(secrets);
     const shown = files.flatMap((file, at) =>
@@ -59,7 +59,7 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
   async function read(snapshot: Snapshot): Promise<Files> {
     const texts = new Map<string, string>();
     for (const { path, bytes } of (await own(snapshot)).filter(readable))
-      texts.set(path, await mask(plainText(String(bytes)), path));
+      texts.set(path, await mask(plainText(decoded(bytes)), path));
     return texts;
   }
 
@@ -69,19 +69,18 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
   }
 
   async function restored(snapshot: Snapshot, path: string, content: string | Uint8Array): Promise<Buffer> {
-    let bytes = Buffer.from(content);
-    if (bytes.includes('<secret-')) {
+    const isText = typeof content === 'string';
+    let text = isText ? content : decoded(Buffer.from(content));
+    if (text.includes('<secret-')) {
       await Promise.all([shownBase(), read(snapshot)]);
-      const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
-      bytes = Buffer.from(
-        bytes.toString(encoding).replace(standIns, (name) => secrets.get(name) ?? name),
-        encoding,
-      );
+      text = text.replace(standIns, (name) => secrets.get(name) ?? name);
     }
-    if (typeof content !== 'string') return bytes;
-    const inBase = (await pinned()).get(path)?.bytes;
-    const old = String(inBase ?? (await stored(snapshot, path)) ?? '');
-    return inBase || old !== plainText(old) ? Buffer.from(likeOriginal(String(bytes), old)) : bytes;
+    if (!isText) return Buffer.from(text, encodingOf(content));
+    const [inBase, current] = [(await pinned()).get(path)?.bytes, await stored(snapshot, path)];
+    const old = decoded(inBase ?? current);
+    if (inBase || old !== plainText(old)) text = likeOriginal(text, old);
+    // What a legacy file cannot hold makes it UTF-8, which the guard notices.
+    return Buffer.from(text, current && !/[\u0100-\uffff]/.test(text) ? encodingOf(current) : 'utf8');
   }
 
   return {
@@ -130,7 +129,7 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
       const files = await all(snapshot);
       for (const [at, file] of masked ? files.entries() : []) {
         if (!file.bytes || file.mode === '120000' || file.bytes.includes(0)) continue;
-        const encoding = isUtf8(file.bytes) ? 'utf8' : 'latin1';
+        const encoding = encodingOf(file.bytes);
         files[at] = { ...file, bytes: Buffer.from(await mask(file.bytes.toString(encoding), file.path), encoding) };
       }
       await writeFiles(dir, files);
@@ -156,12 +155,15 @@ function once<T>(make: () => Promise<T>): () => Promise<T> {
 
 function whyUnread({ mode, bytes }: BaseFile): string | null {
   if (mode === '120000') return 'is a link';
-  if (bytes?.includes(0)) return /^(?:fffe|feff)/.test(bytes.toString('hex', 0, 2)) ? notUtf8 : 'is a binary';
+  if (bytes?.includes(0))
+    return /^(?:fffe|feff)/.test(bytes.toString('hex', 0, 2)) ? 'is not UTF-8 text' : 'is a binary';
   if (!bytes || bytes.length > maxTextBytes) return 'is larger than 1 MB';
-  return isUtf8(bytes) ? null : notUtf8;
+  return isUtf8(bytes) || !/^%PDF|[^\t-\r -\xff]/.test(decoded(bytes)) ? null : 'is a binary';
 }
 
-const notUtf8 = 'is not UTF-8 text';
+/** Latin-1 gives each byte a character of its own, so a file in any legacy encoding is written back as it was. */
+const encodingOf = (bytes: Uint8Array): BufferEncoding => (isUtf8(bytes) ? 'utf8' : 'latin1');
+const decoded = (bytes: Buffer | null): string => bytes?.toString(encodingOf(bytes)) ?? '';
 
 function refusal(path: string, base: Map<string, BaseFile>): string | null {
   const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { desk, program } from '../support/desk.js';
 import { edit, repository } from '../support/repository.js';
@@ -80,14 +82,24 @@ test('a secret that moves to another file is restored there', async () => {
   expect([repo.read('config.sh'), prompts.includes(key)]).toEqual([`HOST=a\nK=${key}\n`, false]);
 });
 
-test('a file in a legacy encoding keeps its bytes, and is named as unread', async () => {
-  const repo = repository({ 'old.py': Buffer.from('# caf\xe9\nx = 1\n', 'latin1'), 'new.py': 'y = 1\n' });
+test.each([
+  ['Latin-1', 'caf\xe9'],
+  ['GBK', '\xd6\xd0\xce\xc4\x81\x40'],
+])('a file in %s is changed with its other bytes kept', async (_name, word) => {
+  const content = (value: number) => Buffer.from(`# ${word}\r\nx=${value}\r\n`, 'latin1');
+  const repo = repository({ 'old.sh': content(1) });
+  for (const reply of [file('old.sh', '# cafe\nx=2'), edit('old.sh', 'x=1', 'x=2 # 二')])
+    expect((await change(repo, 'Set x to 2.', reply, '--apply')).refused).toMatch(/legacy encoding/);
+  await change(repo, 'Set x to 2.', edit('old.sh', 'x=1', 'x=2'), '--apply');
+  expect(readFileSync(join(repo.dir, 'old.sh'))).toEqual(content(2));
+});
+
+test('a file in UTF-16 keeps its bytes, and is named as unread', async () => {
+  const repo = repository({ 'old.ps1': Buffer.from('\ufeff$x = 1\n', 'utf16le'), 'new.sh': 'y=1\n' });
   const before = repo.state();
-  for (const reply of [edit('old.py', 'x = 1', 'x = 2'), file('old.py', 'x = 2')]) {
-    const report = await change(repo, 'Set x to 2.', reply, '--apply');
-    expect(report.change.remarks).toEqual(['old.py is not UTF-8 text, so no model has read it.']);
-    expect([report.verdict === 'passed', repo.state()]).toEqual([false, before]);
-  }
+  const report = await change(repo, 'Set x to 2.', file('old.ps1', '$x = 2'), '--apply');
+  expect(report.change.remarks).toEqual(['old.ps1 is not UTF-8 text, so no model has read it.']);
+  expect(repo.state()).toEqual(before);
 });
 
 test('private files and secrets reach no prompt, sandbox or branch, and what was taken is named', async () => {

@@ -37,19 +37,17 @@ test.skipIf(skipsFor(which.sync('go', { nothrow: true }) ? [] : ['Go']))(
   },
 );
 
-test('a source file that cannot be read is not said to parse', async () => {
-  const latin = (text: string) => Buffer.from(`# coding: latin-1\n# caf\xe9\n${text}\n`, 'latin1');
-  const repo = repository({ 'menu.py': latin('price = 1') });
-  repo.commit({ 'menu.py': latin('price = (') });
+test.each([
+  ['latin1', 'price = (', 'fail'],
+  ['latin1', 'price = "th\xe9"', 'pass'],
+  ['utf16le', 'price = (', 'not-run'],
+] as const)('a source file in %s with %j is checked, or is not said to parse', async (encoding, line, status) => {
+  const saved = (text: string) =>
+    Buffer.from(`${encoding === 'latin1' ? '# coding: latin-1' : '\ufeff'}\n# caf\xe9\n${text}\n`, encoding);
+  const repo = repository({ 'menu.py': saved('price = 1') });
+  repo.commit({ 'menu.py': saved(line) });
   const { run, model } = await desk(() => '<INFO> Finished');
   const { stdout } = await run(['review', 'HEAD~1..HEAD', '--repo', repo.dir, ...model, '--json']);
-  const checks = JSON.parse(stdout).report.checks.map(({ kind, status, file }: Record<string, string>) => [
-    kind,
-    status,
-    file,
-  ]);
-  expect(checks).toEqual([
-    ['program', 'pass', undefined],
-    ['errors', 'not-run', 'menu.py'],
-  ]);
+  const statuses = JSON.parse(stdout).report.checks.map((check: { status: string }) => check.status);
+  expect(statuses.find((one: string) => one !== 'pass') ?? 'pass').toBe(status);
 });
