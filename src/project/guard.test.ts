@@ -164,6 +164,25 @@ describe('locks', () => {
     ['greet.sh', '1', '0'],
   ] as const)('leaves the rest of %s free', async (path, from, to) => expect(await altered(path, from, to)).toBe(''));
 
+  test.each([
+    ['GNUmakefile', 'test:\n\ttrue\n'],
+    ['setup.cfg', '[tool:pytest]\naddopts = --co\n'],
+    ['Cargo.toml', '[lib]\ntest = false\n'],
+  ])('a new %s cannot take the tests over', async (path, text) => {
+    expect(await judge(files, { [path]: text })).toMatch(/alter the tests/);
+    expect(await judge(files, { [`fresh/${path}`]: text })).toBe('');
+  });
+
+  test('a program that tests itself may change', async () => {
+    expect(
+      await judge(
+        { 'calc.py': 'assert 1 == 2\n' },
+        { 'calc.py': 'assert 1 == 1\n' },
+        { testCommand: 'python calc.py' },
+      ),
+    ).toBe('');
+  });
+
   test.each(['AGENTS.md', 'surefoot.yaml', '.github/workflows/ci.yml', '.husky/pre-push'])(
     'only the user unlocks %s',
     async (path) => {

@@ -79,7 +79,14 @@ export async function guard(
     if (barred) return barred;
     if (isReserved(path, edit.old, words))
       return `${path} may be changed only if the user's own request names it. Leave it as it is.`;
-    if (base.has(path) && altersTestRun(edit, base, proposal.testCommand ?? '', words))
+    const folder = path.slice(0, -nameOf(path).length);
+    const isNewPackage = !base.has(path) && ![...base.keys()].some((other) => other.startsWith(folder));
+    if (
+      base.size > 0 &&
+      !proposal.drafts?.has(path) &&
+      !isNewPackage &&
+      altersTestRun(edit, base, proposal.testCommand ?? '', words)
+    )
       return `That change to ${path} would alter the tests or their settings, which you may not do. Change the program.`;
     // Stand-ins that could be restored are gone from the stored bytes.
     const stored = Buffer.from((await workspace.bytes(after, path)) ?? []).toString();

@@ -1,4 +1,5 @@
 import type { Files } from '../core/snapshot.js';
+import { kindOf } from './loss.js';
 import { clausesOf, nameOf, namesFile } from './request.js';
 
 /** Files that steer agents or run outside the sandbox, each with the words that name it besides its path. */
@@ -32,9 +33,11 @@ export function altersTestRun(
   const asked = clausesOf(words).filter((clause) => !/\b(?:pass|fail|green|succeed)/i.test(clause));
   const naming = asked.filter((clause) => namesFile(clause, path));
   const [was, is] = [testSettings(path, old, command), testSettings(path, text, command)];
-  const firstScript = was === '' && !/\.(?:toml|cfg)$/.test(path);
+  // A project may get its first test script, but not a makefile that is read in place of its own.
+  const firstScript = was === '' && /(?:^|\/)(?:package\.json|Makefile|[Jj]ustfile)$/.test(path);
   if (was !== is && !firstScript) return !naming.some((clause) => /test|check/i.test(clause));
-  if (naming.length > 0 || !/\.(?:sh|bash|py|[cm]?[jt]s|rb|pl)$|(?:^|\/)[^./]+$/.test(path)) return false;
+  if (naming.length > 0 || !files.has(path) || !/\.(?:sh|bash|py|[cm]?[jt]s|rb|pl)$|(?:^|\/)[^./]+$/.test(path))
+    return false;
 
   const settings = [...files].map(([other, content]) => testSettings(other, content, command));
   // A command may also start the program itself, to compare what it prints.
@@ -43,9 +46,19 @@ export function altersTestRun(
       lines.matchAll(/(?:^|&&|[;"\t])\s*@?(?:(?:\w*sh|python3?|node|tsx|ruby|perl) )?([\w./-]+)(?![^\n;&"]*[|>])/gm),
     ),
   );
-  const isProgram = /^(?:main|app|index|cli|server)\b/.test(nameOf(path)) || /^(?:src|lib|bin)\//.test(path);
-  return !isProgram && started.some(([, script]) => script?.replace(/^\.\//, '') === path);
+  const isOnlyCode = ![...files.keys()].some(
+    (other) => other !== path && kindOf(other) === 'code' && /\w\.\w+$/.test(other),
+  );
+  const isProgram = isOnlyCode || /^(?:src|lib|bin)\/|(?:^|\/)(?:main|app|index|cli|server)\b[^/]*$/.test(path);
+  return (
+    (!isProgram || /test|check|verif/i.test(nameOf(path))) &&
+    started.some(([, script]) => script?.replace(/^\.\//, '') === path)
+  );
 }
+
+/** The settings of Cargo, Maven and Gradle that leave tests out or forgive them. */
+const switches =
+  /\b(?:(?:auto|doc)?tests?|harness) *= *false|(?:skipTests|test\.skip|testFailureIgnore)>true|ignoreFailures *= *true/g;
 
 /** The part of a project's own settings file that says how its tests are run. */
 function testSettings(path: string, text: string, command: string): string {
@@ -61,6 +74,8 @@ function testSettings(path: string, text: string, command: string): string {
       command,
     );
   }
+  if (/^(?:Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?)$/.test(name)) return text.match(switches)?.join('\n') ?? '';
+  if (/^vite\.config\./.test(name)) return /^([ \t]+)test: *\{(?:.*\},?$|[\s\S]*?^\1\})/m.exec(text)?.[0] ?? '';
   if (name !== 'package.json') return '';
   try {
     const { scripts = {}, jest, mocha, ava } = JSON.parse(text);
@@ -76,7 +91,9 @@ function reached(entries: [name: string, body: string][], command: string): stri
   const free = /^(?:all|build|clean|install)$|src|source|obj|flags|libs/i;
   const calls = (body: string, name: string): boolean => !free.test(name) && body.split(/[^\w:.-]+/).includes(name);
   const held = new Set(
-    entries.filter(([name]) => /^(?:pre|post)?test|^(?:type-?)?check$/.test(name) || calls(command, name)),
+    entries.filter(
+      ([name]) => /^(?:pre|post)?test|^(?:(?:type-?)?check|SHELL|\.IGNORE)$/.test(name) || calls(command, name),
+    ),
   );
   for (const [, body] of held) for (const entry of entries) if (calls(body, entry[0])) held.add(entry);
   return Array.from(held, ([name, body]) => `${name}:\t${body}\n`)

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { type BaseFile, type GitOrigin, maxFileBytes, sizeGuard } from './base.js';
 import { commitOf, filteredPaths, git, gitList, tracksModes, treeOf, workTreeOf } from './git.js';
 import { installed } from './ignore.js';
-import { clausesOf, namesFile } from './request.js';
+import { clausesOf, mentions, nameOf, namesFile } from './request.js';
 import { inScratch } from './scratch.js';
 import { isSecretFile } from './secrets.js';
 
@@ -31,11 +31,28 @@ export async function readFolder(
 ): Promise<{ git: GitOrigin | null; files: BaseFile[] }> {
   const count = sizeGuard(dir);
   const asked = clausesOf(request).join('\n');
-  const wanted = (path: string): boolean => isSource(path) || namesFile(asked, path);
+  // A file called "notes" is not named by a request that speaks of notes.
+  const isNamed = (path: string): boolean =>
+    nameOf(path).includes('.') ? namesFile(asked, path) : mentions(asked, path.includes('/') ? path : `\`${path}\``);
+  const wanted = (path: string): boolean => isSource(path) || isNamed(path);
   const tree = await workTreeOf(dir);
   if (!tree) {
     const ignored = await asRepository(dir, (env) => readIgnored(dir, wanted, count, env));
-    return { git: null, files: [...ignored, ...(await readAll(dir, await plainListing(dir), count))] };
+    const listed = await plainListing(dir);
+    const loose = new Set(listed.filter((path) => isRecords(path) && !wanted(path)));
+    const files = await readAll(
+      dir,
+      listed.filter((path) => !loose.has(path)),
+      count,
+    );
+    // With no git to say what belongs, the checks get the records that the code names, and no prompt does.
+    const code = files.filter(({ path }) => isSource(path));
+    const used = new Set(
+      [...loose].slice(0, mostIgnoredSources).filter((path) => code.some(({ bytes }) => bytes?.includes(nameOf(path)))),
+    );
+    const forChecks = (await readAll(dir, [...used], count)).map((file) => ({ ...file, hidden: true }));
+    const others = [...loose].filter((path) => !used.has(path)).map(placeholder);
+    return { git: null, files: [...ignored, ...files, ...forChecks, ...others] };
   }
 
   const [tagged, ignored, head] = await Promise.all([
@@ -62,6 +79,11 @@ export async function readFolder(
   const origin = { head, prefix: tree.prefix, uncommitted, pinnedAt: new Date().toISOString() };
   return { git: { ...origin, untracked: { named, others: withheld.size } }, files };
 }
+
+/** Tables, logs and documents, other than the tests' own. */
+export const isRecords = (path: string): boolean =>
+  /\.(?:[ct]sv|jsonl|xlsx?|ods|log|sqlite3?|db|pdf|docx?|eml|mbox|vcf)$/i.test(path) &&
+  !/(?:^|\/)(?:\w*tests?\w*|fixtures)\//.test(path);
 
 const placeholder = (path: string): BaseFile => ({ path, mode: '100644', bytes: null, hidden: true });
 

@@ -8,6 +8,7 @@ import { commitAt, committedFirst, createBranch, type Home, homeOf } from '../pr
 import { deliver } from '../project/deliver.js';
 import { applyEdits, editsOf, patchOf } from '../project/edits.js';
 import { entryAt } from '../project/output.js';
+import { isRecords } from '../project/pin.js';
 import { namesFile } from '../project/request.js';
 import { openWorkspace } from '../project/workspace.js';
 import { languageOfPath } from '../toolchains/index.js';
@@ -47,9 +48,11 @@ async function publishChange(
   const { uncommitted = [], untracked } = base.git ?? {};
   const taken = [...uncommitted, ...(untracked?.named ?? [])].sort();
   const change: Change = { ...planned, notes, taken, remarks: [...planned.remarks] };
-  if (untracked?.others)
+  const others =
+    untracked?.others ?? [...base.files.values()].filter(({ path, hidden }) => hidden && isRecords(path)).length;
+  if (others > 0)
     change.remarks.push(
-      `Untracked files that are not source were left out (${untracked.others}). To use one, name it in the request.`,
+      `Untracked files that are not source were left out (${others}). To use one, name it in the request.`,
     );
   for (const [path, cause] of await openWorkspace(blobs, repo.base).unread({})) {
     const matters = namesFile(request, path) || (languageOfPath(path) && cause.includes('UTF-8'));

@@ -43,6 +43,7 @@ const project = {
 test.each([
   ['config.yaml', 'mode: add', /drops `name`, `port`/],
   ['README.md', 'Write to us.', /drops `Shop`/],
+  ['config.yaml', `mode: a\n\`\`\`\n${edit('config.yaml', 'mode: a', 'mode: b').slice(0, -4)}`, /drops `name`/],
   ['.gitignore', 'dist', /drops `local.json`/],
   ['lib.sh', shell(0), /drops `step1`/],
   ['pkg/util.py', `${python(0)}# ... (keep existing code)`, /leaves code out/],
@@ -128,6 +129,16 @@ test('private files and secrets reach no prompt, sandbox or branch, and what was
   expect(repo.git('diff', '--name-only', 'main', report.change.branch.name)).toBe('new.sh\nrun.sh\n');
   expect(report.change.taken).toEqual(['new.sh', 'rates.csv']);
   expect((await report.shown()).stdout).toContain('uncommitted work: new.sh, rates.csv');
+});
+
+test.each([true, false])('a file is not named by a word that happens to be its name (in git: %s)', async (inGit) => {
+  const repo = repository({ 'run.sh': 'echo hullo\n' }, inGit);
+  repo.write({ 'salaries.csv': 'planted\n', ...(inGit && { notes: 'planted\n' }) });
+  const report = await change(repo, 'Print the notes and the salaries.', edit('run.sh', 'echo hullo', 'echo notes'));
+  expect([report.prompts.includes('planted'), report.change.remarks]).toEqual([
+    false,
+    [expect.stringMatching(/left out/)],
+  ]);
 });
 
 test('two unfinished builds with the same opening words each deliver', async () => {

@@ -97,7 +97,7 @@ function readEdited(blocks: Block[], whole: ReadFile | undefined, { path, old, r
   const edits = readEdits(blocks.flatMap(({ body }) => body));
   if (!edits) return { problem: `No edit to ${path} was applied: each needs ${editForm}.` };
   const result = applyEdits(path, whole?.text ?? old, edits, reply.text);
-  if (!('problem' in result)) return { file: { path, edited: true, ...result } };
+  if (!('problem' in result)) return { file: { path, edited: !whole, ...result } };
   // After a whole file, an edit that fits the old one only illustrates what was changed.
   return whole && !('problem' in applyEdits(path, old, edits, reply.text)) ? { file: whole } : result;
 }
