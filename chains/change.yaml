@@ -28,7 +28,7 @@ phases:
         prompt: "{{> prompts/surefoot/spec.md}}"
       - kind: locate
       - kind: explore
-        unless: weak-model
+        unless: [weak-model, has-tools]
         assistant: programmer
         subtask: make the change
         prompt: "{{> prompts/change/explore.md}}"
@@ -71,6 +71,8 @@ phases:
             instructor: cto
             assistant: tester
             subtask: write a test that fails
+            tools: [read, search, edit, write, run, browse, lookup, finish]
+            turns: 20
             retries: 1
             prompt: "{{> prompts/change/reproduce.md}}"
           - kind: check
@@ -96,6 +98,7 @@ phases:
             instructor: cto
             assistant: programmer
             subtask: make the change
+            tools: &all [read, search, edit, write, run, install, browse, lookup, ask, finish]
             prompt: "{{> prompts/change/code.md}}"
           - kind: check
 
@@ -122,6 +125,8 @@ phases:
                 instructor: programmer
                 assistant: tester
                 subtask: decide whether the failing tests are right
+                tools: [read, edit, run, browse]
+                turns: 12
                 prompt: "{{> prompts/surefoot/dispute.md}}"
               - name: rescore
                 kind: check
@@ -135,6 +140,7 @@ phases:
                 instructor: tester
                 assistant: programmer
                 subtask: mend what was found
+                tools: *all
                 prompt: "{{> prompts/change/fix.md}}"
               - kind: check
                 unless: checked
@@ -167,6 +173,8 @@ phases:
             instructor: programmer
             assistant: reviewer
             subtask: review the change against the request
+            tools: [read, search, browse, lookup]
+            turns: 12
             prompt: "{{> prompts/change/review.md}}"
           - <<: *fix
             when: has-findings

@@ -25,7 +25,7 @@ phases:
     steps:
       - kind: locate
       - kind: explore
-        unless: weak-model
+        unless: [weak-model, has-tools]
         assistant: sre
         subtask: explain the failure
         prompt: "{{> prompts/change/explore.md}}"
@@ -43,6 +43,8 @@ phases:
             instructor: programmer
             assistant: sre
             subtask: reproduce the failure
+            tools: [read, search, edit, write, run, browse, lookup, finish]
+            turns: 20
             retries: 1
             prompt: "{{> prompts/change/reproduce.md}}"
           - kind: check
@@ -54,6 +56,8 @@ phases:
         instructor: programmer
         assistant: sre
         subtask: explain the failure
+        tools: [read, search, lookup]
+        turns: 12
         rounds: 2
         prompt: "{{> prompts/change/root-cause.md}}"
 
@@ -88,6 +92,7 @@ phases:
             instructor: sre
             assistant: programmer
             subtask: make the change
+            tools: &all [read, search, edit, write, run, install, browse, lookup, ask, finish]
             prompt: "{{> prompts/change/code.md}}"
           - kind: check
 
@@ -114,6 +119,8 @@ phases:
                 instructor: programmer
                 assistant: tester
                 subtask: decide whether the failing tests are right
+                tools: [read, edit, run, browse]
+                turns: 12
                 prompt: "{{> prompts/surefoot/dispute.md}}"
               - name: rescore
                 kind: check
@@ -127,6 +134,7 @@ phases:
                 instructor: tester
                 assistant: programmer
                 subtask: mend what was found
+                tools: *all
                 prompt: "{{> prompts/change/fix.md}}"
               - kind: check
                 unless: checked

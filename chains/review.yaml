@@ -17,7 +17,7 @@ phases:
     steps:
       - kind: locate
       - kind: explore
-        unless: weak-model
+        unless: [weak-model, has-tools]
         assistant: reviewer
         subtask: judge the change, such as the callers of what it alters
         rounds: 4
@@ -28,11 +28,15 @@ phases:
         unless: weak-model
         assistant: cto
         subtask: review the design of the change
+        tools: [read, search, lookup]
+        turns: 12
         prompt: "{{> prompts/change/review-design.md}}"
       - name: code
         kind: critique
         assistant: reviewer
         subtask: review the code of the change
+        tools: [read, search, lookup]
+        turns: 12
         prompt: "{{> prompts/change/review-code.md}}"
 
   - name: confirming

@@ -56,7 +56,7 @@ phases:
         kind: write
         produces: tests
         when: black-box
-        unless: weak-model
+        unless: [weak-model, hands-on]
         instructor: cto
         assistant: tester
         subtask: write tests from the requirement
@@ -96,6 +96,7 @@ phases:
             instructor: cto
             assistant: programmer
             subtask: write the program
+            tools: &all [read, search, edit, write, run, install, browse, lookup, ask, finish]
             prompt: "{{> prompts/surefoot/code.md}}"
           - kind: check
           - kind: agree
@@ -124,6 +125,8 @@ phases:
                 instructor: programmer
                 assistant: tester
                 subtask: decide whether the failing tests are right
+                tools: [read, edit, run, browse]
+                turns: 12
                 prompt: "{{> prompts/surefoot/dispute.md}}"
               - name: rescore
                 kind: check
@@ -137,6 +140,7 @@ phases:
                 instructor: tester
                 assistant: programmer
                 subtask: mend what the checks found
+                tools: *all
                 prompt: "{{> prompts/surefoot/fix.md}}"
               - kind: check
                 unless: checked
@@ -161,6 +165,7 @@ phases:
             instructor: designer
             assistant: programmer
             subtask: put the images into the interface
+            tools: *all
             prompt: "{{> prompts/surefoot/wire.md}}"
 
   - name: testing
@@ -169,12 +174,23 @@ phases:
         kind: write
         produces: tests
         when: has-program
-        unless: [black-box, weak-model]
+        unless: [black-box, weak-model, hands-on]
         instructor: cto
         assistant: tester
         subtask: write tests of the logic
         retries: 1
         prompt: "{{> prompts/surefoot/unit-tests.md}}"
+      - name: user-tests
+        kind: write
+        produces: tests
+        when: [has-program, hands-on]
+        instructor: cto
+        assistant: tester
+        subtask: test the program as its user would
+        tools: [read, search, edit, write, run, install, browse, lookup, finish]
+        turns: 30
+        retries: 1
+        prompt: "{{> prompts/surefoot/prove.md}}"
       - kind: check
         unless: checked
       - <<: *repair
@@ -191,6 +207,8 @@ phases:
             instructor: programmer
             assistant: reviewer
             subtask: review the code against the requirement
+            tools: [read, search, browse, lookup]
+            turns: 12
             prompt: "{{> prompts/surefoot/review.md}}"
           - &revise
             name: revise
@@ -200,6 +218,7 @@ phases:
             instructor: reviewer
             assistant: programmer
             subtask: mend what the review found
+            tools: *all
             prompt: "{{> prompts/surefoot/revise.md}}"
           - kind: check
             unless: checked
@@ -230,7 +249,7 @@ phases:
         produces: document
         file: README.md
         when: has-program
-        unless: [small-task, weak-model]
+        unless: [small-task, weak-model, has-manual]
         instructor: ceo
         assistant: programmer
         subtask: write the user's manual

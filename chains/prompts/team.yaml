@@ -41,6 +41,7 @@ phrases:
 
   # The first message to the assistant.
   opening: |
+    {{> prompts/given.md}}
     {{> prompts/experience.md}}
     {{instruction}}
     {{> prompts/references.md}}
@@ -63,11 +64,14 @@ phrases:
     Take turns, and keep each turn short. Once the answer is clear, write <INFO> at the start of a line, and then the decision.
     That ends the subtask.
   deliver: >-
-    {{^edits}}Give each file that you write or change in full: its path alone on a line, then its content in a fenced block.
+    {{#tools}}Work with your tools, and put calls that do not depend on each other into one reply. Files that are shown above
+    in full need no reading. Try your work once by running it; the full checks are run after you finish. Then call finish.{{/tools}}{{^tools}}{{^edits}}Give each file that you write or change in full: its path alone on a line, then its content in a fenced block.
     Leave out files that do not change.{{/edits}}{{#edits}}Change a file with edit blocks. For each, give the path alone on a line,
     then a fenced block that holds a line "<<<<<<< SEARCH", some whole lines copied exactly from the file, a line "=======",
-    the lines that replace them, and a line ">>>>>>> REPLACE". Give a new file in full: its path, then a fenced block.{{/edits}}
-  judge: Answer in one turn, in the form that the instruction asks for.
+    the lines that replace them, and a line ">>>>>>> REPLACE". Give a new file in full: its path, then a fenced block.{{/edits}}{{/tools}}
+  judge: >-
+    {{#tools}}Use your tools only for what is not shown above, and put calls that do not depend on each other into one reply.
+    Then answer{{/tools}}{{^tools}}Answer in one turn,{{/tools}} in the form that the instruction asks for.
 
   # Communicative dehallucination.
   clarify: >-

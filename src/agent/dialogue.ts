@@ -1,3 +1,6 @@
+import type { MessagePart } from '../core/model.js';
+import type { StoredImage } from '../core/tools.js';
+import type { Desk, Tool } from './tools/tool.js';
 import type { Effects, Speaker } from '../core/effects.js';
 import type { Files } from '../core/snapshot.js';
 import type { Variables } from './template.js';
@@ -35,6 +38,8 @@ export interface Memory {
   focus: { path: string; line?: number }[];
   /** Every file in focus is there to be read, as in a review, so all else is shortened before any of them. */
   readsAll?: boolean;
+  /** The maintainers' instruction files that the report `guidance` quotes. */
+  guides?: string[];
 }
 
 export interface Dialogue {
@@ -63,6 +68,10 @@ export interface Dialogue {
   craft?: { work: 'write' | 'review'; language: string };
   /** A worked example for the party's prompt, or the empty string. */
   example?(dialogue: Dialogue, party: Party, role: Role, key: string): Promise<string>;
+  /** Absent where the role works without tools. */
+  toolbox?: Toolbox;
+  /** Shown with the first message, to a model that sees. */
+  images?: StoredImage[];
   prefill?: string;
   enough?: (text: string) => boolean;
 }
@@ -73,4 +82,23 @@ export type Party = 'instructor' | 'assistant';
 export interface Turn {
   party: Party;
   text: string;
+  /** The assistant's thinking and calls, or the results that answer them. */
+  parts?: MessagePart[];
+  compacted?: boolean;
+}
+
+/** The tools of one dialogue, and what has been tried with them. */
+export interface Toolbox {
+  tools: Tool[];
+  desk: Desk;
+  /** How many replies the role may spend on calls. */
+  mostTurns: number;
+  /** Each call, with the project as it was then. */
+  tried: Set<string>;
+}
+
+
+/** The tools that the assistant is offered now. A model can turn out to be unable to use them. */
+export function toolsOf({ toolbox, effects, assistant }: Dialogue): Tool[] {
+  return toolbox && effects.profile(assistant.id).tools ? toolbox.tools : [];
 }

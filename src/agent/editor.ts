@@ -1,6 +1,6 @@
-import type { Origin } from '../core/events.js';
-import type { Files, Snapshot, Workspace } from '../core/snapshot.js';
-import { guard, type Proposal } from '../project/guard.js';
+import type { Origin } from '../core/snapshot.js';
+import { differing, type Files, type Snapshot, sameFile, type Workspace } from '../core/snapshot.js';
+import { guard, type Proposal, type Refusal } from '../project/guard.js';
 
 export type Changes = ReadonlyMap<string, string | Uint8Array | null>;
 
@@ -16,12 +16,12 @@ export interface Editor {
   /** The paths that differ from the start, in the order in which they were written. */
   changed(): string[];
   /** Null deletes. Gives the refusals; the rest is accepted. */
-  propose(
-    changes: Changes,
-    said?: Pick<Proposal, 'removals' | 'exact' | 'command'>,
-  ): Promise<{ path: string; reason: string }[]>;
+  propose(changes: Changes, said?: Said): Promise<Refusal[]>;
+  /** The same for a whole snapshot, such as a command leaves. */
+  accept(after: Snapshot, said?: Said): Promise<Refusal[]>;
 }
 
+type Said = Pick<Proposal, 'removals' | 'exact' | 'command' | 'byTool'>;
 export type Rules = Pick<Proposal, 'request' | 'own' | 'locked' | 'testCommand' | 'drafts'>;
 
 export function openEditor(workspace: Workspace, start: Snapshot, rules: Rules): Editor {
@@ -34,26 +34,18 @@ export function openEditor(workspace: Workspace, start: Snapshot, rules: Rules):
     unread: () => workspace.unread(editor.snapshot),
     changed: () => [...new Set([...written, ...differing(start, editor.snapshot)])].filter(differs),
     async propose(changes, said) {
+      for (const path of changes.keys()) written.add(path);
+      return editor.accept(await workspace.write(editor.snapshot, changes), said);
+    },
+    async accept(after, said) {
       const before = editor.snapshot;
-      const after = await workspace.write(before, changes);
       const { snapshot, refusals } = await guard(workspace, { ...rules, ...said, before, after });
       editor.snapshot = snapshot;
-      for (const path of changes.keys()) {
-        written.add(path);
-        editor.refused.delete(path);
-      }
+      for (const path of differing(before, snapshot)) editor.refused.delete(path);
       for (const { path, reason } of refusals) editor.refused.set(path, reason);
       return refusals;
     },
   };
   const differs = (path: string): boolean => !sameFile(start, editor.snapshot, path);
   return editor;
-}
-
-function sameFile(a: Snapshot, b: Snapshot, path: string): boolean {
-  return JSON.stringify(a[path]) === JSON.stringify(b[path]);
-}
-
-export function differing(a: Snapshot, b: Snapshot): string[] {
-  return Object.keys({ ...a, ...b }).filter((path) => !sameFile(a, b, path));
 }

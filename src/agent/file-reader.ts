@@ -1,3 +1,6 @@
+import { readBlocks } from './reply/blocks.js';
+import { deletionIn } from './reply/deletions.js';
+import { visibleLines } from './reply/lines.js';
 import type { Files } from '../core/snapshot.js';
 import { languageOfPath } from '../toolchains/index.js';
 import type { Reader } from './converse.js';
@@ -7,8 +10,8 @@ import { readFiles } from './reply/files.js';
 export interface Order {
   /** The files asked for. Those that do not exist yet have to come. */
   expected: string[];
-  /** The files as the prompt shows them, some perhaps abridged. */
-  shown: Files;
+  /** The files whose whole text the model has before it. */
+  seen: ReadonlySet<string>;
   /** The file whose block was begun for the model. */
   begun?: string;
   /** The files that this run made and no person has touched. */
@@ -20,22 +23,24 @@ export async function parses(path: string, text: string): Promise<boolean> {
 }
 
 /** Proposes the files in a dialogue's replies. What is accepted is kept from turn to turn, so only the rest is asked for again. */
-export function fileReader(editor: Editor, { expected, shown, begun, drafts }: Order): Reader<Editor> {
+export function fileReader(editor: Editor, { expected, seen, begun, drafts }: Order): Reader<Editor> {
   return {
     async read(reply) {
+      // Once a model has used its tools, a block without a name is only an illustration.
+      if (reply.summary || (reply.acted && reply.finish === 'stop' && !namesFiles(reply.text))) return { solution: editor };
       const existing = await editor.files();
       const earlier = editor.changed();
       const absent = expected.filter((path) => !existing.has(path));
       const found = await readFiles(reply, {
         ...{ existing, begun, parses, expected: absent.length > 0 ? absent : expected },
-        drafts: new Set([...(drafts ?? []), ...earlier.filter((path) => !shown.has(path))]),
+        drafts: new Set([...(drafts ?? []), ...earlier.filter((path) => !seen.has(path))]),
       });
       const problems = [...found.problems];
       for (const [path, cause] of problems.length > 0 ? await editor.unread() : [])
         if (reply.text.includes(path))
           problems.push(`${path} exists, but ${cause}, so you can neither see nor change it.`);
       const isUnseen = (path: string): boolean =>
-        !earlier.includes(path) && (reply.unseen.has(path) || shown.get(path) !== existing.get(path));
+        !earlier.includes(path) && existing.has(path) && (!seen.has(path) || (reply.unseen.has(path) && !reply.acted));
       const files = found.files.filter(({ path, text, edited }) => {
         if (text === existing.get(path)) return false;
         if (edited || !isUnseen(path)) return true;
@@ -64,4 +69,9 @@ export function fileReader(editor: Editor, { expected, shown, begun, drafts }: O
       return { problem: problems.join('\n') };
     },
   };
+}
+
+function namesFiles(text: string): boolean {
+  const { blocks, prose } = readBlocks(visibleLines(text));
+  return blocks.some(({ name, isEdit }) => name || isEdit) || prose.some((line) => deletionIn(line.text));
 }

@@ -1,7 +1,10 @@
+import { shortTurn, sizeOf } from './compact.js';
 import { SurefootError } from '../core/error.js';
-import { type Message, textOf } from '../core/model.js';
+import { type Message, type ToolSpec, textOf } from '../core/model.js';
 import { excerptView, outlineView } from './code-view.js';
-import type { Dialogue, Party, Role, Turn } from './dialogue.js';
+import { imageParts, specsOf } from './act.js';
+import { roughTokens } from './context/view.js';
+import { type Dialogue, type Party, type Role, type Turn, toolsOf } from './dialogue.js';
 import { type Draft, messagesFor } from './inception.js';
 import { visibleText } from './reply/markers.js';
 import { clip, render, variablesOf } from './template.js';
@@ -12,6 +15,7 @@ const leastReply = 128;
 
 interface Fitted {
   messages: Message[];
+  tools: ToolSpec[] | undefined;
   /** What the window leaves for the reply. */
   room: number;
   /** The files that the prompt does not show in full. */
@@ -22,19 +26,22 @@ interface Fitted {
 export async function fit(dialogue: Dialogue, party: Party, role: Role, key: string, turns: Turn[]): Promise<Fitted> {
   const { effects, memory } = dialogue;
   const { window, outputLimit } = effects.profile(role.id);
+  const offered = party === 'assistant' ? specsOf(toolsOf(dialogue)) : [];
+  const tools = offered.length > 0 ? offered : undefined;
   const budget = window - margin - Math.min(dialogue.replyTokens, outputLimit, Math.floor(window * 0.4));
   const draft: Draft = {
     notes: { ...memory.notes },
     reports: { ...memory.reports },
     views: new Map(),
     turns: [...turns],
+    images: party === 'assistant' ? await imageParts(dialogue, dialogue.images ?? []) : [],
     experience: (await dialogue.example?.(dialogue, party, role, key)) ?? '',
   };
   const steps = reductions(dialogue, draft);
   const applied = new Set<string>();
 
   let messages = messagesFor(dialogue, party, draft);
-  let promptTokens = await effects.count(role.id, messages);
+  let promptTokens = await effects.count(role.id, messages, tools);
   let exhausted = false;
   while (promptTokens > budget && !exhausted) {
     // Counting may be a request to a server, so shorten by characters first and count again only then.
@@ -45,7 +52,7 @@ export async function fit(dialogue: Dialogue, party: Party, role: Role, key: str
       else applied.add(step.value);
       messages = messagesFor(dialogue, party, draft);
     } while (!exhausted && charsOf(messages) > targetChars);
-    promptTokens = await effects.count(role.id, messages);
+    promptTokens = await effects.count(role.id, messages, tools);
   }
 
   const room = window - margin - promptTokens;
@@ -56,7 +63,7 @@ export async function fit(dialogue: Dialogue, party: Party, role: Role, key: str
   if (applied.size > 0) {
     await effects.emit({ type: 'context.fitted', key, window, promptTokens, reductions: [...applied] });
   }
-  return { messages, room, unseen: new Set(draft.views.keys()) };
+  return { messages, tools, room, unseen: new Set(draft.views.keys()) };
 }
 
 function charsOf(messages: Message[]): number {
@@ -141,8 +148,8 @@ function* nameOnly(draft: Draft, paths: string[]): Generator<string> {
 }
 
 function* clipTurns(draft: Draft, maxChars: number): Generator<string> {
-  if (draft.turns.every((turn) => turn.text.length <= maxChars)) return;
-  draft.turns = draft.turns.map((turn) => ({ ...turn, text: clip(turn.text, maxChars) }));
+  if (draft.turns.every((turn) => sizeOf(turn) <= maxChars)) return;
+  draft.turns = draft.turns.map((turn) => shortTurn(turn, maxChars));
   yield 'shortened the last round of the dialogue';
 }
 

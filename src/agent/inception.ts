@@ -1,6 +1,6 @@
-import type { Message } from '../core/model.js';
+import { type ImagePart, type Message, type MessagePart, partsOf, textOf } from '../core/model.js';
 import { renderFiles, type View } from './code-view.js';
-import type { Dialogue, Party, Turn } from './dialogue.js';
+import { type Dialogue, type Party, type Turn, toolsOf } from './dialogue.js';
 import { render, type Variables } from './template.js';
 
 /** What one prompt holds, after any shortening. */
@@ -10,12 +10,13 @@ export interface Draft {
   views: Map<string, View>;
   turns: Turn[];
   experience: string;
+  images: ImagePart[];
 }
 
 /** The names that a dialogue gives its templates, besides those of its memory. */
 export const dialogueVariables = [
   ...['role', 'rolePrompt', 'peer', 'peerPrompt', 'protocol', 'instruction', 'code', 'memory', 'edits'],
-  ...['problem', 'note', 'words', 'experience'],
+  ...['problem', 'note', 'words', 'experience', 'tools'],
 ];
 
 /**
@@ -27,28 +28,47 @@ export function messagesFor(dialogue: Dialogue, party: Party, draft: Draft): Mes
   const known = knowledge(dialogue, draft);
   const instruction = render(dialogue.prompt, { ...known, ...sideOf(dialogue, 'assistant', known) });
   const variables = { ...known, ...sideOf(dialogue, party, known), instruction };
+  const opening = render(party === 'assistant' ? phrases.opening : phrases.briefing, variables);
   const messages: Message[] = [
     { role: 'system', content: render(phrases.inception, variables) },
-    { role: 'user', content: render(party === 'assistant' ? phrases.opening : phrases.briefing, variables) },
+    { role: 'user', content: draft.images.length > 0 ? joined(draft.images, opening) : opening },
   ];
+  const native = party === 'assistant' && toolsOf(dialogue).length > 0;
   for (const turn of draft.turns) {
     const role = turn.party === party ? 'assistant' : 'user';
-    const content = turn.text.trim() || '(no reply)';
+    const content = contentOf(turn, native);
     const last = messages.at(-1);
     // Many chat templates insist that the two sides alternate.
-    if (last?.role === role) last.content += `\n\n${content}`;
+    if (last?.role === role) last.content = joined(last.content, content);
     else messages.push({ role, content });
   }
   return messages.filter((message) => message.content !== '');
 }
 
-function knowledge({ memory }: Dialogue, draft: Draft): Variables {
+function joined(first: Message['content'], second: Message['content']): Message['content'] {
+  if (typeof first === 'string' && typeof second === 'string') return `${first}\n\n${second}`;
+  return [...partsOf({ content: first }), ...partsOf({ content: second })];
+}
+
+/** Whoever has no tools reads earlier calls and their results as text. */
+function contentOf({ text, parts = [] }: Turn, native: boolean): Message['content'] {
+  const calls = parts.findIndex(({ type }) => type === 'tool-call');
+  const said: MessagePart[] = text.trim() ? [{ type: 'text', text: text.trim() }] : [];
+  const content = parts.toSpliced(calls < 0 ? parts.length : calls, 0, ...said);
+  const shown = content.filter(({ type }) => type !== 'thinking');
+  if (shown.length === 0) return '(no reply)';
+  return native && parts.length > 0 ? content : textOf({ content: shown });
+}
+
+function knowledge(dialogue: Dialogue, draft: Draft): Variables {
+  const { memory } = dialogue;
   const partlyShown = [...draft.views.values()].some((view) => view.show === 'excerpt');
   return {
     ...memory.fixed,
     ...draft.notes,
     ...draft.reports,
     experience: draft.experience,
+    tools: toolsOf(dialogue).length > 0,
     memory: Object.entries(draft.notes)
       .map(([name, note]) => `Agreed ${name}:\n${note}`)
       .join('\n\n'),

@@ -1,3 +1,4 @@
+import { sameFile } from '../core/snapshot.js';
 import { z } from 'zod';
 import type { Effects } from '../core/effects.js';
 import { oneOf } from '../core/schema.js';
@@ -84,6 +85,14 @@ const conditions = {
   'editing-tests': (state, { task }) => asksForTestChanges(state, task),
   'small-task': isSmall,
   'plain-task': isPlain,
+  'has-tools': (_state, { effects }, role) => effects.profile(role).tools,
+  // What no shell transcript can drive is tested once it runs, by a Tester who can try it.
+  'hands-on': (state, context, role) =>
+    context.effects.profile(role).tools && (state.target.kind !== 'command' || !isBlackBox(state, context)),
+  'has-manual': ({ working: { history } }) =>
+    history.some(
+      ({ snapshot, author }, at) => author !== 'Surefoot' && !sameFile(history[at - 1]?.snapshot ?? {}, snapshot, 'README.md'),
+    ),
   'weak-model': (_state, { effects }, role) => effects.profile(role).strength === 'weak',
 } satisfies Record<string, Test>;
 

@@ -1,3 +1,4 @@
+import type { Halt } from '../core/tools.js';
 import type { Phrases, Role } from '../agent/dialogue.js';
 import type { Utterance } from '../agent/speak.js';
 import type { EstimatorName } from '../confidence/estimators.js';
@@ -16,6 +17,7 @@ export interface Step extends StepFields {
   subtask?: string;
   prompt?: string;
   produces?: string;
+  tools?: string[];
   steps?: Step[];
   times?: number;
   until?: Condition[];
@@ -53,6 +55,8 @@ export interface StepResult {
   detail: string;
   /** The reply that the step hands on. */
   reply?: Utterance;
+  /** The run ends here. */
+  halted?: Halt;
 }
 
 export function done(state: State, detail: string, reply?: Utterance): StepResult {

@@ -24,6 +24,10 @@ export const dialogueFields = {
   timeout: duration.default('30m'),
   clarify: z.boolean().default(false),
   temperature: temperature.optional(),
+  /** What the assistant may call, if its model can. */
+  tools: z.array(z.string()).optional(),
+  /** How many of its replies may be calls. */
+  turns: z.int().min(1).max(500).optional(),
 };
 
 export type StepFields = z.infer<z.ZodObject<typeof stepFields>>;

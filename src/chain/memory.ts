@@ -1,3 +1,5 @@
+import { describeAttachments } from '../agent/context/attachments.js';
+import { unseenGuidance } from '../agent/context/guidance.js';
 import { renderFiles, renderInterfaces } from '../agent/code-view.js';
 import { diffOf } from '../agent/context/diff.js';
 import { mentionedFiles } from '../agent/context/frames.js';
@@ -30,7 +32,7 @@ export const memoryVariables = [
   ...['subtask', 'constraints', 'weak', 'files', 'setback', 'brace', 'feedback', 'parts', ...kinds],
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
   ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
-  ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier'],
+  ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier', 'guidance', 'attachments', 'commits'],
   ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing'],
 ];
 
@@ -88,7 +90,12 @@ export async function recall(step: DialogueFields, state: State, context: Contex
   };
   const used = variablesOf([step.prompt, ...Object.values(team.phrases)].join('\n'));
   const lines = (path: string): string[] => (all.get(path) ?? '').split('\n');
+  const { window, images } = effects.profile(step.assistant);
+  const guidance = unseenGuidance(before, [...files.keys()], new Set());
   const reports = {
+    guidance: guidance.text.trim(),
+    attachments: await describeAttachments(task.attachments ?? [], effects.blobs, Math.min(window / 2, 60_000), images),
+    commits: bullets(task.repo?.subjects ?? []),
     failures,
     map,
     findings: found,
@@ -117,6 +124,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     reports,
     files,
     focus,
+    guides: guidance.paths,
   };
 }
 

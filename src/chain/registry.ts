@@ -1,3 +1,5 @@
+import { coreTools } from '../agent/tools/index.js';
+import type { Tool } from '../agent/tools/tool.js';
 import type { z } from 'zod';
 import type { Dialogue } from '../agent/dialogue.js';
 import type { Settings } from '../settings/settings.js';
@@ -34,6 +36,7 @@ export interface ChainExtension {
   /** May look at what an attempt gave, and make another from the same state. */
   aroundAttempt?(step: Step & DialogueFields, start: State, context: Context, attempt: Attempt): Promise<StepResult>;
   example?: Dialogue['example'];
+  tools?: Tool[];
 }
 
 export const stepKinds = new Map<string, StepKind>();
@@ -42,6 +45,10 @@ export const chainExtensions: ChainExtension[] = [];
 export function extendChains(extension: ChainExtension): void {
   chainExtensions.push(extension);
   for (const [name, kind] of Object.entries(extension.steps ?? {})) stepKinds.set(name, kind);
+}
+
+export function allTools(): Tool[] {
+  return [...coreTools, ...chainExtensions.flatMap(({ tools = [] }) => tools)];
 }
 
 export function kindOf({ kind }: Step): StepKind {

@@ -1,5 +1,6 @@
-import { differing, type Editor } from '../agent/editor.js';
-import type { Origin } from '../core/events.js';
+import { differing } from '../core/snapshot.js';
+import type { Editor } from '../agent/editor.js';
+import type { Origin } from '../core/snapshot.js';
 import type { Refused } from '../core/result.js';
 import type { Snapshot } from '../core/snapshot.js';
 import { languageOfPath } from '../toolchains/index.js';

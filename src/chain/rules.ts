@@ -1,3 +1,4 @@
+import type { Suite } from '../core/evidence.js';
 import { isTestPath } from '../agent/context/map.js';
 import { type Editor, openEditor, type Rules } from '../agent/editor.js';
 import type { Snapshot } from '../core/snapshot.js';
@@ -24,12 +25,18 @@ export function programmersLock(state: State, judging: ReadonlyMap<string, strin
 }
 
 /** The Tester adds test files, and changes only its own. */
-export function testersLock({ suite }: State): Lock {
+export function testersEditor({ suite, working }: State, context: Context): Editor {
   const own = new Set(Object.keys(suite.files));
-  return (path, old) => {
+  const locked: Lock = (path, old) => {
     if (!isTestPath(path)) return `${path} is no test file, and the program is not yours to change.`;
     if (old !== null && !own.has(path)) return `${path} exists already. Choose another name.`;
     own.add(path);
     return null;
   };
+  return editorOn({ ...working.snapshot, ...suite.files }, { locked, drafts: own }, context);
+}
+
+export function withTestFiles(suite: Suite, editor: Editor): Suite {
+  const paths = new Set([...Object.keys(suite.files), ...editor.changed()]);
+  return { ...suite, files: Object.fromEntries(Object.entries(editor.snapshot).filter(([path]) => paths.has(path))) };
 }

@@ -19,9 +19,11 @@ export function createContext(
 ): Context {
   const run: Context['run'] = async (step, state, context) => {
     context.signal.throwIfAborted();
+    if (state.halted) return state;
     const finished = await checkpoints.load(context.key);
     if (finished) return finished;
-    const result = await runStep(step, state, context);
+    const { halted, ...result } = await runStep(step, state, context);
+    if (halted) result.state = { ...result.state, halted };
     await checkpoints.save(context.key, result);
     return result.state;
   };

@@ -1,3 +1,4 @@
+import type { Halt } from '../core/tools.js';
 import type { Case, CheckResult, Evidence, PackageStatus, PartClaim, Suite } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
 import type { Focus } from '../core/repository.js';
@@ -25,6 +26,10 @@ export interface Candidate {
   packages: PackageStatus[];
   review: Review | null;
   refused?: Refused[];
+  /** What its writer said at the end of each turn of work. */
+  summaries?: string[];
+  /** The first commit subject that its writer gave. */
+  subject?: string;
   /** Of the reply that last changed it; null if unmeasured. */
   uncertainty: number | null;
 }
@@ -62,6 +67,8 @@ export interface State {
   unchanged: number;
   /** Why the last change came to nothing, so that the next try differs. */
   setback: string;
+  /** Set once a role can go no further without a person. No step runs after that. */
+  halted?: Halt;
   /** Open until two samples agree, or enough have voted. */
   poll?: Poll;
   /** In an existing project: the files that matter, the likeliest first. */

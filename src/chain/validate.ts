@@ -3,7 +3,7 @@ import { templateProblems } from '../agent/template.js';
 import { unknownName } from '../core/schema.js';
 import { allSteps, type Step } from './context.js';
 import { memoryVariables } from './memory.js';
-import { chainExtensions, kindOf } from './registry.js';
+import { allTools, chainExtensions, kindOf } from './registry.js';
 import type { Chain } from './schema.js';
 
 const builtIn = [...memoryVariables, ...dialogueVariables];
@@ -50,6 +50,8 @@ function stepProblems(step: Step, chain: Chain, notes: string[]): string[] {
   const problems = [...new Set(cast)]
     .filter((role) => !roles.includes(role))
     .map((role) => unknownName('role', role, roles));
+  const tools = allTools().map(({ name }) => name);
+  problems.push(...(step.tools ?? []).flatMap((tool) => (tools.includes(tool) ? [] : unknownName('tool', tool, tools))));
   if ('clarify' in step && step.clarify && !step.instructor) problems.push('"clarify" needs an instructor to answer.');
   const own = kindOf(step).problems?.(step, notes) ?? [];
   return [...problems, ...own, ...chainExtensions.flatMap((extension) => extension.problems?.(step) ?? [])];

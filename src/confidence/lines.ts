@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import type { Origin } from '../core/events.js';
+import type { Origin } from '../core/snapshot.js';
 import type { Reply, Token } from '../core/model.js';
 import { consequential, lex, type Range, touching } from './lexemes.js';
 import { type Alternative, confidenceIn, rivalsOf } from './spans.js';

@@ -1,4 +1,5 @@
-import type { Origin, Recorded } from '../core/events.js';
+import type { Origin } from '../core/snapshot.js';
+import type { Recorded } from '../core/events.js';
 import type { Blobs, Snapshot } from '../core/snapshot.js';
 import { getReply } from '../journal/replies.js';
 import { openWorkspace } from '../project/workspace.js';
@@ -53,15 +54,24 @@ export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: S
 
   /** One dialogue may write a file and then edit it or send it again. */
   async function written(path: string, text: string, { origins = [], seq }: Revision): Promise<LineConfidence[]> {
-    const own = origins.filter((origin) => origin.path === path);
-    const [last, ...drafts] = (await Promise.all(own.map((origin) => sourceOf(origin, seq)))).reverse();
-    return drafts.reduce((lines, draft) => carryLines(draftLines(path, draft), lines), measureLines(path, text, last));
+    const own = origins.filter((origin) => origin.path === path).reverse();
+    let lines = measureLines(path, text);
+    for (const [at, origin] of own.entries()) {
+      const source = await sourceOf(origin, seq);
+      // After a call, a command or another call may have changed the file.
+      const version = origin.call && (await textOf(path, { [path]: origin.call.file }));
+      if (version !== undefined) lines = carryLines(measureLines(path, version, source), lines);
+      else lines = at === 0 ? measureLines(path, text, source) : carryLines(draftLines(path, source), lines);
+    }
+    return lines;
   }
 
-  async function sourceOf(origin: Origin, before: number): Promise<Source> {
-    const ask = events.findLast((event) => event.type === 'ask' && event.key === origin.reply && event.seq < before);
-    const { text, tokens } = ask?.type === 'ask' ? await getReply(blobs, ask.result) : { text: '', tokens: null };
-    return { ...origin, text, tokens };
+  async function sourceOf({ reply, call, spans }: Origin, before: number): Promise<Source> {
+    const ask = events.findLast((event) => event.type === 'ask' && event.key === reply && event.seq < before);
+    const said = ask?.type === 'ask' ? await getReply(blobs, ask.result) : null;
+    if (!call) return { reply, spans, text: said?.text ?? '', tokens: said?.tokens ?? null };
+    const text = said?.parts?.flatMap((part) => (part.type === 'tool-call' && part.id === call.id ? part.arguments : []))[0] ?? '';
+    return { reply, text, spans: spansOf(text, call.argument, call.fileStart), tokens: said?.callTokens?.[call.id] ?? null };
   }
 
   return async (snapshot) => {
@@ -83,4 +93,16 @@ function draftLines(path: string, draft: Source): LineConfidence[] {
     return { ...span, fileStart };
   });
   return measureLines(path, text, { ...draft, spans });
+}
+
+/** Where the characters of a string argument stand in a call's JSON. An escape counts as its last character. */
+function spansOf(json: string, argument: string, start: number): Origin['spans'] {
+  const strings = [...json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g)];
+  const value = strings[strings.findIndex(([text, colon]) => colon && text.startsWith(`"${argument}"`)) + 1];
+  let fileStart = start;
+  return [...(value?.[0].slice(1, -1).matchAll(/\\u.{4}|\\.|[^\\]+/g) ?? [])].map(({ 0: piece, index }) => {
+    const length = piece.startsWith('\\') ? 1 : piece.length;
+    fileStart += length;
+    return { replyStart: (value?.index ?? 0) + 1 + index + piece.length - length, fileStart: fileStart - length, length };
+  });
 }

@@ -1,7 +1,9 @@
+import type { Hash } from './hash.js';
+import type { Shell, ToolOutcome, ToolUse } from './tools.js';
 import type { RunEvent } from './events.js';
 import type { CheckRequest, Evidence, PackageStatus } from './evidence.js';
 import type { CallOptions, Message, ModelProfile, ModelRequest, Reply } from './model.js';
-import type { Snapshot, Workspace } from './snapshot.js';
+import type { Blobs, Snapshot, Workspace } from './snapshot.js';
 
 export interface Speaker {
   /** The role's name in the chain, which selects its model. */
@@ -20,8 +22,15 @@ export interface CoreEffects {
   install(key: string, language: string, packages: string[], signal: AbortSignal): Promise<PackageStatus[]>;
   /** Empty feedback is approval. The snapshot that comes back has the person's own edits. */
   consult(key: string, question: string, snapshot: Snapshot): Promise<{ feedback: string; snapshot: Snapshot }>;
+  /** A role's own question. Null if nobody attends; the empty string leaves it to the role. */
+  question(key: string, question: string): Promise<string | null>;
+  /** A role's call of a tool. `asked` tells it from any other call under this key. */
+  use(call: ToolUse, asked: Hash, signal: AbortSignal, perform: () => Promise<ToolOutcome>): Promise<ToolOutcome>;
+  /** For tools alone, whose calls are recorded. Null where the user lets no model run commands. */
+  openShell(signal: AbortSignal): Shell | null;
   emit(event: RunEvent): Promise<void>;
   profile(role: string): ModelProfile;
-  count(role: string, messages: Message[]): Promise<number>;
+  count(role: string, messages: Message[], tools?: ModelRequest['tools']): Promise<number>;
   workspace: Workspace;
+  blobs: Blobs;
 }

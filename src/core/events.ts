@@ -1,3 +1,5 @@
+import type { Origin } from './snapshot.js';
+import type { ToolOutcome, ToolUse } from './tools.js';
 import type { Evidence, PackageStatus } from './evidence.js';
 import type { Hash } from './hash.js';
 import type { Reply } from './model.js';
@@ -34,18 +36,12 @@ export type EffectEvent =
   /** `messages` is a blob of the JSON messages that were sent. */
   | (EffectRecord<'ask', RecordedReply> & { role: string; model: string; temperature: number; messages: Hash })
   | EffectRecord<'check', Evidence>
+  | (EffectRecord<'tool', ToolOutcome> & ToolUse)
   | EffectRecord<'install', PackageStatus[]>
   /** An image from a service, whose price is unknown. */
   | EffectRecord<'draw', Hash | null>
   /** Empty feedback is approval. `snapshot` is the code with the person's own edits. */
   | EffectRecord<'consult', { feedback: string; snapshot: Snapshot }>;
-
-/** Where a stretch of a file came from in the text of the reply `reply`. Offsets are UTF-16. */
-export interface Origin {
-  path: string;
-  reply: string;
-  spans: { replyStart: number; fileStart: number; length: number }[];
-}
 
 /** Keys are hierarchical, such as `coding/program/sample.2/write/turn.0/assistant`. */
 export type RunEvent =
@@ -61,6 +57,7 @@ export type RunEvent =
   /** `state` is a blob of the state after the step, as JSON. */
   | { type: 'step.finished'; key: string; status: StepStatus; detail: string; state: Hash }
   | { type: 'ask.started'; key: string; role: string; model: string }
+  | ({ type: 'tool.started' } & ToolUse)
   | { type: 'ask.retried'; key: string; message: string; waitMs: number }
   | EffectEvent
   | AddedEvent

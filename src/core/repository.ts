@@ -13,6 +13,8 @@ export interface Repository {
   deliver: 'branch' | 'apply' | 'commit' | 'patch' | 'findings' | 'answer';
   /** By default it is named after the request and the run. */
   branch?: string;
+  /** The subjects of its latest commits, whose style a new one follows. */
+  subjects?: string[];
   /** The request is to change the project's tests, so they are not locked. */
   editTests: boolean;
   /** The request may hold examples of right behaviour, which a log does not. */
@@ -35,6 +37,8 @@ export interface Focus {
 
 export interface Change {
   repo: string;
+  /** The commit's subject, where its writer gave one. */
+  subject?: string;
   files: { path: string; status: 'added' | 'modified' | 'deleted' }[];
   /** The patch file, and its content as a blob. Null if nothing changed. */
   patch: { path: string; blob: Hash } | null;

@@ -1,3 +1,4 @@
+import type { Halt } from './tools.js';
 import { type ErrorKind, messageOf, SurefootError } from './error.js';
 import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidence.js';
 import type { Usage } from './model.js';
@@ -55,6 +56,10 @@ export interface Report {
   /** Review findings on the delivered code that no fix answered. */
   findings: Finding[];
   refused?: Refused[];
+  /** The Programmer's own account of its work. */
+  summary?: string;
+  /** What a role could not get past without a person, in its own words. */
+  halted?: Halt;
   packages: PackageStatus[];
   /** From a worker: a blob of the project's revisions, which the submitter delivers. */
   revisions?: string;

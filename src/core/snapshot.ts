@@ -45,3 +45,21 @@ export interface Revision {
   /** The title of the role that wrote it. */
   author: string;
 }
+
+/** Where a stretch of a file came from in the text of the reply `reply`. Offsets are UTF-16. */
+export interface Origin {
+  path: string;
+  reply: string;
+  /** In place of spans: the call whose string `argument` was put at `fileStart`, and the file that this gave. */
+  call?: { id: string; argument: string; fileStart: number; file: FileRef };
+  spans: { replyStart: number; fileStart: number; length: number }[];
+}
+
+
+export function sameFile(a: Snapshot, b: Snapshot, path: string): boolean {
+  return JSON.stringify(a[path]) === JSON.stringify(b[path]);
+}
+
+export function differing(a: Snapshot, b: Snapshot): string[] {
+  return Object.keys({ ...a, ...b }).filter((path) => !sameFile(a, b, path));
+}

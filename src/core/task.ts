@@ -1,3 +1,5 @@
+import type { Hash } from './hash.js';
+import type { ImagePart } from './model.js';
 import type { Repository } from './repository.js';
 import type { Snapshot } from './snapshot.js';
 
@@ -16,6 +18,15 @@ export interface Target {
   services?: ('postgres' | 'redis')[];
 }
 
+/** A file that the user gave with the request. A text is stored with its secrets masked. */
+export interface Attachment {
+  /** Its name, under which the program finds it in its working folder. */
+  name: string;
+  hash: Hash;
+  bytes: number;
+  kind: 'text' | 'binary' | ImagePart['mediaType'];
+}
+
 export interface Task {
   /** As the user wrote it. */
   requirement: string;
@@ -26,6 +37,7 @@ export interface Task {
   languageStated: boolean;
   /** The user's own check: a shell command that exits 0 when the project is right. */
   testCommand?: string;
+  attachments?: Attachment[];
   /** Code that a new project starts from. */
   seed?: Snapshot;
   /** The run that this request follows, the first of their conversation, and what has been said in it. */

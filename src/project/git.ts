@@ -1,3 +1,4 @@
+import { maskSecrets } from './secrets.js';
 import { execa } from 'execa';
 import { SurefootError } from '../core/error.js';
 
@@ -98,4 +99,9 @@ export async function tracksModes(dir: string): Promise<boolean> {
 export async function isBranchName(dir: string, name: string): Promise<boolean> {
   const ref = `refs/heads/${name}`;
   return (await git(dir, ['check-ref-format', '--normalize', ref], { tolerate: [1] })) === ref;
+}
+
+export async function latestSubjects(dir: string): Promise<string[]> {
+  const log = await git(dir, ['rev-list', '--max-count=6', '--no-merges', '--format=%s', 'HEAD', '--']);
+  return log.split('\n').flatMap((line) => (/^commit [0-9a-f]{40,}$/.test(line) ? [] : maskSecrets(line).slice(0, 100)));
 }

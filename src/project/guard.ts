@@ -35,6 +35,8 @@ export interface Proposal {
   drafts?: ReadonlySet<string>;
   /** The shell line that made the change, if one did. */
   command?: string;
+  /** The model has tools, so a refusal points to those. */
+  byTool?: boolean;
 }
 
 export interface Refusal {
@@ -227,12 +229,15 @@ function whyLoss(edit: Edit, gains: ReturnType<typeof gainsOf>, files: Files, pr
   }
   const lost = lostFrom(lines, gains, askedToGo(request), removals?.get(path) ?? []);
   if (lost.length === 0) return undefined;
+  if (deleted && command) return `${path} was not deleted. If it is meant to go, name it in the command.`;
   if (deleted) return `${path} was not deleted. If it is meant to go, say so with the line "DELETE ${path}".`;
   const listed =
     lost
       .slice(0, 40)
       .map((name) => `\`${name}\``)
       .join(', ') + (lost.length > 40 ? ` and ${lost.length - 40} more` : '');
+  if (proposal.byTool)
+    return `The new ${path} drops ${listed}, so it was not kept. If they are meant to go, remove them with edit, or name each in \`removes\` of write.`;
   return `The new ${path} drops ${listed}, so it was not used. Send it again with nothing left out, or change it with an edit. If something is meant to go, name each on a line of its own outside the code: DELETE ${path}: name, name`;
 }
 

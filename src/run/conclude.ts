@@ -1,16 +1,18 @@
+import type { Halt } from '../core/tools.js';
 import { type Context, within } from '../chain/context.js';
 import { weigh } from '../chain/selection.js';
 import { type Candidate, type State, sameCode, specOf } from '../chain/state.js';
 import { examine } from '../chain/steps/check.js';
 import { mergeClaims } from '../chain/steps/review.js';
 import type { Evidence, Part } from '../core/evidence.js';
-import type { Report } from '../core/result.js';
+import type { Refused, Report } from '../core/result.js';
 import { judge } from '../proof/verdict.js';
 import { assessParts } from '../spec/parts.js';
 import { asChecked } from '../spec/spec.js';
 import { asAnswer, asChange, asProject, type Deliverable } from './deliverable.js';
 import { reviewFindings } from './review-report.js';
 
+type Judged = Pick<Report, 'verdict' | 'reason'>;
 type Checked = Candidate & { evidence: Evidence };
 
 /** Every run ends here: the same model-free checks give the verdict. Nothing is published yet. */
@@ -18,14 +20,10 @@ export async function conclude(state: State, choice: 'best' | 'latest', context:
   const { repo } = context.task;
   if (repo?.deliver === 'answer') return { report: asAnswer(state) };
   const chosen = await choose(state, choice, context);
-  const { snapshot, evidence, packages, review, refused = [] } = chosen;
-  const { verdict, reason } = judge(evidence);
-  const incomplete = verdict === 'passed' && refused.some(({ open }) => open);
+  const { snapshot, evidence, packages, review, refused = [], summaries = [] } = chosen;
+  const { halted } = state;
   const report: Report = {
-    verdict: incomplete ? 'unproven' : verdict,
-    reason: incomplete
-      ? 'Every check passes, but part of what the model sent was refused and never made up for.'
-      : reason,
+    ...qualified(judge(evidence), refused, halted),
     target: state.target,
     spec: asChecked(specOf(state, context.task), evidence.results),
     checks: evidence.results,
@@ -33,13 +31,23 @@ export async function conclude(state: State, choice: 'best' | 'latest', context:
     parts: await partsOf(chosen, state, context),
     findings: review?.stale === false ? review.findings : [],
     ...(refused.length > 0 && { refused }),
+    ...(summaries.length > 0 && { summary: summaries.join('\n\n') }),
+    ...(halted && { halted }),
     packages,
     snapshot,
     commands: {},
   };
   if (!repo) return asProject(report, chosen.history, state, context);
-  if (repo.deliver !== 'findings') return { report: await asChange(report, repo, state, context) };
+  if (repo.deliver !== 'findings') return { report: await asChange(report, repo, chosen.subject, state, context) };
   return { report: { ...report, review: await reviewFindings(state, evidence, context) } };
+}
+
+/** Work that was cut short is not proven whole, whatever the checks say. */
+function qualified(judged: Judged, refused: Refused[], halted: Halt | undefined): Judged {
+  const verdict = judged.verdict === 'failed' ? 'failed' : 'unproven';
+  if (halted) return { verdict, reason: `The ${halted.role} stopped before the work was done. ${judged.reason}` };
+  if (judged.verdict !== 'passed' || !refused.some(({ open }) => open)) return judged;
+  return { verdict, reason: 'Every check passes, but a step of the work ended unresolved.' };
 }
 
 async function partsOf({ snapshot, evidence, review }: Checked, state: State, context: Context): Promise<Part[]> {

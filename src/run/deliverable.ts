@@ -9,7 +9,7 @@ import type { Files, Revision, Snapshot } from '../core/snapshot.js';
 import type { Target, Task } from '../core/task.js';
 import { isSpecFile, specPath, writeSpecFile } from '../spec/file.js';
 import { holdsCases, joinCases } from '../toolchains/cases.js';
-import { languageFor } from '../toolchains/index.js';
+import { languageFor, languageOfPath } from '../toolchains/index.js';
 import { skipWithdrawn } from '../toolchains/withdrawn.js';
 
 /** What a run hands over. A new project comes with its history. */
@@ -43,11 +43,12 @@ export async function asProject(
   const documents = await workspace.read(state.documents);
   const hasManual = [...code.keys(), ...documents.keys()].some((path) => /^(readme|manual)\.md$/i.test(path));
 
-  const additions: [message: string, files: Files][] = [
+  const additions: [message: string, files: ReadonlyMap<string, string | Uint8Array>][] = [
     ['Add the tests', tests],
     ['Skip the withdrawn tests', await skipWithdrawn(all, suite.withdrawn)],
     ['Add the documents', documents],
     ['Add the spec', specFile(report, code.get(specPath) ?? documents.get(specPath))],
+    ['Add the attached data that the program names', await neededAttachments(all, context)],
     ['List the dependencies that the code imports', await language.manifest(all, target.entry, packages)],
     ['Add a manual', hasManual ? new Map() : new Map([['README.md', plainManual(task.requirement, target, commands)]])],
   ];
@@ -83,8 +84,10 @@ function plainManual(requirement: string, { entry }: Target, { install, run, tes
 }
 
 /** An existing project gets the change, and the Tester's files that pass. */
-export async function asChange(report: Report, repo: Repository, state: State, context: Context): Promise<Report> {
-  const snapshot = { ...report.snapshot, ...state.documents };
+export async function asChange(report: Report, repo: Repository, subject: string | undefined, state: State, context: Context): Promise<Report> {
+  const { workspace } = context.effects;
+  const data = await neededAttachments(await workspace.read({ ...report.snapshot, ...state.suite.files }), context);
+  const snapshot = await workspace.write({ ...report.snapshot, ...state.documents }, data);
   const changed = Object.keys(snapshot).length > 0;
   const delivered = { ...report, snapshot: changed ? { ...snapshot, ...soundTests(state.suite, report.checks) } : {} };
   if (changed && repo.examples) delivered.snapshot = await withSpecAndCases(delivered, state, context);
@@ -102,7 +105,7 @@ export async function asChange(report: Report, repo: Repository, state: State, c
   const remarks = Object.keys(changed ? state.suite.files : {})
     .filter((path) => !Object.hasOwn(delivered.snapshot, path))
     .map((path) => `The model-written ${path} is left out, since not all of it passes.`);
-  return { ...delivered, change: { repo: repo.dir, files, patch: null, branch: null, applied: false, notes, remarks } };
+  return { ...delivered, change: { repo: repo.dir, subject, files, patch: null, branch: null, applied: false, notes, remarks } };
 }
 
 /** A question changes nothing, so there is nothing to check. */
@@ -175,4 +178,15 @@ async function whatWasShown({ requirement }: Task, report: Report, context: Cont
       : []),
     `Changed: ${Object.keys(report.snapshot).join(', ') || 'nothing'}`,
   ].join('\n\n');
+}
+
+/** An attachment is delivered only if code names it, since the program or its tests would not run without it. */
+async function neededAttachments(written: Files, { task, effects }: Context): Promise<Map<string, Uint8Array>> {
+  const code = [...written].flatMap(([path, text]) => (languageOfPath(path) ? text : []));
+  const needed = new Map<string, Uint8Array>();
+  for (const { name, hash } of task.attachments ?? []) {
+    const taken = written.has(name) || (await effects.workspace.bytes({}, name)) || (await effects.workspace.refusal(name));
+    if (!taken && code.some((text) => text.includes(name))) needed.set(name, await effects.blobs.get(hash));
+  }
+  return needed;
 }

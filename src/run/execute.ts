@@ -12,7 +12,7 @@ import type { Store } from '../journal/store.js';
 import { remarksOn } from '../spec/spec.js';
 import { conclude } from './conclude.js';
 import { withinTime } from './effects/budget.js';
-import { createEffects } from './effects/index.js';
+import { createEffects, mayRunCommands } from './effects/index.js';
 import { createRecorder, type Recorder } from './effects/recorder.js';
 import type { Host } from './host.js';
 import { resultOf } from './inspect.js';
@@ -77,6 +77,9 @@ function whyStopped(error: unknown, signal: AbortSignal): Stop {
   };
 }
 
+const noCommands =
+  'With the sandbox off, no role may run commands of its own. To allow that, with all of your rights, add --unconfined-run.';
+
 /** The chain, then the verdict, then delivery. */
 export async function work(job: Job, world: World, recorder: Recorder, host: Host): Promise<Report> {
   const { task, definition } = job;
@@ -87,6 +90,8 @@ export async function work(job: Job, world: World, recorder: Recorder, host: Hos
   const context = createContext(chain, { task, effects, attended, signal: host.signal }, recorder.checkpoints);
 
   const start = await startingState(context);
+  if (!mayRunCommands(settings) && speakingRoles(definition).some((role) => effects.profile(role).tools))
+    await recorder.emit({ type: 'notice', key: 'tools', message: noCommands });
   for (const message of chain.remarks) await recorder.emit({ type: 'notice', key: 'chain', message });
   const state = await withinTime(settings, recorder.summary(), host.signal, (signal) =>
     runChain(chain, start, { ...context, signal }),

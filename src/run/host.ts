@@ -25,6 +25,10 @@ export interface HostOptions extends StoreOptions {
   onStart?(run: string): void;
   /** Asked before third-party packages are installed, unless the setting `install` is on. Without it, none are. */
   consent?: Consent;
+  /** Somebody is there to answer a role's question, so the run pauses for it. Otherwise it ends with the question. */
+  attended?: boolean;
+  /** Asked whether to attach these files, which the request names and the working folder holds. */
+  offer?(paths: string[]): Promise<boolean>;
   /** For `resume`: the answer to a run that is paused for a person. The empty string approves. */
   feedback?: string;
   /** @internal Lets tests and evaluations supply models that are already open. */

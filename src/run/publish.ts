@@ -69,7 +69,7 @@ async function publishChange(
   if (!(await entryAt(repo.dir)))
     return { ...change, remarks: [...change.remarks, `${repo.dir} is gone, so there is only a patch.`] };
 
-  const message = `${subjectOf(request)}\n\nVerdict: ${report.verdict}. ${report.reason}\n\nSurefoot-Run: ${run}\n`;
+  const message = `${change.subject?.slice(0, 100) ?? subjectOf(request)}\n\nVerdict: ${report.verdict}. ${report.reason}\n\nSurefoot-Run: ${run}\n`;
   if (job.task.after && repo.deliver !== 'branch') {
     const told = (remark: string): Change => ({ ...change, remarks: [...change.remarks, remark] });
     if (report.verdict === 'failed') return told('It fails its checks, so the project stays as it was.');

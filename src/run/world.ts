@@ -1,3 +1,4 @@
+import { withAttachments } from './start/attach.js';
 import { join } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import { hashValue } from '../core/hash.js';
@@ -43,7 +44,7 @@ export async function openWorld(
   const cacheDir = join(host.home, 'cache');
   const opening = { task, settings, chain, store, host, sandbox, cacheDir };
   const added: Opened[] = [];
-  const checker = createChecker({ ...task, sandbox, workspace, blobs, cacheDir });
+  const checker = createChecker({ ...task, sandbox, workspace: withAttachments(workspace, task, blobs), blobs, cacheDir });
   const opened = new Map<string, Model>();
   const close = async (): Promise<void> => {
     await Promise.allSettled([

@@ -114,6 +114,8 @@ const schema = z
       sandbox: choice('auto', 'none'),
       allowHosts: hosts,
       install: flag,
+      /** Without a sandbox, the roles may still run commands of their own. */
+      unconfinedRun: flag,
       strict: flag,
       seed: numeric('a whole number, 0 or more', (value) => Number.isSafeInteger(value) && value >= 0),
       maxCost: dollars,

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import '../../src/papers/index.js';
 import type { Recorded } from '../../src/core/events.js';
-import type { Model, ModelProfile, ModelRequest, Reply } from '../../src/core/model.js';
+import { type Message, type Model, type ModelProfile, type ModelRequest, type Reply, textOf } from '../../src/core/model.js';
 import { showRun } from '../../src/run/inspect.js';
 import { build, resume } from '../../src/run/start/build.js';
 import type { RunOptions } from '../../src/run/start/options.js';
@@ -19,7 +19,8 @@ export interface Call {
 
 /** `probability` gives every word that probability, or each word its own. */
 export type Answer =
-  string | { text: string; finish?: Reply['finish']; probability?: number | ((word: string) => number) };
+  string | { text: string; finish?: Reply['finish']; probability?: number | ((word: string) => number); calls?: Called[] };
+type Called = readonly [tool: string, input: object];
 export type Line = Answer | ((call: Call, signal?: AbortSignal) => Answer | Promise<Answer>);
 
 /** Keyed by a pattern that is searched for in the effect's key; the first that matches answers. A list is used up in order, and its last entry repeats. */
@@ -27,8 +28,10 @@ export type Script = Record<string, Line | Line[]>;
 
 export const file = (path: string, text: string): string => `${path}\n\`\`\`\n${text.trimEnd()}\n\`\`\`\n`;
 
-export const countTokens = (messages: { content: string }[]): number =>
-  messages.reduce((sum, { content }) => sum + Math.ceil(content.length / 3.5) + 4, 0);
+export const calls = (...made: Called[]) => ({ text: '', calls: made });
+
+export const countTokens = (messages: Pick<Message, 'content'>[]): number =>
+  messages.reduce((sum, message) => sum + Math.ceil(textOf(message).length / 3.5) + 4, 0);
 
 /** A whole run in this process, with a scripted model and everything else real. */
 export function team(script: Script, profile: Partial<ModelProfile> = {}, pricePerToken: number | null = 0) {
@@ -61,7 +64,7 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
       price: (prompt, completion) => (pricePerToken === null ? null : (prompt + completion) * pricePerToken),
       close: async () => {},
       async complete(request, { signal, onText } = {}) {
-        const call = { key, request, prompt: request.messages.map(({ content }) => content).join('\n') };
+        const call = { key, request, prompt: request.messages.map(textOf).join('\n') };
         calls.push(call);
         const pattern = Object.keys(lines).find((candidate) => new RegExp(candidate).test(call.key));
         if (pattern === undefined) throw new Error(`The script has no line for ${call.key}.`);
@@ -75,8 +78,14 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
         onText?.(text);
         const [promptTokens, completionTokens] = [countTokens(request.messages), Math.ceil(text.length / 3.5)];
         const costUsd = model.price(promptTokens, completionTokens);
+        const { probability } = answer;
+        const parts = answer.calls?.map(([name, input], at) => ({
+          ...{ type: 'tool-call' as const, id: `call-${calls.length}-${at}`, name, arguments: JSON.stringify(input) },
+        }));
+        const measured = probability === undefined ? [] : (parts ?? []).map((part) => [part.id, tokensOf(part.arguments, probability)]);
         return {
           text,
+          ...(parts && { parts, callTokens: Object.fromEntries(measured) }),
           finish: text === whole ? (answer.finish ?? 'stop') : 'length',
           usage: { promptTokens, completionTokens, cachedTokens: 0, estimated: false, costUsd },
           tokens: answer.probability === undefined ? null : tokensOf(text, answer.probability),

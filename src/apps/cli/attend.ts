@@ -5,7 +5,7 @@ import type { RunOptions } from '../../run/start/options.js';
 import { failing } from '../../run/start/review.js';
 import { queueOptions } from '../worker/options.js';
 import { type Cli, exitCodes, type Outcome } from './command.js';
-import { askConsent } from './consent.js';
+import { askConsent, askToAttach } from './consent.js';
 import { readFeedback } from './feedback.js';
 import { type RunFlags, settingsFrom } from './flags.js';
 import { watchProgress } from './view/progress.js';
@@ -41,7 +41,8 @@ export async function attend(
     env,
     signal,
     onEvent: (event) => progress.show(event),
-    consent: atTerminal ? consent : undefined,
+    attach: flags.attach,
+    ...(atTerminal && { consent, attended: true, offer: (paths) => progress.aside(() => askToAttach(cli, paths, signal)) }),
   };
   let result = await start(options).finally(progress.close);
   while (atTerminal && result.stop?.kind === 'paused') {

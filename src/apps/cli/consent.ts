@@ -10,6 +10,11 @@ export async function askConsent(cli: Cli, packages: string[], signal: AbortSign
   return isYes((await askLine(cli, question, signal)) ?? '');
 }
 
+export async function askToAttach(cli: Cli, paths: string[], signal: AbortSignal): Promise<boolean> {
+  const question = `The request names ${oneLine(paths.join(', '))}, here in this folder. Send it to the model? [y/N] `;
+  return isYes((await askLine(cli, question, signal)) ?? '');
+}
+
 export const isYes = (answer: string): boolean => /^y(es)?$/i.test(answer.trim());
 
 /** Null if the input ended first. */

@@ -3,7 +3,7 @@ import type { SettingsInput } from '../../settings/settings.js';
 import { addPaperFlags } from './papers/index.js';
 import { repeated } from './values.js';
 
-export type RunFlags = Omit<SettingsInput, 'roles'> & { out?: string; json?: boolean; roleModel?: string[] };
+export type RunFlags = Omit<SettingsInput, 'roles'> & { out?: string; json?: boolean; roleModel?: string[]; attach?: string[] };
 
 /** The settings that any command which calls a model takes. None has a default here, so that other sources can give one. */
 export function addRunFlags(command: Command): void {
@@ -28,13 +28,18 @@ export function addRunFlags(command: Command): void {
     .option('--install', 'install third-party packages without asking')
     .option('--allow-hosts <hosts>', 'hosts that generated code may reach, separated by commas')
     .option('--sandbox <mode>', 'auto, or none to run generated code unconfined')
+    .option('--unconfined-run', 'with --sandbox none: let the roles run commands of their own too')
     .option('--strict', 'exit with 1 when the verdict is unproven')
     .optionsGroup('Options:')
     .option('--interactive', 'pause for your approval or feedback after design and after testing')
     .option('--skip <names>', 'switch off steps or phases of the chain, separated by commas');
 }
 
-export async function settingsFrom({ out: _out, json: _json, roleModel, ...given }: RunFlags): Promise<SettingsInput> {
+export function addAttachFlag(command: Command): void {
+  command.option('--attach <path>', 'a data file, specification, log or image to go with it; may be repeated', repeated);
+}
+
+export async function settingsFrom({ out: _out, json: _json, attach: _attach, roleModel, ...given }: RunFlags): Promise<SettingsInput> {
   const { roleModels } = await import('../../settings/sources.js');
   return roleModel ? { ...given, roles: roleModels(roleModel) } : given;
 }

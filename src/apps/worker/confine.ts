@@ -13,6 +13,7 @@ const sources = {
   sandbox: 'checked',
   install: 'checked',
   allowHosts: 'worker',
+  unconfinedRun: 'worker',
   docs: 'worker',
   imageModel: 'worker',
   imageUrl: 'worker',

@@ -26,6 +26,7 @@ async function repeat(step: RepeatStep, start: State, context: Context): Promise
   for (let round = 0; round < step.times; round++) {
     for (const inner of step.steps) {
       state = await context.run(inner, state, within(context, `repeat.${round}/${inner.name}`));
+      if (state.halted) return done(state, `halted in round ${round + 1}`);
       const met = step.until.find((condition) => holds(condition, state, context));
       if (met) return done(state, `${met} in round ${round + 1}`);
     }
@@ -59,6 +60,7 @@ async function sample(step: SampleStep, start: State, context: Context): Promise
     for (const inner of step.steps) {
       state = await context.run(inner, state, within(warm, `sample.${attempt}/${inner.name}`));
     }
+    if (state.halted) return done(state, `halted in try ${attempt + 1}`);
     state = { ...state, working: state.best ?? state.working, unchanged: 0, setback: '' };
     const met = step.until.find((condition) => holds(condition, state, context));
     if (met) return done(state, `${met} in try ${attempt + 1}`);

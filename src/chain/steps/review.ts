@@ -1,3 +1,4 @@
+import { testersEditor, withTestFiles } from '../rules.js';
 import type { z } from 'zod';
 import { roughTokens } from '../../agent/context/view.js';
 import { converse, type Reading, spoken } from '../../agent/converse.js';
@@ -25,11 +26,15 @@ export type ReviewStep = z.infer<typeof reviewSchema>;
 
 /** The share of the window that one sitting's files may take. */
 const sittingShare = 0.35;
+const mostScreenshots = 4;
 
 /** A dialogue that ends in findings or an approval. Code too large for one prompt is read in several sittings. */
 async function review(step: ReviewStep, state: State, context: Context): Promise<StepResult> {
+  if (step.of === 'tests') return reviewTests(step, state, context);
   const dialogue = await subtask(step, 'judge', state, context);
-  if (step.of === 'tests') return reviewTests(dialogue, state, context);
+  const shots = new Set(state.working.evidence?.results.flatMap(({ screenshot }) => screenshot ?? []));
+  const screenshots = [...shots].slice(0, mostScreenshots).map((hash) => ({ mediaType: 'image/png' as const, hash }));
+  dialogue.images = [...(dialogue.images ?? []), ...screenshots];
 
   const { files } = dialogue.memory;
   const written = new Map([...files].filter(([path]) => Object.hasOwn(state.working.snapshot, path)));
@@ -98,11 +103,12 @@ function sittings(files: Files, maxTokens: number): string[][] {
 }
 
 /** A test that a model wrote can be wrong. Only those can be withdrawn, and each withdrawal is on the record. */
-export async function reviewTests(dialogue: Dialogue, state: State, context: Context): Promise<StepResult> {
+async function reviewTests(step: ReviewStep, state: State, context: Context): Promise<StepResult> {
   const disputed = disputedTests(state, context.task);
   if (disputed.length === 0) return { state, status: 'skipped', detail: 'no test is in dispute' };
   const ids = disputed.map((test) => test.id);
-  const outcome = await converse(dialogue, {
+  const editor = testersEditor(state, context);
+  const outcome = await converse(await subtask(step, 'judge', state, context, editor), {
     read: async (reply) => ({ solution: readWithdrawals(spoken(reply), ids) }),
   });
   if (outcome.status !== 'done') return { state, ...outcome };
@@ -115,8 +121,13 @@ export async function reviewTests(dialogue: Dialogue, state: State, context: Con
     await context.effects.emit({ type: 'test.withdrawn', key: context.key, id, title, reason });
   const judged = { ...state, upheld: [...state.upheld, ...ids] };
   const detail = `withdrew ${withdrawn.length} of ${ids.length} failing tests`;
-  if (withdrawn.length === 0) return done(judged, detail);
-  return done(withSuite(judged, { ...state.suite, withdrawn: [...state.suite.withdrawn, ...withdrawn] }), detail);
+  const mended = editor.changed();
+  if (mended.length > 0) {
+    const message = `The Tester changed its own tests after they failed: ${mended.join(', ')}.`;
+    await context.effects.emit({ type: 'notice', key: context.key, message });
+  } else if (withdrawn.length === 0) return done(judged, detail);
+  const suite = withTestFiles(state.suite, editor);
+  return done(withSuite(judged, { ...suite, withdrawn: [...suite.withdrawn, ...withdrawn] }), detail);
 }
 
 export const reviewKind: StepKind<ReviewStep> = { schema: reviewSchema, run: review };

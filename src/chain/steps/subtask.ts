@@ -1,12 +1,20 @@
-import type { Dialogue, Role } from '../../agent/dialogue.js';
+import type { Editor } from '../../agent/editor.js';
+import { variablesOf } from '../../agent/template.js';
+import type { Desk } from '../../agent/tools/tool.js';
+import type { Files } from '../../core/snapshot.js';
+import { editorOn } from '../rules.js';
+import type { Dialogue, Memory, Role, Toolbox } from '../../agent/dialogue.js';
 import { milliseconds } from '../../core/schema.js';
 import type { Context } from '../context.js';
 import type { DialogueFields } from '../fields.js';
 import { recall } from '../memory.js';
-import { chainExtensions } from '../registry.js';
+import { allTools, chainExtensions } from '../registry.js';
 import type { State } from '../state.js';
 
 const proseTokens = 600;
+const usualTurns = 60;
+
+const readOnly = (path: string): string => `${path} is not yours to change.`;
 
 /** The dialogue that a step describes, in the present state. */
 export async function subtask(
@@ -14,7 +22,10 @@ export async function subtask(
   protocol: Dialogue['protocol'],
   state: State,
   context: Context,
+  editor = editorOn({ ...state.working.snapshot, ...state.suite.files }, { locked: readOnly }, context),
 ): Promise<Dialogue> {
+  const memory = await recall(step, state, context);
+  const toolbox = await toolboxOf(step, memory, editor, state, context);
   return {
     key: context.key,
     effects: context.effects,
@@ -24,15 +35,37 @@ export async function subtask(
     assistant: roleOf(step.assistant, context),
     prompt: step.prompt,
     protocol,
-    memory: await recall(step, state, context),
+    memory,
+    toolbox,
+    images: context.task.attachments?.flatMap(({ kind, hash }) => kind === 'text' || kind === 'binary' ? [] : { mediaType: kind, hash }),
     rounds: step.rounds,
     retries: step.retries,
     timeoutMs: milliseconds(step.timeout),
-    clarify: step.clarify,
+    // A role that has tools can find out for itself.
+    clarify: step.clarify && !toolbox,
     temperature: step.temperature ?? context.temperature,
     replyTokens: proseTokens,
     example: chainExtensions.find(({ example }) => example)?.example,
   };
+}
+
+async function toolboxOf(step: DialogueFields, memory: Memory, editor: Editor, state: State, context: Context): Promise<Toolbox | undefined> {
+  const { task, effects, signal } = context;
+  if (!step.tools?.length || !effects.profile(step.assistant).tools) return undefined;
+  const { target, working } = state;
+  const desk: Desk = {
+    ...{ task, target, effects, editor, packages: working.packages, answers: [] },
+    seen: seenIn(memory, step, await editor.files()),
+    shell: effects.openShell(signal),
+  };
+  const tools = allTools().filter(({ name, available }) => step.tools?.includes(name) && available?.(desk) !== false);
+  return { tools, desk, mostTurns: step.turns ?? usualTurns, tried: new Set() };
+}
+
+/** The files whose whole text the step's prompt holds. */
+function seenIn({ files, guides = [] }: Memory, step: DialogueFields, all: Files): Set<string> {
+  const shown = variablesOf(step.prompt).has('code') ? [...files] : [];
+  return new Set([...guides, ...shown.flatMap(([path, text]) => (all.get(path) === text ? path : []))]);
 }
 
 export function roleOf(id: string, { team }: Context): Role {

@@ -1,6 +1,7 @@
 import { isTestPath } from '../../agent/context/map.js';
 import { roughTokens } from '../../agent/context/view.js';
-import { converse } from '../../agent/converse.js';
+import type { Editor } from '../../agent/editor.js';
+import { converse, type Outcome, spoken } from '../../agent/converse.js';
 import type { Dialogue } from '../../agent/dialogue.js';
 import { fileReader } from '../../agent/file-reader.js';
 import { hasWholeFiles } from '../../agent/reply/endings.js';
@@ -18,7 +19,7 @@ import { editorOn, programmersLock } from '../rules.js';
 import type { State } from '../state.js';
 import { editedByHand } from './consult.js';
 import { inputsOf } from './inputs.js';
-import { subtask } from './subtask.js';
+import { roleOf, subtask } from './subtask.js';
 
 /** Writes the program or revises it. A plan too large for one reply is written a few files at a time, in its order. */
 export async function writeCode(step: WriteStep, start: State, context: Context): Promise<StepResult> {
@@ -28,7 +29,8 @@ export async function writeCode(step: WriteStep, start: State, context: Context)
   if (existing.size > 0 && (toWrite.length === 0 || !step.plan)) return writeFiles(step, [], start, context);
 
   const size = filesAtOnce(context.effects.profile(step.assistant));
-  if (toWrite.length <= size) return writeFiles(step, toWrite, start, context);
+  const atOnce = step.tools?.length && context.effects.profile(step.assistant).tools;
+  if (atOnce || toWrite.length <= size) return writeFiles(step, toWrite, start, context);
   let state = start;
   const setbacks: StepResult[] = [];
   for (let index = 0; index < toWrite.length; index += size) {
@@ -60,51 +62,56 @@ function writeFiles(step: WriteStep, paths: string[], state: State, context: Con
 }
 
 async function attemptFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
-  const base = await subtask(step, 'deliver', state, context);
-  const { task, effects, team } = context;
-  const { files: shown, focus, fixed } = base.memory;
+  const { task, effects } = context;
   const { snapshot } = state.working;
   const [before, existing] = [await effects.workspace.files({}), await effects.workspace.files(snapshot)];
-  const likeliest = focus.find(({ path }) => shown.has(path) && (fixed.editTests || !isTestPath(path)))?.path;
-  const expected = paths.length > 0 ? paths : [likeliest ?? focus[0]?.path ?? state.target.entry];
-  const dialogue = forFiles(
-    base,
-    fixed.alternative ? [...expected, String(fixed.alternative)] : expected,
-    step,
-    state,
-    context,
-  );
-  const drafts = new Set(
-    Object.keys(snapshot).filter(
-      (path) => !before.has(path) && !task.seed?.[path] && !editedByHand(state.working, path),
-    ),
-  );
+  const isDraft = (path: string): boolean => !before.has(path) && !task.seed?.[path] && !editedByHand(state.working, path);
+  const drafts = new Set(Object.keys(snapshot).filter(isDraft));
   // While a new project is first written, nothing judges it yet.
   const locked = programmersLock(state, paths.length > 0 && !task.seed ? new Map() : existing, context);
-  const editor = editorOn(snapshot, { locked, drafts }, context);
+  // The Tester's files lie beside the code, so that they can be read and run.
+  const editor = editorOn({ ...snapshot, ...state.suite.files }, { locked, drafts }, context);
+  const base = await subtask(step, 'deliver', state, context, editor);
+  const { files: shown, focus, fixed } = base.memory;
+  const likeliest = focus.find(({ path }) => shown.has(path) && (fixed.editTests || !isTestPath(path)))?.path;
+  const expected = paths.length > 0 ? paths : [likeliest ?? focus[0]?.path ?? state.target.entry];
+  const dialogue = forFiles(base, fixed.alternative ? [...expected, String(fixed.alternative)] : expected, step, state, context);
   const begun = dialogue.prefill && effects.profile(step.assistant).prefill ? expected[0] : undefined;
-  const outcome = await converse(dialogue, fileReader(editor, { expected, shown, drafts, begun }));
+  const seen = base.toolbox?.desk.seen ?? new Set([...shown.keys()].filter((path) => shown.get(path) === existing.get(path)));
+  const outcome = await converse(dialogue, fileReader(editor, { expected, seen, drafts, begun }));
+  const feedback = [...state.feedback, ...(base.toolbox?.desk.answers ?? [])];
+  return accepted(outcome, editor, step, { ...state, feedback }, context);
+}
 
+/** The state with what a dialogue wrote. Whole files are worth checking even where it failed to bring the rest. */
+async function accepted(outcome: Outcome<Editor>, editor: Editor, step: WriteStep, state: State, context: Context): Promise<StepResult> {
+  const { team, effects } = context;
+  const author = roleOf(step.assistant, context).title;
   const reply = outcome.status === 'done' ? outcome.reply : null;
+  const summary = reply?.summary ?? (reply?.acted ? spoken(reply) : '');
   const changed = editor.changed();
-  const working = withRefusals(state.working, editor, outcome.status === 'done' ? null : outcome.detail);
-  // Whole files are worth checking even where the dialogue failed to bring the rest.
+  const working = withRefusals(state.working, editor, outcome.status === 'done' || outcome.halted ? null : outcome.detail);
+  if (summary) working.summaries = [...(working.summaries ?? []), summary];
+  // The gate judges one reply. What was written with tools has been tried, with the same sources at hand.
+  const ended = (next: State, detail: string): StepResult =>
+    outcome.status === 'done' ? done(next, detail, reply?.acted ? undefined : outcome.reply) : { state: next, ...outcome };
+
   if (changed.length === 0) {
     const setback = reply ? 'Your last reply left the code as it was. Take another approach.' : '';
-    const stuck = { ...state, working, unchanged: state.unchanged + 1, setback };
-    return outcome.status === 'done' ? done(stuck, 'no change', outcome.reply) : { state: stuck, ...outcome };
+    const result = ended({ ...state, working, unchanged: state.unchanged + 1, setback }, 'no change');
+    // A role that has looked around and made nothing at all would do no better for being asked again.
+    const text = outcome.status === 'done' ? summary : outcome.stuck && outcome.detail;
+    return text && working.history.length === 0 ? { halted: { role: author, text }, ...result } : result;
   }
-  const subject = `${existing.has(changed[0] ?? '') ? 'Revise' : 'Write'} ${listed(changed)}`;
-  const change = { key: reply?.key ?? context.key, snapshot: editor.snapshot, origins: editor.origins, subject };
-  const written = await revise(working, { ...change, author: base.assistant.title }, context);
-  const uncertainty = reply && estimate(team.estimator ?? defaultEstimator, reply);
-  const revised = {
-    ...{ ...state, unchanged: 0, setback: '' },
-    working: { ...(step.mend ? await mend(written, changed, context) : written), uncertainty },
-  };
-  return outcome.status === 'done'
-    ? done(revised, `wrote ${listed(changed)}`, outcome.reply)
-    : { state: revised, ...outcome };
+  const isNew = !(await effects.workspace.files(working.snapshot)).has(changed[0] ?? '');
+  const subject = reply?.summary?.split('\n', 1)[0] ?? `${isNew ? 'Write' : 'Revise'} ${listed(changed)}`;
+  const snapshot = Object.fromEntries(Object.entries(editor.snapshot).filter(([path]) => !Object.hasOwn(state.suite.files, path)));
+  const change = { key: reply?.key ?? context.key, snapshot, origins: editor.origins, subject, author };
+  if (reply?.summary) working.subject ??= subject;
+  const written = await revise(working, change, context);
+  const uncertainty = reply && !reply.acted ? estimate(team.estimator ?? defaultEstimator, reply) : null;
+  const mended = step.mend ? await mend(written, changed, context) : written;
+  return ended({ ...state, working: { ...mended, uncertainty }, unchanged: 0, setback: '' }, `wrote ${listed(changed)}`);
 }
 
 function listed(paths: string[]): string {

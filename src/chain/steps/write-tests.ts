@@ -11,7 +11,7 @@ import { traitsOf } from '../../spec/traits.js';
 import { unshownFile } from '../../spec/transcript.js';
 import { type Context, done, type StepResult } from '../context.js';
 import type { WriteStep } from '../fields.js';
-import { editorOn, testersLock } from '../rules.js';
+import { testersEditor, withTestFiles } from '../rules.js';
 import { type State, withSuite } from '../state.js';
 import { inputsOf } from './inputs.js';
 import { subtask } from './subtask.js';
@@ -25,14 +25,14 @@ interface Tests {
 
 /** The Tester adds to the suite: transcripts that drive the program from outside, test files, or both. */
 export async function writeTests(step: WriteStep, state: State, context: Context): Promise<StepResult> {
-  const dialogue = await subtask(step, 'judge', state, context);
-  const { suite, working } = state;
-  const editor = editorOn({ ...working.snapshot, ...suite.files }, { locked: testersLock(state) }, context);
+  const editor = testersEditor(state, context);
+  const dialogue = await subtask(step, 'judge', state, context, editor);
   const outcome = await converse(
     { ...dialogue, replyTokens: testTokens },
     { read: (reply) => readTests(reply, state, editor) },
   );
-  if (outcome.status !== 'done') return { state, ...outcome };
+  // Tests that were written before the Tester ran out of turns still count.
+  if (outcome.status !== 'done') return { state: editor.changed().length > 0 ? withSuite(state, withTestFiles(state.suite, editor)) : state, ...outcome };
 
   const { effects } = context;
   const { cases, dropped } = outcome.solution;
@@ -40,20 +40,17 @@ export async function writeTests(step: WriteStep, state: State, context: Context
   if (dropped.length > 0)
     await effects.emit({ type: 'reply.rejected', key: outcome.reply.key, problem: dropped.join('\n') });
   const detail = `cases: ${cases.length}, test files: ${files.length}${dropped.length > 0 ? `, dropped: ${dropped.length}` : ''}`;
-  const testFiles = {
-    ...suite.files,
-    ...Object.fromEntries(files.map((path) => [path, editor.snapshot[path] ?? null])),
-  };
-  return done(withSuite(state, { ...suite, cases: [...suite.cases, ...cases], files: testFiles }), detail);
+  const suite = withTestFiles(state.suite, editor);
+  return done(withSuite(state, { ...suite, cases: [...suite.cases, ...cases] }), detail);
 }
 
 async function readTests(reply: Utterance, { target, suite }: State, editor: Editor): Promise<Reading<Tests>> {
-  const text = spoken(reply);
+  const text = [spoken(reply), reply.summary].filter(Boolean).join('\n');
   // The last transcript of a reply that was cut off may be missing some of its output.
   const whole = reply.finish === 'stop' ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n```\n') + 4));
   const transcripts = /^\s*\$ /m.test(whole) ? readTesterCases(whole, target, suite.cases) : null;
   const [cases, dropped] = [transcripts?.cases.map(withParts) ?? [], transcripts?.dropped ?? []];
-  const found = await readFiles(reply, { existing: new Map(), expected: [], parses });
+  const found = await readFiles(reply.summary ? { text: '', finish: 'stop' } : reply, { existing: new Map(), expected: [], parses });
   const files = new Map<string, string>();
   const problems: string[] = [];
   for (const { path, text: source } of found.files) {
@@ -64,7 +61,7 @@ async function readTests(reply: Utterance, { target, suite }: State, editor: Edi
   const refusals = await editor.propose(files, { exact: new Set(files.keys()) });
   problems.push(...refusals.map(({ reason }) => reason));
   const declined = /^none\b/i.test(readSolution(text) ?? '');
-  if (cases.length + files.size - refusals.length > 0 || declined)
+  if (cases.length + files.size - refusals.length > 0 || declined || reply.acted)
     return { solution: { cases, dropped: [...dropped, ...problems] } };
   return { problem: [...dropped, ...problems, 'The reply has no test that can be run.'].join('\n') };
 }

@@ -1,3 +1,4 @@
+import { lookup } from './lookup-tool.js';
 import { z } from 'zod';
 import { defaultEstimator } from '../../confidence/estimators.js';
 import type { PackageStatus } from '../../core/evidence.js';
@@ -103,6 +104,7 @@ export const gate: Extension = {
     return { estimator: estimatorNamed(estimator), gate: { ...gate, mode, estimator } };
   },
   aroundAttempt: gated,
+  tools: [lookup],
   open,
 };
 

@@ -11,16 +11,17 @@ import type { Recorder } from './recorder.js';
 
 /**
  * The effect that hears a person. The run stops with the question, and `resume` brings the answer:
- * that one way serves a terminal, the studio and a restart alike. `dir` is where they can edit the files.
+ * that one way serves a terminal, the studio and a restart alike. `folder` is where they can edit the files.
  */
 export function createConsult(
   recorder: Recorder,
   workspace: Workspace,
-  dir: string | undefined,
+  folder: string | undefined,
   given?: string,
-): Effects['consult'] {
+  attended = false,
+): Pick<Effects, 'consult' | 'question'> {
   let feedback = given;
-  return async (key, question, snapshot) => {
+  const hear = async (key: string, question: string, snapshot: Snapshot, dir?: string): ReturnType<Effects['consult']> => {
     const request = hashValue({ key, snapshot });
     const earlier = recorder.recorded('consult', request);
     if (earlier) return earlier.result;
@@ -34,9 +35,9 @@ export function createConsult(
     }
     if (!waiting || feedback === undefined) {
       await recorder.emit(asked);
-      const editing = dir ? `Changes that you make in ${dir} are kept.` : 'Files cannot be edited by hand on a worker.';
+      const editing = dir ? `Changes that you make in ${dir} are kept. ` : folder ? '' : 'Files cannot be edited by hand on a worker. ';
       throw new SurefootError('paused', question, {
-        hint: `${editing} Resume with --approve, or with --feedback and your words.`,
+        hint: `${editing}Resume with --approve, or with --feedback and your words.`,
       });
     }
 
@@ -48,6 +49,14 @@ export function createConsult(
     await recorder.emit({ type: 'consult', key, request, result, ms: 0 });
     if (dir) await rm(dir, { recursive: true, force: true });
     return result;
+  };
+  return {
+    consult: (key, question, snapshot) => hear(key, question, snapshot, folder),
+    async question(key, question) {
+      // Whoever resumes a run that waits for an answer attends it.
+      const heard = attended || recorder.has({ type: 'consult.asked', key, question });
+      return heard ? (await hear(key, question, {})).feedback : null;
+    },
   };
 }
 

@@ -1,3 +1,4 @@
+import { openShell } from '../../proof/shell.js';
 import { join } from 'node:path';
 import type { CoreEffects, Effects } from '../../core/effects.js';
 import type { Settings } from '../../settings/settings.js';
@@ -16,20 +17,34 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
     workspace,
     emit: recorder.emit,
     profile: (role) => modelFor(role).profile,
-    count: (role, messages) => modelFor(role).count(messages),
+    count: (role, messages, tools) => modelFor(role).count(messages, tools),
     ask: createAsk(modelFor, recorder, settings),
     install: createInstall(checker.install, recorder, settings.install, host.consent),
-    consult: createConsult(
+    ...createConsult(
       recorder,
       workspace,
       // The answer may reach another worker, so none may keep a folder of its own.
       host.deliverLater ? undefined : join(host.home, 'paused', recorder.summary().run),
       host.feedback,
+      host.attended || settings.interactive,
     ),
+    blobs: recorder.blobs,
+    use: (call, asked, signal, perform) =>
+      once(recorder, { type: 'tool', ...call }, [call.key, asked], signal, async () => {
+        signal.throwIfAborted();
+        await recorder.emit({ type: 'tool.started', ...call });
+        return perform();
+      }),
+    openShell: (signal) => (mayRunCommands(settings) ? openShell(checker, workspace, signal) : null),
     check: (key, request, signal) =>
       once(recorder, { type: 'check', key }, [request, world.task.testCommand], signal, () =>
         checker.check(request, signal),
       ),
   };
   return Object.assign(own, ...world.extensions.map((extension) => extension.effects(recorder, modelFor)));
+}
+
+/** Without a sandbox, a model's commands can read and send all that the user can. That takes a consent of its own. */
+export function mayRunCommands({ sandbox, unconfinedRun }: Settings): boolean {
+  return sandbox !== 'none' || unconfinedRun === true;
 }

@@ -27,7 +27,7 @@ export interface Recorder {
 }
 
 /** These mark a moment. Every other event states a fact, which a replayed step must not state twice. */
-const moments = /^(run\.|ask\.|step\.started)/;
+const moments = /^(run\.|ask\.|(?:step|tool)\.started)/;
 
 export function createRecorder(
   { run, journal, blobs, history }: { run: string; journal: Journal; blobs: Blobs; history: Recorded[] },

@@ -1,3 +1,5 @@
+import { attachmentsOf } from './attach.js';
+import type { RunOptions } from './options.js';
 import { resolve } from 'node:path';
 import { loadChain } from '../../chain/load.js';
 import type { Chain } from '../../chain/schema.js';
@@ -18,7 +20,6 @@ import { hostOf, withStore } from '../host.js';
 import { resultOf } from '../inspect.js';
 import { createTask, defaultOut, definitionOf } from '../job.js';
 import { isSource, projectFolder } from './change.js';
-import type { RunOptions } from './options.js';
 
 export interface BuildOptions extends RunOptions {
   /** A folder whose code the new project starts from. It is only read. */
@@ -42,7 +43,8 @@ export async function build(requirement: string, options: BuildOptions = {}): Pr
     const run = newRunId();
     const out = named ?? (await defaultOut(task.requirement, host.cwd, run, store));
     await checkOutput(out);
-    return execute({ run, task: { ...task, seed }, out, definition: { chain, settings } }, store, host);
+    const attachments = await attachmentsOf(task, options.attach, store.blobs, host, (path) => path in (seed ?? {}) || path === task.target.entry);
+    return execute({ run, task: { ...task, seed, attachments }, out, definition: { chain, settings } }, store, host);
   });
 }
 

@@ -1,3 +1,4 @@
+import { attachmentsOf } from './attach.js';
 import { realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { loadChain } from '../../chain/load.js';
@@ -10,7 +11,7 @@ import { newRunId } from '../../journal/runs.js';
 import type { Store } from '../../journal/store.js';
 import { type BaseFile, storeBase } from '../../project/base.js';
 import { checkBranchName } from '../../project/branch.js';
-import { workTreeOf } from '../../project/git.js';
+import { latestSubjects, workTreeOf } from '../../project/git.js';
 import { checkOutput } from '../../project/output.js';
 import { readFolder } from '../../project/pin.js';
 import { loadSettings, type Settings, type SettingsInput } from '../../settings/settings.js';
@@ -103,16 +104,19 @@ export async function changeJob(
     dir,
     base: await storeBase(store.blobs, folder.git, files),
     start: {},
+    subjects: folder.git?.head ? await latestSubjects(dir) : undefined,
     deliver: place.deliver,
     branch: place.branch,
     editTests: options.editTests ?? (workflow.examples && asksForTestChanges(task.requirement)),
     examples: workflow.examples,
   };
+  const has = (path: string): boolean => resolve(host.cwd, path).startsWith(`${dir}/`);
+  const attachments = await attachmentsOf({ ...task, quoted }, options.attach, store.blobs, host, has);
   const stillStarts = !settings.language && files.some(({ path }) => path === sequel?.target?.entry);
   const target = (stillStarts && sequel?.target) || targetOf(files, task.requirement, settings.language);
   return {
     run,
-    task: { ...task, quoted, target, languageStated: true, repo, after: sequel?.after },
+    task: { ...task, quoted, target, languageStated: true, repo, attachments, after: sequel?.after },
     out,
     definition: { chain, settings },
   };

@@ -1,6 +1,6 @@
 import { queueOptions } from '../../worker/options.js';
 import type { Subcommand } from '../command.js';
-import { addRunFlags, type RunFlags } from '../flags.js';
+import { addAttachFlag, addRunFlags, type RunFlags } from '../flags.js';
 import { addChatDevFlags, type ChatDevFlags, fromChatDev } from '../papers/chatdev-flags.js';
 
 export const build: Subcommand<RunFlags & ChatDevFlags & { file?: string; key?: string }> = {
@@ -15,7 +15,8 @@ export const build: Subcommand<RunFlags & ChatDevFlags & { file?: string; key?: 
       .option('--chain <name|path>', 'surefoot (default), another shipped chain, a YAML file or a ChatDev folder')
       .option('--language <name>', 'such as python, javascript, typescript or web')
       .option('--test-cmd <command>', 'your own check: a command that exits with 0 on success');
-    addRunFlags(command);
+    addAttachFlag(command);
+  addRunFlags(command);
     addChatDevFlags(command);
   },
   async run(cli, [argument], { file, key, task, name, org, config, path, ...own }) {

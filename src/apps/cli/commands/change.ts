@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ChangeOptions } from '../../../run/start/change.js';
 import { queueOptions } from '../../worker/options.js';
 import type { Subcommand } from '../command.js';
-import { addRunFlags, type RunFlags } from '../flags.js';
+import { addAttachFlag, addRunFlags, type RunFlags } from '../flags.js';
 
 type ChangeFlags = RunFlags &
   Pick<ChangeOptions, 'repo' | 'after' | 'apply' | 'branch' | 'editTests'> & { file?: string; key?: string };
@@ -18,6 +18,7 @@ function addChangeFlags(command: Command): void {
     .option('--test-cmd <command>', "the project's tests, instead of those that are found")
     .option('--edit-tests', "allow changes to the project's tests")
     .option('--chain <name|path>', 'another chain, such as change-single or a YAML file');
+  addAttachFlag(command);
   addRunFlags(command);
 }
 

@@ -3,7 +3,7 @@ import type { Recorded, StreamedText } from '../../../core/events.js';
 import { isWithin } from '../../../core/key.js';
 import type { Progress } from '../../../core/model.js';
 import type { Output } from '../command.js';
-import { mark } from './format.js';
+import { fit, mark } from './format.js';
 import { type Bar, barAmount, liveText } from './live.js';
 import { isTerminal, oneLine, styleFor } from './style.js';
 import { advance, phaseOf, remark, stepLine, type Timeline } from './timeline.js';
@@ -85,6 +85,13 @@ export function watchProgress(stream: Output, env: NodeJS.ProcessEnv): ProgressV
     } else if (event.type === 'step.finished' && row) {
       for (const key of replies.keys()) if (isWithin(key, row.key)) replies.delete(key);
       print(margin + stepLine(row, style));
+    } else if (event.type === 'tool.started') {
+      replies.set(event.key, `${event.name} ${event.subject}`);
+    } else if (event.type === 'tool') {
+      replies.delete(event.key);
+      const step = [...timeline.values()].findLast(({ status }) => status === 'unfinished');
+      const line = `${'  '.repeat((step?.depth ?? 0) + 2)}${event.name} ${oneLine(event.subject)}`;
+      print(style.dim(fit(line, (stream.columns || 120) - 10)) + (event.result.failed ? ` ${mark('bad', style)}` : ''));
     } else if (event.type === 'ask' || event.type === 'ask.retried') {
       replies.delete(event.key);
       if (event.type === 'ask') tokens += event.result.usage.promptTokens + event.result.usage.completionTokens;

@@ -46,11 +46,14 @@ export function summaryText(result: RunResult, place: Place, style: Style, doubt
   return [
     report.review ? reviewHeading(report.review, style) : `${verdict}  ${safe(report.reason)}`,
     report.review ? reviewLines(report.review, style).join('\n\n') : '',
+    report.halted
+      ? section(`The ${oneLine(report.halted.role)} says`, [safe(report.halted.text)])
+      : section("The Programmer's account", report.summary ? [safe(report.summary)] : []),
     section('Checks', checkLines(report, style)),
     section('Requirement', parts),
     section('Open review findings', findings),
     section(
-      'Changes that were refused',
+      'Refused or unresolved',
       (report.refused ?? []).map(({ reason, open }) => `${mark(open ? 'doubt' : 'none', style)} ${oneLine(reason)}`),
     ),
     section('Where the model was least sure', doubtLines(doubts, style)),
