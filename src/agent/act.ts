@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { hashValue } from '../core/hash.js';
 import { type ImagePart, noteCalls, type ToolCall, type ToolResult, type ToolSpec } from '../core/model.js';
 import { unknownName } from '../core/schema.js';
+import { differing } from '../core/snapshot.js';
 import type { StoredImage, ToolOutcome } from '../core/tools.js';
 import { unseenGuidance } from './context/guidance.js';
 import type { Dialogue, Toolbox } from './dialogue.js';
-import { differing } from '../core/snapshot.js';
 import { finish } from './tools/index.js';
-import { type Desk, failure, type Said, type Tool } from './tools/tool.js';
+import { failure, type Said, type Tool } from './tools/tool.js';
 
 export interface Acted {
   results: ToolResult[];
@@ -42,7 +42,13 @@ export function imageParts({ effects, assistant }: Dialogue, images: StoredImage
 }
 
 /** Makes a reply's calls in order. Each is recorded with its outcome, from which a resumed run goes on. */
-export async function act(dialogue: Dialogue, toolbox: Toolbox, reply: string, turn: string, calls: ToolCall[]): Promise<Acted> {
+export async function act(
+  dialogue: Dialogue,
+  toolbox: Toolbox,
+  reply: string,
+  turn: string,
+  calls: ToolCall[],
+): Promise<Acted> {
   const { effects, assistant, signal } = dialogue;
   const { desk, tools, tried } = toolbox;
   const { editor, seen } = desk;
@@ -51,7 +57,8 @@ export async function act(dialogue: Dialogue, toolbox: Toolbox, reply: string, t
 
   for (const [index, call] of calls.entries()) {
     const key = `${turn}/call.${index}`;
-    const read = index < mostCalls ? readCall(call, tools) : `A reply may hold ${mostCalls} calls. This one was not made.`;
+    const read =
+      index < mostCalls ? readCall(call, tools) : `A reply may hold ${mostCalls} calls. This one was not made.`;
     const subject = typeof read === 'string' ? '' : read.tool.subject(read.input).replace(/\s+/g, ' ').slice(0, 200);
     const before = editor.snapshot;
     const attempt = hashValue([call.name, call.arguments, before]);
@@ -65,10 +72,15 @@ export async function act(dialogue: Dialogue, toolbox: Toolbox, reply: string, t
       const guidance = unseenGuidance(await effects.workspace.files({}), touched, seen);
       return { ...said, text: said.text + guidance.text, seen: [...(said.seen ?? []), ...guidance.paths] };
     };
-    const outcome = await effects.use({ key, role: assistant.title, name: call.name, subject }, attempt, signal, async (): Promise<ToolOutcome> => ({
-      ...{ failed: false, images: [], ...(await perform()) },
-      ...{ snapshot: editor.snapshot, refused: [...editor.refused] },
-    }));
+    const outcome = await effects.use(
+      { key, role: assistant.title, name: call.name, subject },
+      attempt,
+      signal,
+      async (): Promise<ToolOutcome> => ({
+        ...{ failed: false, images: [], ...(await perform()) },
+        ...{ snapshot: editor.snapshot, refused: [...editor.refused] },
+      }),
+    );
 
     editor.snapshot = outcome.snapshot;
     editor.refused = new Map(outcome.refused);
@@ -97,7 +109,12 @@ export async function act(dialogue: Dialogue, toolbox: Toolbox, reply: string, t
 
 function readCall({ name, arguments: json }: ToolCall, tools: Tool[]): { tool: Tool; input: never } | string {
   const tool = tools.find((one) => one.name === name);
-  if (!tool) return unknownName('tool', name, tools.map((one) => one.name));
+  if (!tool)
+    return unknownName(
+      'tool',
+      name,
+      tools.map((one) => one.name),
+    );
   let value: unknown;
   try {
     value = JSON.parse(json || '{}');
@@ -105,6 +122,8 @@ function readCall({ name, arguments: json }: ToolCall, tools: Tool[]): { tool: T
     return 'The arguments are not whole JSON. If the reply was cut off, send less at a time.';
   }
   // Some models give null for what they mean to leave out.
-  const parsed = tool.input.safeParse(Object.fromEntries(Object.entries(Object(value)).filter(([, item]) => item !== null)));
+  const parsed = tool.input.safeParse(
+    Object.fromEntries(Object.entries(Object(value)).filter(([, item]) => item !== null)),
+  );
   return parsed.success ? { tool, input: parsed.data as never } : z.prettifyError(parsed.error);
 }

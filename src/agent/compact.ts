@@ -1,5 +1,5 @@
-import { isJson } from '../core/text.js';
 import { type MessagePart, textOf } from '../core/model.js';
+import { isJson } from '../core/text.js';
 import type { Turn } from './dialogue.js';
 import { clip } from './template.js';
 
@@ -9,7 +9,9 @@ const stubChars = 480;
 const imageChars = 4000;
 
 export function sizeOf({ text, parts = [] }: Turn): number {
-  const images = parts.flatMap((part) => (part.type === 'tool-result' ? part.content : [])).filter(({ type }) => type === 'image');
+  const images = parts
+    .flatMap((part) => (part.type === 'tool-result' ? part.content : []))
+    .filter(({ type }) => type === 'image');
   return text.length + textOf({ content: parts }).length + images.length * imageChars;
 }
 
@@ -32,9 +34,11 @@ export function compact(turns: Turn[], mostChars: number): boolean {
 }
 
 export function shortTurn(turn: Turn, maxChars: number): Turn {
-  const shorten = (_key: string, value: unknown): unknown => (typeof value === 'string' ? clip(value, maxChars) : value);
+  const shorten = (_key: string, value: unknown): unknown =>
+    typeof value === 'string' ? clip(value, maxChars) : value;
   const parts = turn.parts?.map((part): MessagePart => {
-    if (part.type === 'tool-result') return { ...part, content: [{ type: 'text', text: clip(textOf(part), maxChars) }] };
+    if (part.type === 'tool-result')
+      return { ...part, content: [{ type: 'text', text: clip(textOf(part), maxChars) }] };
     if (part.type !== 'tool-call') return part;
     return { ...part, arguments: isJson(part.arguments) ? JSON.stringify(JSON.parse(part.arguments, shorten)) : '{}' };
   });

@@ -111,17 +111,24 @@ async function answer(dialogue: Dialogue, talk: Talk): Promise<Utterance | Unsol
     const { results, question, summary, stuck } = await act(dialogue, toolbox, reply.key, turn, calls);
     const left = toolbox.mostTurns - talk.acts;
     turns.push({ party: 'instructor', text: left === 3 ? 'You have three turns left. Wind up.' : '', parts: results });
-    if (question) return { status: 'failed', detail: `asks: ${question}`, halted: { role: assistant.title, text: question } };
+    if (question)
+      return { status: 'failed', detail: `asks: ${question}`, halted: { role: assistant.title, text: question } };
     if (summary) return { ...reply, summary, acted: true };
     idle = stuck && toolsOf(dialogue).length > 0 ? idle + 1 : 0;
-    if (idle === mostIdleTurns) return { status: 'failed', detail: `The ${assistant.title} was stuck on ${stuck}`, stuck: true };
-    if (left <= 0) return { status: 'failed', detail: `The ${assistant.title} had not finished after ${talk.acts} turns.` };
+    if (idle === mostIdleTurns)
+      return { status: 'failed', detail: `The ${assistant.title} was stuck on ${stuck}`, stuck: true };
+    if (left <= 0)
+      return { status: 'failed', detail: `The ${assistant.title} had not finished after ${talk.acts} turns.` };
 
     const { window } = effects.profile(assistant.id);
     if (!compact(turns, Math.min(window, mostHistoryChars))) continue;
     toolbox.desk.seen.clear();
     toolbox.tried.clear();
-    await effects.emit({ type: 'notice', key: turn, message: 'Earlier calls were shortened, to keep the prompt small.' });
+    await effects.emit({
+      type: 'notice',
+      key: turn,
+      message: 'Earlier calls were shortened, to keep the prompt small.',
+    });
   }
 }
 

@@ -1,9 +1,9 @@
-import type { MessagePart } from '../core/model.js';
-import type { StoredImage } from '../core/tools.js';
-import type { Desk, Tool } from './tools/tool.js';
 import type { Effects, Speaker } from '../core/effects.js';
+import type { MessagePart } from '../core/model.js';
 import type { Files } from '../core/snapshot.js';
+import type { StoredImage } from '../core/tools.js';
 import type { Variables } from './template.js';
+import type { Desk, Tool } from './tools/tool.js';
 
 export interface Role extends Speaker {
   prompt: string;
@@ -96,7 +96,6 @@ export interface Toolbox {
   /** Each call, with the project as it was then. */
   tried: Set<string>;
 }
-
 
 /** The tools that the assistant is offered now. A model can turn out to be unable to use them. */
 export function toolsOf({ toolbox, effects, assistant }: Dialogue): Tool[] {

@@ -1,11 +1,10 @@
-import { readBlocks } from './reply/blocks.js';
-import { deletionIn } from './reply/deletions.js';
-import { visibleLines } from './reply/lines.js';
-import type { Files } from '../core/snapshot.js';
 import { languageOfPath } from '../toolchains/index.js';
 import type { Reader } from './converse.js';
 import type { Editor } from './editor.js';
+import { readBlocks } from './reply/blocks.js';
+import { deletionIn } from './reply/deletions.js';
 import { readFiles } from './reply/files.js';
+import { visibleLines } from './reply/lines.js';
 
 export interface Order {
   /** The files asked for. Those that do not exist yet have to come. */
@@ -27,7 +26,8 @@ export function fileReader(editor: Editor, { expected, seen, begun, drafts }: Or
   return {
     async read(reply) {
       // Once a model has used its tools, a block without a name is only an illustration.
-      if (reply.summary || (reply.acted && reply.finish === 'stop' && !namesFiles(reply.text))) return { solution: editor };
+      if (reply.summary || (reply.acted && reply.finish === 'stop' && !namesFiles(reply.text)))
+        return { solution: editor };
       const existing = await editor.files();
       const earlier = editor.changed();
       const absent = expected.filter((path) => !existing.has(path));

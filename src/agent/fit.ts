@@ -1,9 +1,8 @@
-import { shortTurn, sizeOf } from './compact.js';
 import { SurefootError } from '../core/error.js';
 import { type Message, type ToolSpec, textOf } from '../core/model.js';
-import { excerptView, outlineView } from './code-view.js';
 import { imageParts, specsOf } from './act.js';
-import { roughTokens } from './context/view.js';
+import { excerptView, outlineView } from './code-view.js';
+import { shortTurn, sizeOf } from './compact.js';
 import { type Dialogue, type Party, type Role, type Turn, toolsOf } from './dialogue.js';
 import { type Draft, messagesFor } from './inception.js';
 import { visibleText } from './reply/markers.js';

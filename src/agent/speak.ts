@@ -1,7 +1,6 @@
 import { isError } from '../core/error.js';
 import type { Reply } from '../core/model.js';
-import { specsOf } from './act.js';
-import { type Dialogue, type Party, type Turn, toolsOf } from './dialogue.js';
+import type { Dialogue, Party, Turn } from './dialogue.js';
 import { fit } from './fit.js';
 import { isLooping } from './reply/endings.js';
 
@@ -32,7 +31,12 @@ export async function speak(dialogue: Dialogue, party: Party, key: string, turns
     const maxTokens = Math.min(room, profile.outputLimit, worthwhile);
     const prefill = answering && profile.prefill ? dialogue.prefill : undefined;
     try {
-      const reply = await effects.ask(key, role, { messages, temperature, maxTokens, prefill, tools }, { signal, enough });
+      const reply = await effects.ask(
+        key,
+        role,
+        { messages, temperature, maxTokens, prefill, tools },
+        { signal, enough },
+      );
       return { ...reply, key, unseen };
     } catch (error) {
       // The server's window is smaller than we thought, and the profile now says so.

@@ -45,8 +45,18 @@ function job(script: Script['coding'], files: Record<string, string> = project, 
 describe('a role with tools', () => {
   test('searches, reads, renames by a command and names its commit; secrets stay masked and come back', async () => {
     const { repo, crew, start, told } = job([
-      calls(['search', { pattern: 'say_\\w+$', path: '*.sh' }], ['read', { path: 'lib/more.sh' }], ['read', { path: 'more.sh' }]),
-      calls(['run', { command: 'sed -i s/say_hello/greet/ greet.sh lib/*.sh; mv lib/more.sh lib/extra.sh; mkdir build; touch build/o; cat lib/extra.sh' }]),
+      calls(
+        ['search', { pattern: 'say_\\w+$', path: '*.sh' }],
+        ['read', { path: 'lib/more.sh' }],
+        ['read', { path: 'more.sh' }],
+      ),
+      calls([
+        'run',
+        {
+          command:
+            'sed -i s/say_hello/greet/ greet.sh lib/*.sh; mv lib/more.sh lib/extra.sh; mkdir build; touch build/o; cat lib/extra.sh',
+        },
+      ]),
       calls(['finish', { summary: 'Rename say_hello to greet' }]),
     ]);
     const { report, run } = await start('Rename say_hello to greet, and more.sh to extra.sh.');
@@ -60,10 +70,18 @@ describe('a role with tools', () => {
     expect(crew.calls[1]?.prompt.split('must stay POSIX')).toHaveLength(2);
     expect(crew.calls.map(({ prompt }) => prompt).join()).not.toContain(key);
     const branch = report!.change!.branch!.name;
-    expect(repo.git('diff', '--name-status', '--no-renames', 'main', branch)).toBe('M\tgreet.sh\nA\tlib/extra.sh\nD\tlib/more.sh\n');
+    expect(repo.git('diff', '--name-status', '--no-renames', 'main', branch)).toBe(
+      'M\tgreet.sh\nA\tlib/extra.sh\nD\tlib/more.sh\n',
+    );
     expect(repo.git('show', `${branch}:lib/extra.sh`)).toBe(`TOKEN=${key}\ngreet\n`);
     expect(repo.git('log', '-1', '--format=%s', branch)).toBe('Rename say_hello to greet\n');
-    expect((await crew.events(run, 'tool')).map(({ name }) => name)).toEqual(['search', 'read', 'read', 'run', 'finish']);
+    expect((await crew.events(run, 'tool')).map(({ name }) => name)).toEqual([
+      'search',
+      'read',
+      'read',
+      'run',
+      'finish',
+    ]);
   });
 
   test('hears why a call failed, and what the guard refused is undone in its box', async () => {
@@ -129,7 +147,11 @@ describe('a role with tools', () => {
   test('a long history is cut to stubs, and between cuts only grows at its end', async () => {
     const big = Array.from({ length: 12 }, (_, n) => [`doc${n}.txt`, `${`line of number ${n}\n`.repeat(400)}`]);
     const reads = big.map(([path]) => calls(['read', { path }]));
-    const { crew, start } = job([...reads, calls(warmer, done)], { ...project, ...Object.fromEntries(big) }, { window: 40_000 });
+    const { crew, start } = job(
+      [...reads, calls(warmer, done)],
+      { ...project, ...Object.fromEntries(big) },
+      { window: 40_000 },
+    );
     await start('Say good day.');
     const prompts = crew.calls.map(({ prompt }) => prompt);
     const cuts = prompts.slice(1).filter((prompt, at) => !prompt.startsWith(prompts[at]!));
@@ -172,7 +194,11 @@ describe('attachments', () => {
     const crew = team({ coding: file('main.py', total) }, { images: true });
     writeFileSync(join(crew.cwd, 'sales.csv'), 'a,2\nb,3\n');
     const png = Buffer.from('89504e470d0a1a0a00', 'hex');
-    const attach = ['sales.csv', { name: 'log.txt', bytes: Buffer.from(`token ${key}`) }, { name: 'look.png', bytes: png }];
+    const attach = [
+      'sales.csv',
+      { name: 'log.txt', bytes: Buffer.from(`token ${key}`) },
+      { name: 'look.png', bytes: png },
+    ];
     const { report } = await crew.build(request, { attach, settings: { chain: 'single' } });
     expect(report?.checks.find(({ source }) => source === 'example')?.status).toBe('pass');
     expect(crew.calls[0]?.prompt).toMatch(/^\[image\][\s\S]*b,3[\s\S]*token <secret-/m);

@@ -1,7 +1,7 @@
-import { sameFile } from '../core/snapshot.js';
 import { z } from 'zod';
 import type { Effects } from '../core/effects.js';
 import { oneOf } from '../core/schema.js';
+import { sameFile } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
 import { judge } from '../proof/verdict.js';
 import { asksForLibrary } from '../spec/entry.js';
@@ -91,7 +91,8 @@ const conditions = {
     context.effects.profile(role).tools && (state.target.kind !== 'command' || !isBlackBox(state, context)),
   'has-manual': ({ working: { history } }) =>
     history.some(
-      ({ snapshot, author }, at) => author !== 'Surefoot' && !sameFile(history[at - 1]?.snapshot ?? {}, snapshot, 'README.md'),
+      ({ snapshot, author }, at) =>
+        author !== 'Surefoot' && !sameFile(history[at - 1]?.snapshot ?? {}, snapshot, 'README.md'),
     ),
   'weak-model': (_state, { effects }, role) => effects.profile(role).strength === 'weak',
 } satisfies Record<string, Test>;

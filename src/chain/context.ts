@@ -1,10 +1,10 @@
-import type { Halt } from '../core/tools.js';
 import type { Phrases, Role } from '../agent/dialogue.js';
 import type { Utterance } from '../agent/speak.js';
 import type { EstimatorName } from '../confidence/estimators.js';
 import type { Effects } from '../core/effects.js';
 import type { StepStatus } from '../core/events.js';
 import type { Task } from '../core/task.js';
+import type { Halt } from '../core/tools.js';
 import type { Condition } from './conditions.js';
 import type { StepFields } from './fields.js';
 import type { State } from './state.js';

@@ -1,8 +1,8 @@
-import { describeAttachments } from '../agent/context/attachments.js';
-import { unseenGuidance } from '../agent/context/guidance.js';
 import { renderFiles, renderInterfaces } from '../agent/code-view.js';
+import { describeAttachments } from '../agent/context/attachments.js';
 import { diffOf } from '../agent/context/diff.js';
 import { mentionedFiles } from '../agent/context/frames.js';
+import { unseenGuidance } from '../agent/context/guidance.js';
 import { rankProject } from '../agent/context/rank.js';
 import { narrowed, type Place, type View } from '../agent/context/view.js';
 import type { Memory } from '../agent/dialogue.js';

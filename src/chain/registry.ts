@@ -1,7 +1,7 @@
-import { coreTools } from '../agent/tools/index.js';
-import type { Tool } from '../agent/tools/tool.js';
 import type { z } from 'zod';
 import type { Dialogue } from '../agent/dialogue.js';
+import { coreTools } from '../agent/tools/index.js';
+import type { Tool } from '../agent/tools/tool.js';
 import type { Settings } from '../settings/settings.js';
 import type { Context, Step, StepResult, Team } from './context.js';
 import type { DialogueFields } from './fields.js';

@@ -1,8 +1,7 @@
-import { differing } from '../core/snapshot.js';
 import type { Editor } from '../agent/editor.js';
-import type { Origin } from '../core/snapshot.js';
 import type { Refused } from '../core/result.js';
-import type { Snapshot } from '../core/snapshot.js';
+import type { Origin, Snapshot } from '../core/snapshot.js';
+import { differing } from '../core/snapshot.js';
 import { languageOfPath } from '../toolchains/index.js';
 import type { Context } from './context.js';
 import type { Candidate } from './state.js';

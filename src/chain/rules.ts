@@ -1,6 +1,6 @@
-import type { Suite } from '../core/evidence.js';
 import { isTestPath } from '../agent/context/map.js';
 import { type Editor, openEditor, type Rules } from '../agent/editor.js';
+import type { Suite } from '../core/evidence.js';
 import type { Snapshot } from '../core/snapshot.js';
 import type { Lock } from '../project/guard.js';
 import { holdsTests } from '../toolchains/units.js';

@@ -1,4 +1,3 @@
-import type { Halt } from '../core/tools.js';
 import type { Case, CheckResult, Evidence, PackageStatus, PartClaim, Suite } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
 import type { Focus } from '../core/repository.js';
@@ -6,6 +5,7 @@ import type { Finding, Refused, ReviewFinding } from '../core/result.js';
 import type { Revision, Snapshot } from '../core/snapshot.js';
 import type { Spec } from '../core/spec.js';
 import type { Target, Task } from '../core/task.js';
+import type { Halt } from '../core/tools.js';
 import { emptySpec, extend, plainWord } from '../spec/spec.js';
 
 export interface Review {

@@ -51,7 +51,9 @@ function stepProblems(step: Step, chain: Chain, notes: string[]): string[] {
     .filter((role) => !roles.includes(role))
     .map((role) => unknownName('role', role, roles));
   const tools = allTools().map(({ name }) => name);
-  problems.push(...(step.tools ?? []).flatMap((tool) => (tools.includes(tool) ? [] : unknownName('tool', tool, tools))));
+  problems.push(
+    ...(step.tools ?? []).flatMap((tool) => (tools.includes(tool) ? [] : unknownName('tool', tool, tools))),
+  );
   if ('clarify' in step && step.clarify && !step.instructor) problems.push('"clarify" needs an instructor to answer.');
   const own = kindOf(step).problems?.(step, notes) ?? [];
   return [...problems, ...own, ...chainExtensions.flatMap((extension) => extension.problems?.(step) ?? [])];

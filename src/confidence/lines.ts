@@ -1,6 +1,6 @@
 import { diffArrays } from 'diff';
-import type { Origin } from '../core/snapshot.js';
 import type { Reply, Token } from '../core/model.js';
+import type { Origin } from '../core/snapshot.js';
 import { consequential, lex, type Range, touching } from './lexemes.js';
 import { type Alternative, confidenceIn, rivalsOf } from './spans.js';
 

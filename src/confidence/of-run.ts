@@ -1,6 +1,5 @@
-import type { Origin } from '../core/snapshot.js';
 import type { Recorded } from '../core/events.js';
-import type { Blobs, Snapshot } from '../core/snapshot.js';
+import type { Blobs, Origin, Snapshot } from '../core/snapshot.js';
 import { getReply } from '../journal/replies.js';
 import { openWorkspace } from '../project/workspace.js';
 import {
@@ -70,8 +69,14 @@ export function confidenceMapper(events: Recorded[], blobs: Blobs): (snapshot: S
     const ask = events.findLast((event) => event.type === 'ask' && event.key === reply && event.seq < before);
     const said = ask?.type === 'ask' ? await getReply(blobs, ask.result) : null;
     if (!call) return { reply, spans, text: said?.text ?? '', tokens: said?.tokens ?? null };
-    const text = said?.parts?.flatMap((part) => (part.type === 'tool-call' && part.id === call.id ? part.arguments : []))[0] ?? '';
-    return { reply, text, spans: spansOf(text, call.argument, call.fileStart), tokens: said?.callTokens?.[call.id] ?? null };
+    const text =
+      said?.parts?.flatMap((part) => (part.type === 'tool-call' && part.id === call.id ? part.arguments : []))[0] ?? '';
+    return {
+      reply,
+      text,
+      spans: spansOf(text, call.argument, call.fileStart),
+      tokens: said?.callTokens?.[call.id] ?? null,
+    };
   }
 
   return async (snapshot) => {
@@ -103,6 +108,10 @@ function spansOf(json: string, argument: string, start: number): Origin['spans']
   return [...(value?.[0].slice(1, -1).matchAll(/\\u.{4}|\\.|[^\\]+/g) ?? [])].map(({ 0: piece, index }) => {
     const length = piece.startsWith('\\') ? 1 : piece.length;
     fileStart += length;
-    return { replyStart: (value?.index ?? 0) + 1 + index + piece.length - length, fileStart: fileStart - length, length };
+    return {
+      replyStart: (value?.index ?? 0) + 1 + index + piece.length - length,
+      fileStart: fileStart - length,
+      length,
+    };
   });
 }

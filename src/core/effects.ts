@@ -1,9 +1,9 @@
-import type { Hash } from './hash.js';
-import type { Shell, ToolOutcome, ToolUse } from './tools.js';
 import type { RunEvent } from './events.js';
 import type { CheckRequest, Evidence, PackageStatus } from './evidence.js';
+import type { Hash } from './hash.js';
 import type { CallOptions, Message, ModelProfile, ModelRequest, Reply } from './model.js';
 import type { Blobs, Snapshot, Workspace } from './snapshot.js';
+import type { Shell, ToolOutcome, ToolUse } from './tools.js';
 
 export interface Speaker {
   /** The role's name in the chain, which selects its model. */

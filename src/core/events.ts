@@ -1,11 +1,10 @@
-import type { Origin } from './snapshot.js';
-import type { ToolOutcome, ToolUse } from './tools.js';
 import type { Evidence, PackageStatus } from './evidence.js';
 import type { Hash } from './hash.js';
 import type { Reply } from './model.js';
 import type { Report, Stop } from './result.js';
-import type { Snapshot } from './snapshot.js';
+import type { Origin, Snapshot } from './snapshot.js';
 import type { Task } from './task.js';
+import type { ToolOutcome, ToolUse } from './tools.js';
 
 export type StepStatus = 'done' | 'skipped' | 'timed-out' | 'failed';
 

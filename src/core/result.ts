@@ -1,4 +1,3 @@
-import type { Halt } from './tools.js';
 import { type ErrorKind, messageOf, SurefootError } from './error.js';
 import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidence.js';
 import type { Usage } from './model.js';
@@ -6,6 +5,7 @@ import type { Change, FailOn, Level } from './repository.js';
 import type { Snapshot } from './snapshot.js';
 import type { Spec } from './spec.js';
 import type { Target } from './task.js';
+import type { Halt } from './tools.js';
 
 export interface Finding {
   path?: string;

@@ -55,7 +55,6 @@ export interface Origin {
   spans: { replyStart: number; fileStart: number; length: number }[];
 }
 
-
 export function sameFile(a: Snapshot, b: Snapshot, path: string): boolean {
   return JSON.stringify(a[path]) === JSON.stringify(b[path]);
 }

@@ -1,8 +1,7 @@
-import type { Origin } from './snapshot.js';
 import type { PackageStatus } from './evidence.js';
 import type { Hash } from './hash.js';
 import type { ImagePart } from './model.js';
-import type { Snapshot } from './snapshot.js';
+import type { Origin, Snapshot } from './snapshot.js';
 import type { Target } from './task.js';
 
 export interface StoredImage {

@@ -1,6 +1,6 @@
-import { maskSecrets } from './secrets.js';
 import { execa } from 'execa';
 import { SurefootError } from '../core/error.js';
+import { maskSecrets } from './secrets.js';
 
 interface GitOptions {
   input?: string | Uint8Array;
@@ -103,5 +103,7 @@ export async function isBranchName(dir: string, name: string): Promise<boolean> 
 
 export async function latestSubjects(dir: string): Promise<string[]> {
   const log = await git(dir, ['rev-list', '--max-count=6', '--no-merges', '--format=%s', 'HEAD', '--']);
-  return log.split('\n').flatMap((line) => (/^commit [0-9a-f]{40,}$/.test(line) ? [] : maskSecrets(line).slice(0, 100)));
+  return log
+    .split('\n')
+    .flatMap((line) => (/^commit [0-9a-f]{40,}$/.test(line) ? [] : maskSecrets(line).slice(0, 100)));
 }

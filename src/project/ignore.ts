@@ -24,6 +24,7 @@ const litter = [
   'nohup.out',
   '/target/',
   '/coverage/',
+  '/test-results/',
 ];
 
 /** The paths that the project's own .gitignore files exclude, or that are litter. As in git, the deepest rule decides. */

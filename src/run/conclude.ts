@@ -1,4 +1,3 @@
-import type { Halt } from '../core/tools.js';
 import { type Context, within } from '../chain/context.js';
 import { weigh } from '../chain/selection.js';
 import { type Candidate, type State, sameCode, specOf } from '../chain/state.js';
@@ -6,6 +5,7 @@ import { examine } from '../chain/steps/check.js';
 import { mergeClaims } from '../chain/steps/review.js';
 import type { Evidence, Part } from '../core/evidence.js';
 import type { Refused, Report } from '../core/result.js';
+import type { Halt } from '../core/tools.js';
 import { judge } from '../proof/verdict.js';
 import { assessParts } from '../spec/parts.js';
 import { asChecked } from '../spec/spec.js';

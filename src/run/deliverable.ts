@@ -84,7 +84,13 @@ function plainManual(requirement: string, { entry }: Target, { install, run, tes
 }
 
 /** An existing project gets the change, and the Tester's files that pass. */
-export async function asChange(report: Report, repo: Repository, subject: string | undefined, state: State, context: Context): Promise<Report> {
+export async function asChange(
+  report: Report,
+  repo: Repository,
+  subject: string | undefined,
+  state: State,
+  context: Context,
+): Promise<Report> {
   const { workspace } = context.effects;
   const data = await neededAttachments(await workspace.read({ ...report.snapshot, ...state.suite.files }), context);
   const snapshot = await workspace.write({ ...report.snapshot, ...state.documents }, data);
@@ -105,7 +111,10 @@ export async function asChange(report: Report, repo: Repository, subject: string
   const remarks = Object.keys(changed ? state.suite.files : {})
     .filter((path) => !Object.hasOwn(delivered.snapshot, path))
     .map((path) => `The model-written ${path} is left out, since not all of it passes.`);
-  return { ...delivered, change: { repo: repo.dir, subject, files, patch: null, branch: null, applied: false, notes, remarks } };
+  return {
+    ...delivered,
+    change: { repo: repo.dir, subject, files, patch: null, branch: null, applied: false, notes, remarks },
+  };
 }
 
 /** A question changes nothing, so there is nothing to check. */
@@ -185,7 +194,8 @@ async function neededAttachments(written: Files, { task, effects }: Context): Pr
   const code = [...written].flatMap(([path, text]) => (languageOfPath(path) ? text : []));
   const needed = new Map<string, Uint8Array>();
   for (const { name, hash } of task.attachments ?? []) {
-    const taken = written.has(name) || (await effects.workspace.bytes({}, name)) || (await effects.workspace.refusal(name));
+    const taken =
+      written.has(name) || (await effects.workspace.bytes({}, name)) || (await effects.workspace.refusal(name));
     if (!taken && code.some((text) => text.includes(name))) needed.set(name, await effects.blobs.get(hash));
   }
   return needed;

@@ -1,4 +1,3 @@
-import { withAttachments } from './start/attach.js';
 import { join } from 'node:path';
 import { SurefootError } from '../core/error.js';
 import { hashValue } from '../core/hash.js';
@@ -16,6 +15,7 @@ import { requirePrices } from './effects/budget.js';
 import { extensions, type Opened } from './extension.js';
 import type { Host } from './host.js';
 import type { Definition } from './job.js';
+import { withAttachments } from './start/attach.js';
 
 /** Everything outside the process that a run needs, opened and ready. */
 export interface World {
@@ -44,7 +44,13 @@ export async function openWorld(
   const cacheDir = join(host.home, 'cache');
   const opening = { task, settings, chain, store, host, sandbox, cacheDir };
   const added: Opened[] = [];
-  const checker = createChecker({ ...task, sandbox, workspace: withAttachments(workspace, task, blobs), blobs, cacheDir });
+  const checker = createChecker({
+    ...task,
+    sandbox,
+    workspace: withAttachments(workspace, task, blobs),
+    blobs,
+    cacheDir,
+  });
   const opened = new Map<string, Model>();
   const close = async (): Promise<void> => {
     await Promise.allSettled([

@@ -4,7 +4,14 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import '../../src/papers/index.js';
 import type { Recorded } from '../../src/core/events.js';
-import { type Message, type Model, type ModelProfile, type ModelRequest, type Reply, textOf } from '../../src/core/model.js';
+import {
+  type Message,
+  type Model,
+  type ModelProfile,
+  type ModelRequest,
+  type Reply,
+  textOf,
+} from '../../src/core/model.js';
 import { showRun } from '../../src/run/inspect.js';
 import { build, resume } from '../../src/run/start/build.js';
 import type { RunOptions } from '../../src/run/start/options.js';
@@ -19,7 +26,8 @@ export interface Call {
 
 /** `probability` gives every word that probability, or each word its own. */
 export type Answer =
-  string | { text: string; finish?: Reply['finish']; probability?: number | ((word: string) => number); calls?: Called[] };
+  | string
+  | { text: string; finish?: Reply['finish']; probability?: number | ((word: string) => number); calls?: Called[] };
 type Called = readonly [tool: string, input: object];
 export type Line = Answer | ((call: Call, signal?: AbortSignal) => Answer | Promise<Answer>);
 
@@ -82,7 +90,10 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
         const parts = answer.calls?.map(([name, input], at) => ({
           ...{ type: 'tool-call' as const, id: `call-${calls.length}-${at}`, name, arguments: JSON.stringify(input) },
         }));
-        const measured = probability === undefined ? [] : (parts ?? []).map((part) => [part.id, tokensOf(part.arguments, probability)]);
+        const measured =
+          probability === undefined
+            ? []
+            : (parts ?? []).map((part) => [part.id, tokensOf(part.arguments, probability)]);
         return {
           text,
           ...(parts && { parts, callTokens: Object.fromEntries(measured) }),

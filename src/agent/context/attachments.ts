@@ -7,7 +7,12 @@ import { clip, fenced } from '../template.js';
 /** A table's first and last rows show its form. Anything else may be a specification, and is shown whole if it fits. */
 const tableChars = 3000;
 
-export async function describeAttachments(attachments: Attachment[], blobs: Blobs, maxChars: number, sees: boolean): Promise<string> {
+export async function describeAttachments(
+  attachments: Attachment[],
+  blobs: Blobs,
+  maxChars: number,
+  sees: boolean,
+): Promise<string> {
   const described = attachments.map(async ({ name, kind, bytes, hash }) => {
     const heading = `${name} (${prettyBytes(bytes)})`;
     if (kind === 'binary') return `${heading} is not UTF-8 text, so it is not shown.`;

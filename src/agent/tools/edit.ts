@@ -1,7 +1,7 @@
-import type { Proposal } from '../../project/guard.js';
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { plainText } from '../../core/text.js';
+import type { Proposal } from '../../project/guard.js';
 import { checkPath } from '../../project/paths.js';
 import { parses } from '../file-reader.js';
 import { noSuchFile } from './read.js';
@@ -22,7 +22,9 @@ export const edit = defineTool({
     const again = text.indexOf(old, at + 1);
     if (again >= 0) {
       const lines = `${lineAt(text, at)} and ${lineAt(text, again)}`;
-      return failure(`That text stands in ${path} more than once, as at lines ${lines}. Quote more of what is around it.`);
+      return failure(
+        `That text stands in ${path} more than once, as at lines ${lines}. Quote more of what is around it.`,
+      );
     }
     if (old === input.new) return failure('`old` and `new` are the same.');
     const edited = text.slice(0, at) + input.new + text.slice(at + old.length);
@@ -44,7 +46,8 @@ export const write = defineTool({
     const checked = checkPath(given, files.keys());
     if ('problem' in checked) return failure(checked.problem);
     const { path } = checked;
-    if (files.has(path) && !use.seen.has(path)) return failure(`You have not seen all of ${path}. Read it first, or use edit.`);
+    if (files.has(path) && !use.seen.has(path))
+      return failure(`You have not seen all of ${path}. Read it first, or use edit.`);
     const removals = new Map(removes?.length ? [[path, removes]] : []);
     const said = await propose(path, content, { removals }, { argument: 'content', fileStart: 0 }, use);
     return said.failed ? said : { ...said, seen: [path] };
@@ -76,7 +79,12 @@ function nearest(text: string, wanted: string): string {
   const [lines, sought] = [text.split('\n'), wanted.trim().split('\n').slice(0, 30)];
   const trimmed = lines.map((line) => line.trim().slice(0, 200));
   const probes = sought.slice(0, 6).map((line) => line.trim().slice(0, 200));
-  const gaps = trimmed.map((_, at) => probes.reduce((sum, probe, n) => sum + distance(probe, trimmed[at + n] ?? ''), 0));
+  const gaps = trimmed.map((_, at) =>
+    probes.reduce((sum, probe, n) => sum + distance(probe, trimmed[at + n] ?? ''), 0),
+  );
   const from = gaps.reduce((best, gap, at) => (gap < (gaps[best] ?? gap) ? at : best), 0);
-  return `The nearest, from line ${from + 1}, is:\n${lines.slice(from, from + sought.length).join('\n').slice(0, 3000)}`;
+  return `The nearest, from line ${from + 1}, is:\n${lines
+    .slice(from, from + sought.length)
+    .join('\n')
+    .slice(0, 3000)}`;
 }

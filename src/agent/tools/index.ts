@@ -22,12 +22,15 @@ const ask = defineTool({
 
 export const finish = defineTool({
   name: 'finish',
-  description: 'Ends your subtask. It may follow other calls in the same reply, and then counts only if they all succeed.',
+  description:
+    'Ends your subtask. It may follow other calls in the same reply, and then counts only if they all succeed.',
   input: z.object({
     summary: z
       .string()
       .min(1)
-      .describe('A commit subject on the first line. Then, briefly, what the customer should know, or the answer to their question'),
+      .describe(
+        'A commit subject on the first line. Then, briefly, what the customer should know, or the answer to their question',
+      ),
   }),
   subject: ({ summary }) => summary.split('\n', 1).join(),
   use: async ({ summary }) => ({ text: summary }),

@@ -27,7 +27,8 @@ export const read = defineTool({
     if (text !== undefined) return page(path, text, from, to);
 
     const attached = task.attachments?.find(({ name }) => name === path);
-    if (attached?.kind === 'text') return page(path, Buffer.from(await effects.blobs.get(attached.hash)).toString(), from, to);
+    if (attached?.kind === 'text')
+      return page(path, Buffer.from(await effects.blobs.get(attached.hash)).toString(), from, to);
     const unread = await effects.workspace.unread(editor.snapshot);
     if (attached) return picture(path, await effects.blobs.get(attached.hash), 'is a binary', use);
     const cause = unread.get(path);
@@ -55,7 +56,8 @@ function page(path: string, text: string, from: number, to = Number.POSITIVE_INF
     shown.push(line.length > longestLine ? `${line.slice(0, longestLine)}[the rest of the line is left out]` : line);
     left -= Math.min(line.length, longestLine) + 1;
   }
-  if (shown.length === lines.length) return { text: text === '' ? `${path} is empty.` : shown.join('\n'), seen: cut ? [] : [path] };
+  if (shown.length === lines.length)
+    return { text: text === '' ? `${path} is empty.` : shown.join('\n'), seen: cut ? [] : [path] };
   return { text: `[lines ${from} to ${from + shown.length - 1} of ${lines.length}]\n${shown.join('\n')}` };
 }
 

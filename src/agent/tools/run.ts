@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Setting, Shell } from '../../core/tools.js';
 import { differing } from '../../core/snapshot.js';
+import type { Setting, Shell } from '../../core/tools.js';
 import { clip } from '../template.js';
 import { type Desk, defineTool, type Use } from './tool.js';
 
@@ -14,7 +14,10 @@ export const run = defineTool({
   name: 'run',
   description:
     "Runs a bash command in a sandbox, in the project's folder, with the project's tools and packages, but no network and no git history. What it changes in the project is kept, so use it for moves, deletions, renames over many files, formatters and generators, and keep scratch files in /tmp. A process that is started with & lives on.",
-  input: z.object({ command: z.string().min(1), seconds: z.int().min(1).max(900).optional().describe('The time limit; 120 by default') }),
+  input: z.object({
+    command: z.string().min(1),
+    seconds: z.int().min(1).max(900).optional().describe('The time limit; 120 by default'),
+  }),
   available: hasShell,
   subject: ({ command }) => command,
   async use({ command, seconds = 120 }, use) {
@@ -48,7 +51,10 @@ export const browse = defineTool({
       .array(
         z.object({
           do: z.enum(['click', 'fill', 'press', 'hold', 'select', 'drag', 'wait', 'goto', 'evaluate']),
-          target: z.string().optional().describe('A Playwright selector, such as role=button[name="Add"]; or x,y; for hold, a key'),
+          target: z
+            .string()
+            .optional()
+            .describe('A Playwright selector, such as role=button[name="Add"]; or x,y; for hold, a key'),
           value: z.string().optional().describe('The text, key, option, drop target, milliseconds, address or script'),
         }),
       )
@@ -56,7 +62,8 @@ export const browse = defineTool({
       .default([]),
     width: z.int().min(240).max(2000).optional().describe("The page's width in pixels"),
   }),
-  available: (desk) => hasShell(desk) && (desk.task.repo !== undefined || /^(?:page|server|window)$/.test(desk.target.kind)),
+  available: (desk) =>
+    hasShell(desk) && (desk.task.repo !== undefined || /^(?:page|server|window)$/.test(desk.target.kind)),
   subject: ({ url = 'the program', actions }) => [url, ...actions.map((action) => action.do)].join(', '),
   async use(visit, use) {
     const { text, failed, png } = await (use.shell as Shell).browse(settingOf(use), visit);

@@ -1,6 +1,5 @@
 import type { z } from 'zod';
 import type { Effects } from '../../core/effects.js';
-import type { Origin } from '../../core/snapshot.js';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { ToolCall } from '../../core/model.js';
 import type { Target, Task } from '../../core/task.js';

@@ -42,7 +42,11 @@ export async function attend(
     signal,
     onEvent: (event) => progress.show(event),
     attach: flags.attach,
-    ...(atTerminal && { consent, attended: true, offer: (paths) => progress.aside(() => askToAttach(cli, paths, signal)) }),
+    ...(atTerminal && {
+      consent,
+      attended: true,
+      offer: (paths) => progress.aside(() => askToAttach(cli, paths, signal)),
+    }),
   };
   let result = await start(options).finally(progress.close);
   while (atTerminal && result.stop?.kind === 'paused') {

@@ -3,7 +3,12 @@ import type { SettingsInput } from '../../settings/settings.js';
 import { addPaperFlags } from './papers/index.js';
 import { repeated } from './values.js';
 
-export type RunFlags = Omit<SettingsInput, 'roles'> & { out?: string; json?: boolean; roleModel?: string[]; attach?: string[] };
+export type RunFlags = Omit<SettingsInput, 'roles'> & {
+  out?: string;
+  json?: boolean;
+  roleModel?: string[];
+  attach?: string[];
+};
 
 /** The settings that any command which calls a model takes. None has a default here, so that other sources can give one. */
 export function addRunFlags(command: Command): void {
@@ -36,10 +41,20 @@ export function addRunFlags(command: Command): void {
 }
 
 export function addAttachFlag(command: Command): void {
-  command.option('--attach <path>', 'a data file, specification, log or image to go with it; may be repeated', repeated);
+  command.option(
+    '--attach <path>',
+    'a data file, specification, log or image to go with it; may be repeated',
+    repeated,
+  );
 }
 
-export async function settingsFrom({ out: _out, json: _json, attach: _attach, roleModel, ...given }: RunFlags): Promise<SettingsInput> {
+export async function settingsFrom({
+  out: _out,
+  json: _json,
+  attach: _attach,
+  roleModel,
+  ...given
+}: RunFlags): Promise<SettingsInput> {
   const { roleModels } = await import('../../settings/sources.js');
   return roleModel ? { ...given, roles: roleModels(roleModel) } : given;
 }

@@ -1,8 +1,6 @@
-import { testersEditor, withTestFiles } from '../rules.js';
 import type { z } from 'zod';
 import { roughTokens } from '../../agent/context/view.js';
 import { converse, type Reading, spoken } from '../../agent/converse.js';
-import type { Dialogue } from '../../agent/dialogue.js';
 import { readFindings, readPartClaims, readWithdrawals } from '../../agent/reply/findings.js';
 import { isApproval } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
@@ -13,6 +11,7 @@ import { type Context, done, type StepResult } from '../context.js';
 import { disputedTests } from '../faults.js';
 import { dialogueFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
+import { testersEditor, withTestFiles } from '../rules.js';
 import { type Review, type State, sameCode, specOf, withSuite } from '../state.js';
 import { subtask } from './subtask.js';
 

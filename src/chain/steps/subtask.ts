@@ -1,14 +1,14 @@
+import type { Dialogue, Memory, Role, Toolbox } from '../../agent/dialogue.js';
 import type { Editor } from '../../agent/editor.js';
 import { variablesOf } from '../../agent/template.js';
 import type { Desk } from '../../agent/tools/tool.js';
-import type { Files } from '../../core/snapshot.js';
-import { editorOn } from '../rules.js';
-import type { Dialogue, Memory, Role, Toolbox } from '../../agent/dialogue.js';
 import { milliseconds } from '../../core/schema.js';
+import type { Files } from '../../core/snapshot.js';
 import type { Context } from '../context.js';
 import type { DialogueFields } from '../fields.js';
 import { recall } from '../memory.js';
 import { allTools, chainExtensions } from '../registry.js';
+import { editorOn } from '../rules.js';
 import type { State } from '../state.js';
 
 const proseTokens = 600;
@@ -37,7 +37,9 @@ export async function subtask(
     protocol,
     memory,
     toolbox,
-    images: context.task.attachments?.flatMap(({ kind, hash }) => kind === 'text' || kind === 'binary' ? [] : { mediaType: kind, hash }),
+    images: context.task.attachments?.flatMap(({ kind, hash }) =>
+      kind === 'text' || kind === 'binary' ? [] : { mediaType: kind, hash },
+    ),
     rounds: step.rounds,
     retries: step.retries,
     timeoutMs: milliseconds(step.timeout),
@@ -49,7 +51,13 @@ export async function subtask(
   };
 }
 
-async function toolboxOf(step: DialogueFields, memory: Memory, editor: Editor, state: State, context: Context): Promise<Toolbox | undefined> {
+async function toolboxOf(
+  step: DialogueFields,
+  memory: Memory,
+  editor: Editor,
+  state: State,
+  context: Context,
+): Promise<Toolbox | undefined> {
   const { task, effects, signal } = context;
   if (!step.tools?.length || !effects.profile(step.assistant).tools) return undefined;
   const { target, working } = state;

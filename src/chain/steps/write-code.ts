@@ -1,8 +1,8 @@
 import { isTestPath } from '../../agent/context/map.js';
 import { roughTokens } from '../../agent/context/view.js';
-import type { Editor } from '../../agent/editor.js';
 import { converse, type Outcome, spoken } from '../../agent/converse.js';
 import type { Dialogue } from '../../agent/dialogue.js';
+import type { Editor } from '../../agent/editor.js';
 import { fileReader } from '../../agent/file-reader.js';
 import { hasWholeFiles } from '../../agent/reply/endings.js';
 import { readPlannedFiles } from '../../agent/reply/plan.js';
@@ -65,7 +65,8 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
   const { task, effects } = context;
   const { snapshot } = state.working;
   const [before, existing] = [await effects.workspace.files({}), await effects.workspace.files(snapshot)];
-  const isDraft = (path: string): boolean => !before.has(path) && !task.seed?.[path] && !editedByHand(state.working, path);
+  const isDraft = (path: string): boolean =>
+    !before.has(path) && !task.seed?.[path] && !editedByHand(state.working, path);
   const drafts = new Set(Object.keys(snapshot).filter(isDraft));
   // While a new project is first written, nothing judges it yet.
   const locked = programmersLock(state, paths.length > 0 && !task.seed ? new Map() : existing, context);
@@ -75,26 +76,45 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
   const { files: shown, focus, fixed } = base.memory;
   const likeliest = focus.find(({ path }) => shown.has(path) && (fixed.editTests || !isTestPath(path)))?.path;
   const expected = paths.length > 0 ? paths : [likeliest ?? focus[0]?.path ?? state.target.entry];
-  const dialogue = forFiles(base, fixed.alternative ? [...expected, String(fixed.alternative)] : expected, step, state, context);
+  const dialogue = forFiles(
+    base,
+    fixed.alternative ? [...expected, String(fixed.alternative)] : expected,
+    step,
+    state,
+    context,
+  );
   const begun = dialogue.prefill && effects.profile(step.assistant).prefill ? expected[0] : undefined;
-  const seen = base.toolbox?.desk.seen ?? new Set([...shown.keys()].filter((path) => shown.get(path) === existing.get(path)));
+  const seen =
+    base.toolbox?.desk.seen ?? new Set([...shown.keys()].filter((path) => shown.get(path) === existing.get(path)));
   const outcome = await converse(dialogue, fileReader(editor, { expected, seen, drafts, begun }));
   const feedback = [...state.feedback, ...(base.toolbox?.desk.answers ?? [])];
   return accepted(outcome, editor, step, { ...state, feedback }, context);
 }
 
 /** The state with what a dialogue wrote. Whole files are worth checking even where it failed to bring the rest. */
-async function accepted(outcome: Outcome<Editor>, editor: Editor, step: WriteStep, state: State, context: Context): Promise<StepResult> {
+async function accepted(
+  outcome: Outcome<Editor>,
+  editor: Editor,
+  step: WriteStep,
+  state: State,
+  context: Context,
+): Promise<StepResult> {
   const { team, effects } = context;
   const author = roleOf(step.assistant, context).title;
   const reply = outcome.status === 'done' ? outcome.reply : null;
   const summary = reply?.summary ?? (reply?.acted ? spoken(reply) : '');
   const changed = editor.changed();
-  const working = withRefusals(state.working, editor, outcome.status === 'done' || outcome.halted ? null : outcome.detail);
+  const working = withRefusals(
+    state.working,
+    editor,
+    outcome.status === 'done' || outcome.halted ? null : outcome.detail,
+  );
   if (summary) working.summaries = [...(working.summaries ?? []), summary];
   // The gate judges one reply. What was written with tools has been tried, with the same sources at hand.
   const ended = (next: State, detail: string): StepResult =>
-    outcome.status === 'done' ? done(next, detail, reply?.acted ? undefined : outcome.reply) : { state: next, ...outcome };
+    outcome.status === 'done'
+      ? done(next, detail, reply?.acted ? undefined : outcome.reply)
+      : { state: next, ...outcome };
 
   if (changed.length === 0) {
     const setback = reply ? 'Your last reply left the code as it was. Take another approach.' : '';
@@ -105,13 +125,18 @@ async function accepted(outcome: Outcome<Editor>, editor: Editor, step: WriteSte
   }
   const isNew = !(await effects.workspace.files(working.snapshot)).has(changed[0] ?? '');
   const subject = reply?.summary?.split('\n', 1)[0] ?? `${isNew ? 'Write' : 'Revise'} ${listed(changed)}`;
-  const snapshot = Object.fromEntries(Object.entries(editor.snapshot).filter(([path]) => !Object.hasOwn(state.suite.files, path)));
+  const snapshot = Object.fromEntries(
+    Object.entries(editor.snapshot).filter(([path]) => !Object.hasOwn(state.suite.files, path)),
+  );
   const change = { key: reply?.key ?? context.key, snapshot, origins: editor.origins, subject, author };
   if (reply?.summary) working.subject ??= subject;
   const written = await revise(working, change, context);
   const uncertainty = reply && !reply.acted ? estimate(team.estimator ?? defaultEstimator, reply) : null;
   const mended = step.mend ? await mend(written, changed, context) : written;
-  return ended({ ...state, working: { ...mended, uncertainty }, unchanged: 0, setback: '' }, `wrote ${listed(changed)}`);
+  return ended(
+    { ...state, working: { ...mended, uncertainty }, unchanged: 0, setback: '' },
+    `wrote ${listed(changed)}`,
+  );
 }
 
 function listed(paths: string[]): string {

@@ -32,7 +32,11 @@ export async function writeTests(step: WriteStep, state: State, context: Context
     { read: (reply) => readTests(reply, state, editor) },
   );
   // Tests that were written before the Tester ran out of turns still count.
-  if (outcome.status !== 'done') return { state: editor.changed().length > 0 ? withSuite(state, withTestFiles(state.suite, editor)) : state, ...outcome };
+  if (outcome.status !== 'done')
+    return {
+      state: editor.changed().length > 0 ? withSuite(state, withTestFiles(state.suite, editor)) : state,
+      ...outcome,
+    };
 
   const { effects } = context;
   const { cases, dropped } = outcome.solution;
@@ -50,7 +54,11 @@ async function readTests(reply: Utterance, { target, suite }: State, editor: Edi
   const whole = reply.finish === 'stop' ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n```\n') + 4));
   const transcripts = /^\s*\$ /m.test(whole) ? readTesterCases(whole, target, suite.cases) : null;
   const [cases, dropped] = [transcripts?.cases.map(withParts) ?? [], transcripts?.dropped ?? []];
-  const found = await readFiles(reply.summary ? { text: '', finish: 'stop' } : reply, { existing: new Map(), expected: [], parses });
+  const found = await readFiles(reply.summary ? { text: '', finish: 'stop' } : reply, {
+    existing: new Map(),
+    expected: [],
+    parses,
+  });
   const files = new Map<string, string>();
   const problems: string[] = [];
   for (const { path, text: source } of found.files) {

@@ -1,4 +1,3 @@
-import { lookup } from './lookup-tool.js';
 import { z } from 'zod';
 import { defaultEstimator } from '../../confidence/estimators.js';
 import type { PackageStatus } from '../../core/evidence.js';
@@ -10,6 +9,7 @@ import { estimatorNamed, findEstimator, unknownEstimator } from './estimator-nam
 import type { GateMode } from './events.js';
 import { gateModes, type Passage, type Query } from './events.js';
 import { gated } from './gate.js';
+import { lookup } from './lookup-tool.js';
 import type { Source } from './retrieval/source.js';
 
 declare module '../../settings/schema.js' {

@@ -7,7 +7,7 @@ const maxChars = 6000;
 export const lookup = defineTool({
   name: 'lookup',
   description:
-    "Reads the documentation of the libraries as they are installed, and any documents or web search that the customer has set up. Use it before you guess at an API.",
+    'Reads the documentation of the libraries as they are installed, and any documents or web search that the customer has set up. Use it before you guess at an API.',
   input: z.object({
     query: z.string().min(1).max(300).describe('A few words'),
     symbols: z.array(z.string()).max(8).default([]).describe('Dotted names, each starting with its module'),

@@ -12,11 +12,20 @@ const install =
   'Install Chromium (`sudo apt-get install chromium`; a snap cannot run in the sandbox) or Chrome, or set CHROME_PATH.';
 const screenshotFile = '.surefoot-screenshot.png';
 
-export async function probePage(bench: Bench): Promise<Outcome> {
+/** Where Playwright and the browser are, and what a box must be able to read in order to start them. */
+export async function browserTools(): Promise<{ playwright: string; browser: string; readable: string[] } | null> {
   const browser = await findBrowser();
-  if (!browser) return { status: 'not-run', detail: `Checking a page needs a browser. ${install}` };
+  if (!browser) return null;
   const playwright = dirname(createRequire(import.meta.url).resolve('playwright-core/package.json'));
   const installation = /^.*?\.app(?=\/)/.exec(browser)?.[0] ?? dirname(browser);
+  // Debian's launcher stops without its settings folder.
+  return { playwright, browser, readable: [playwright, installation, '/etc/chromium.d'] };
+}
+
+export async function probePage(bench: Bench): Promise<Outcome> {
+  const tools = await browserTools();
+  if (!tools) return { status: 'not-run', detail: `Checking a page needs a browser. ${install}` };
+  const { playwright, browser, readable } = tools;
   return inFreshBox(
     bench,
     async (box) => {
@@ -30,8 +39,7 @@ export async function probePage(bench: Bench): Promise<Outcome> {
       const png = await box.read(screenshotFile);
       return png ? { ...outcome, screenshot: await bench.blobs.put(png) } : outcome;
     },
-    // Debian's launcher stops without its settings folder.
-    { readable: [playwright, installation, '/etc/chromium.d'] },
+    { readable },
   );
 }
 

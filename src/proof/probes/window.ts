@@ -9,7 +9,7 @@ import { blameSurroundings, failure, inFreshBox, lastLines, type Outcome, withhe
 const waitMs = 20_000;
 const maxClicks = 24;
 const keys = ['Up', 'Left', 'Down', 'Right', 'space', 'Return', 'w', 'a', '1'];
-const quiet = {
+export const quiet = {
   SDL_AUDIODRIVER: 'dummy',
   SDL_VIDEODRIVER: 'x11',
   PYGAME_HIDE_SUPPORT_PROMPT: '1',

@@ -21,7 +21,12 @@ export function createConsult(
   attended = false,
 ): Pick<Effects, 'consult' | 'question'> {
   let feedback = given;
-  const hear = async (key: string, question: string, snapshot: Snapshot, dir?: string): ReturnType<Effects['consult']> => {
+  const hear = async (
+    key: string,
+    question: string,
+    snapshot: Snapshot,
+    dir?: string,
+  ): ReturnType<Effects['consult']> => {
     const request = hashValue({ key, snapshot });
     const earlier = recorder.recorded('consult', request);
     if (earlier) return earlier.result;
@@ -35,7 +40,11 @@ export function createConsult(
     }
     if (!waiting || feedback === undefined) {
       await recorder.emit(asked);
-      const editing = dir ? `Changes that you make in ${dir} are kept. ` : folder ? '' : 'Files cannot be edited by hand on a worker. ';
+      const editing = dir
+        ? `Changes that you make in ${dir} are kept. `
+        : folder
+          ? ''
+          : 'Files cannot be edited by hand on a worker. ';
       throw new SurefootError('paused', question, {
         hint: `${editing}Resume with --approve, or with --feedback and your words.`,
       });

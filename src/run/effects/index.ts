@@ -1,6 +1,6 @@
-import { openShell } from '../../proof/shell.js';
 import { join } from 'node:path';
 import type { CoreEffects, Effects } from '../../core/effects.js';
+import { openShell } from '../../proof/shell.js';
 import type { Settings } from '../../settings/settings.js';
 import type { Host } from '../host.js';
 import type { World } from '../world.js';

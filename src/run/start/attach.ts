@@ -27,14 +27,19 @@ export async function attachmentsOf(
   has: (path: string) => boolean = () => false,
 ): Promise<Attachment[] | undefined> {
   const names = given.map((file) => basename(typeof file === 'string' ? file : file.name));
-  const lying = (quoted ? [] : namedIn(requirement, host.cwd)).filter((path) => !names.includes(basename(path)) && !has(path));
+  const lying = (quoted ? [] : namedIn(requirement, host.cwd)).filter(
+    (path) => !names.includes(basename(path)) && !has(path),
+  );
   const taken = lying.length > 0 && (await host.offer?.(lying));
   if (lying.length > 0 && !host.offer) {
     const message = `The request names ${lying.join(', ')}, which lies here but was not attached, so no role sees it. To give it, add --attach.`;
     host.onEvent?.({ type: 'notice', message });
   }
   const all = [...given, ...(taken ? lying : [])];
-  if (all.length > mostFiles) throw new SurefootError('usage', `At most ${mostFiles} files can be attached.`, { hint: 'Attach those that matter most.' });
+  if (all.length > mostFiles)
+    throw new SurefootError('usage', `At most ${mostFiles} files can be attached.`, {
+      hint: 'Attach those that matter most.',
+    });
   const attachments: Attachment[] = [];
   for (const file of all) {
     const { name, bytes } = load(file, host.cwd);
@@ -42,7 +47,10 @@ export async function attachmentsOf(
       throw new SurefootError('usage', `Two attachments are named ${name}.`, { hint: 'Rename one.' });
     const kind = imageTypeOf(bytes) ?? (isUtf8(bytes) && !bytes.includes(0) ? 'text' : 'binary');
     // Latin-1 gives every byte back as it was, whatever the file's encoding.
-    const masked = bytes.includes(0) || kind.startsWith('image') ? bytes : Buffer.from(maskSecrets(bytes.toString('latin1'), name), 'latin1');
+    const masked =
+      bytes.includes(0) || kind.startsWith('image')
+        ? bytes
+        : Buffer.from(maskSecrets(bytes.toString('latin1'), name), 'latin1');
     attachments.push({ name, kind, bytes: masked.length, hash: await blobs.put(masked) });
   }
   return attachments.length > 0 ? attachments : undefined;
@@ -67,7 +75,8 @@ function load(file: Attached, cwd: string): { name: string; bytes: Buffer } {
   try {
     const entry = typeof file === 'string' ? statSync(resolve(cwd, file)) : null;
     if (entry && !entry.isFile()) throw new Error('it is not a regular file');
-    if ((typeof file === 'string' ? (entry?.size ?? 0) : file.bytes.length) > mostBytes) throw new Error('it is larger than 20 MiB');
+    if ((typeof file === 'string' ? (entry?.size ?? 0) : file.bytes.length) > mostBytes)
+      throw new Error('it is larger than 20 MiB');
     return { name, bytes: typeof file === 'string' ? readFileSync(resolve(cwd, file)) : Buffer.from(file.bytes) };
   } catch (error) {
     return refuse(messageOf(error), 'Name one file with each --attach. Of a large one, a sample is enough.');

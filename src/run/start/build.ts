@@ -1,5 +1,3 @@
-import { attachmentsOf } from './attach.js';
-import type { RunOptions } from './options.js';
 import { resolve } from 'node:path';
 import { loadChain } from '../../chain/load.js';
 import type { Chain } from '../../chain/schema.js';
@@ -19,7 +17,9 @@ import { execute } from '../execute.js';
 import { hostOf, withStore } from '../host.js';
 import { resultOf } from '../inspect.js';
 import { createTask, defaultOut, definitionOf } from '../job.js';
+import { attachmentsOf } from './attach.js';
 import { isSource, projectFolder } from './change.js';
+import type { RunOptions } from './options.js';
 
 export interface BuildOptions extends RunOptions {
   /** A folder whose code the new project starts from. It is only read. */
@@ -43,7 +43,13 @@ export async function build(requirement: string, options: BuildOptions = {}): Pr
     const run = newRunId();
     const out = named ?? (await defaultOut(task.requirement, host.cwd, run, store));
     await checkOutput(out);
-    const attachments = await attachmentsOf(task, options.attach, store.blobs, host, (path) => path in (seed ?? {}) || path === task.target.entry);
+    const attachments = await attachmentsOf(
+      task,
+      options.attach,
+      store.blobs,
+      host,
+      (path) => path in (seed ?? {}) || path === task.target.entry,
+    );
     return execute({ run, task: { ...task, seed, attachments }, out, definition: { chain, settings } }, store, host);
   });
 }

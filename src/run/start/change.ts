@@ -1,4 +1,3 @@
-import { attachmentsOf } from './attach.js';
 import { realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { loadChain } from '../../chain/load.js';
@@ -20,6 +19,7 @@ import { execute } from '../execute.js';
 import { type Host, hostOf, withStore } from '../host.js';
 import { createTask, type Job } from '../job.js';
 import { sequelTo } from './after.js';
+import { attachmentsOf } from './attach.js';
 import type { RunOptions } from './options.js';
 
 /** `out` is the folder for the patch and any notes. By default it is in Surefoot's own folder. */

@@ -9,4 +9,3 @@ export interface RunOptions extends HostOptions {
   /** Data files, specifications, logs and images that go with the request. */
   attach?: Attached[];
 }
-

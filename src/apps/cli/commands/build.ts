@@ -16,7 +16,7 @@ export const build: Subcommand<RunFlags & ChatDevFlags & { file?: string; key?: 
       .option('--language <name>', 'such as python, javascript, typescript or web')
       .option('--test-cmd <command>', 'your own check: a command that exits with 0 on success');
     addAttachFlag(command);
-  addRunFlags(command);
+    addRunFlags(command);
     addChatDevFlags(command);
   },
   async run(cli, [argument], { file, key, task, name, org, config, path, ...own }) {
