@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { isLooping } from '../dist/agent/reply/endings.js';
 import { readFiles } from '../dist/agent/reply/files.js';
 import { readTasks } from '../dist/apps/eval/tasks.js';
-import { jsonOf, parse, startBody } from '../dist/apps/studio/requests.js';
+import { parse } from '../dist/apps/studio/route.js';
+import { startBody } from '../dist/apps/studio/schemas.js';
 import '../dist/papers/index.js';
 import { loadChain } from '../dist/chain/load.js';
 import { carryLines, measureLines } from '../dist/confidence/lines.js';
@@ -139,7 +140,7 @@ const subjects = {
     2_000_000,
     (size) => {
       const body = JSON.stringify({ text: 'word '.repeat(size / 5) });
-      return async () => parse(startBody, await jsonOf(new Response(body)));
+      return () => parse(startBody, JSON.parse(body));
     },
   ],
 };
