@@ -50,9 +50,9 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
   const used = new Map<string, number>();
   let key = '';
   // A change's Reviewer approves, unless the script says otherwise.
-  let lines: Script = { ...script, '^reviewing/inspection/.*/review/': '<INFO> Finished' };
-  // With no spec in the script, rules read the requirement.
-  if (!Object.keys(script).some((pattern) => pattern.includes('spec'))) lines = { '/spec/': 'No spec.', ...lines };
+  const lines: Script = { ...script, '^reviewing/inspection/.*/review/': '<INFO> Finished' };
+  // With no spec in the script, rules read the requirement, and the calls for one are not among `calls`.
+  const hasSpec = Object.keys(script).some((pattern) => /\bspec\b/.test(pattern));
 
   const openModel: RunOptions['openModel'] = async (choice) => {
     const model: Model = {
@@ -73,10 +73,11 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
       close: async () => {},
       async complete(request, { signal, onText } = {}) {
         const call = { key, request, prompt: request.messages.map(textOf).join('\n') };
-        calls.push(call);
-        const pattern = Object.keys(lines).find((candidate) => new RegExp(candidate).test(call.key));
+        const unscripted = !hasSpec && key.includes('/spec/');
+        if (!unscripted) calls.push(call);
+        const pattern = unscripted ? '' : Object.keys(lines).find((candidate) => new RegExp(candidate).test(call.key));
         if (pattern === undefined) throw new Error(`The script has no line for ${call.key}.`);
-        const answers = [lines[pattern]!].flat();
+        const answers = [lines[pattern] ?? 'No spec.'].flat();
         const line = answers[Math.min(used.get(pattern) ?? 0, answers.length - 1)]!;
         used.set(pattern, (used.get(pattern) ?? 0) + 1);
         const said = typeof line === 'function' ? await line(call, signal) : line;

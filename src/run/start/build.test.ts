@@ -188,7 +188,9 @@ describe('one agent, one reply', () => {
     const settings = { chain: 'single', roles: { sre: 'openai:x' } };
     const { run, verdict } = await crew.build('Print a random number.\n\n$ python3 main.py\n7', { settings });
     expect(verdict).toBe('unproven');
-    expect(await crew.events(run, 'notice')).toContainEqual(expect.objectContaining({ key: 'examples' }));
+    expect(await crew.events(run, 'notice')).toContainEqual(
+      expect.objectContaining({ message: expect.stringContaining('not checked') }),
+    );
     for (const options of [{ feedback: 'More.' }, { out: 'elsewhere' }])
       await expect(crew.resume(run, options)).rejects.toThrow('has finished');
     expect((await crew.resume(run, { feedback: '' })).verdict).toBe('unproven');
