@@ -62,7 +62,7 @@ phases:
       # Written before the change and run without it. A weak model's tests are near chance, so it writes none.
       - name: failing-test
         kind: repeat
-        unless: [weak-model, editing-tests]
+        unless: [weak-model, editing-tests, refactoring]
         times: 2
         until: [reproduced, untested]
         steps:

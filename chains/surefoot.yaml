@@ -147,7 +147,7 @@ phases:
 
       - name: art
         kind: repeat
-        when: [has-program, has-interface]
+        when: [has-program, has-interface, wants-images]
         unless: weak-model
         times: 1
         steps:

@@ -1,4 +1,4 @@
-import { languageOfPath } from '../toolchains/index.js';
+import { parses } from '../toolchains/index.js';
 import type { Reader } from './converse.js';
 import type { Editor } from './editor.js';
 import { readBlocks } from './reply/blocks.js';
@@ -15,10 +15,6 @@ export interface Order {
   begun?: string;
   /** The files that this run made and no person has touched. */
   drafts?: ReadonlySet<string>;
-}
-
-export async function parses(path: string, text: string): Promise<boolean> {
-  return (await languageOfPath(path)?.parses(path, text)) ?? true;
 }
 
 /** Proposes the files in a dialogue's replies. What is accepted is kept from turn to turn, so only the rest is asked for again. */

@@ -85,6 +85,9 @@ const conditions = {
   'editing-tests': (state, { task }) => asksForTestChanges(state, task),
   'small-task': isSmall,
   'plain-task': isPlain,
+  // Without a model's reading of the requirement, the Art Designer has to be asked.
+  'wants-images': ({ spec }) => spec?.author !== 'model' || spec.wantsImages,
+  refactoring: ({ spec }) => spec?.refactoring === true,
   'has-tools': (_state, { effects }, role) => effects.profile(role).tools,
   // What no shell transcript can drive is tested once it runs, by a Tester who can try it.
   'hands-on': (state, context, role) =>

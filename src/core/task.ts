@@ -13,6 +13,8 @@ export interface Target {
   /** The file at which the program starts. */
   entry: string;
   kind: ProgramKind;
+  /** The attached files that lie in its working folder whenever it runs. */
+  data?: string[];
   /** As the requirement names it, in lower case. */
   framework?: string;
   services?: ('postgres' | 'redis')[];

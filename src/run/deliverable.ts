@@ -191,7 +191,7 @@ async function whatWasShown({ requirement }: Task, report: Report, context: Cont
 
 /** An attachment is delivered only if code names it, since the program or its tests would not run without it. */
 async function neededAttachments(written: Files, { task, effects }: Context): Promise<Map<string, Uint8Array>> {
-  const code = [...written].flatMap(([path, text]) => (languageOfPath(path) ? text : []));
+  const code = [...written].flatMap(([path, text]) => (languageOfPath(path) || holdsCases(path, text) ? text : []));
   const needed = new Map<string, Uint8Array>();
   for (const { name, hash } of task.attachments ?? []) {
     const taken =

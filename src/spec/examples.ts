@@ -259,7 +259,8 @@ function whatItLacks({ files, steps }: Script, place: Place): string | undefined
     const isEmpty = /\b(?:no|not|nothing|none|0|empty|unknown)\b/i.test(runs[0]?.stdout ?? 'nothing');
     return readingCommand.test(args[0] ?? '') && !isEmpty ? earlierRuns : undefined;
   }
-  const readsFile = traits.readsFiles && !traits.keepsState && !project && !(traits.readsStdin && unfed.length === 0);
+  const readsFile =
+    traits.readsFiles && !traits.keepsState && !project && !target.data && !(traits.readsStdin && unfed.length === 0);
   return readsFile ? 'the program reads a file, and none is shown' : undefined;
 }
 

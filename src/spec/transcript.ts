@@ -216,7 +216,7 @@ export function unshownFile(
   target: Target,
   present: Iterable<string> = [],
 ): string | undefined {
-  const known = new Set([...Object.keys(files), ...present]);
+  const known = new Set([...Object.keys(files), ...present, ...(target.data ?? [])]);
   const exists = (name: string): boolean => {
     const path = name.replace(/^\.\/?/, '').replace(/\/$/, '');
     return [...known].some((file) => file === path || file.startsWith(path && `${path}/`));

@@ -28,3 +28,8 @@ export function languageOfPath(path: string): Language | null {
   const extension = extensionOf(path);
   return languages.find((each) => each.extensions.includes(extension)) ?? null;
 }
+
+/** False only if the file's language is known, and the text is known not to parse. */
+export async function parses(path: string, text: string): Promise<boolean> {
+  return (await languageOfPath(path)?.parses(path, text)) ?? true;
+}

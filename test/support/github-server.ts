@@ -89,8 +89,17 @@ export async function startGitHub() {
       case 'GET ~/issues/N/comments':
         return page(
           address,
-          issue?.comments?.map((body, id) => ({ id, body, user: id ? { login: 'bo' } : null })) ?? [],
+          issue?.comments?.map((body, id) => ({
+            id,
+            body,
+            html_url: `${url}/comment/${id}`,
+            user: id ? { login: 'bo' } : null,
+          })) ?? [],
         );
+      case 'POST ~/issues/N/comments':
+        if (!issue) return missing;
+        issue.comments = [...(issue.comments ?? []), JSON.parse(sent).body];
+        return ok({ html_url: `${url}/comment/${issue.comments.length - 1}` });
       case 'GET ~/pulls': {
         const [head, wanted] = [address.searchParams.get('head'), address.searchParams.get('state') ?? 'open'];
         // A head without its owner is ignored, not refused.

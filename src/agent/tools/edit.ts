@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { plainText } from '../../core/text.js';
 import type { Proposal } from '../../project/guard.js';
 import { checkPath } from '../../project/paths.js';
-import { parses } from '../file-reader.js';
+import { parses } from '../../toolchains/index.js';
 import { noSuchFile } from './read.js';
 import { defineTool, failure, type Said, type Use } from './tool.js';
 

@@ -32,6 +32,21 @@ async function setUp(respond: Respond, files: Record<string, string> = {}) {
   return { model, repo, env };
 }
 
+test("a role's question becomes one comment on the issue, and no pull request", async () => {
+  const asks = { calls: [{ name: 'ask', arguments: { question: 'Which number, @ada?' } }] };
+  const { repo, env } = await setUp(() => asks);
+  const github = await startGitHub();
+  repo.git('remote', 'add', 'origin', github.remote);
+  repo.git('push', '-q', github.bare, 'main');
+  github.issues.set(7, { title: 'Print another number', body: null });
+  for (const _ of [1, 2]) {
+    const args = ['issue', '7', '--open-pr', '--skip', 'spec,reproducing', '--json'];
+    const { code, stdout } = await runCli(args, { cwd: repo.dir, env: { ...env, ...github.env } });
+    expect([code, JSON.parse(stdout).comment]).toEqual([1, `${github.url}/comment/0`]);
+  }
+  expect([github.issues.get(7)?.comments, github.pulls]).toEqual([[expect.stringContaining('Which number')], []]);
+});
+
 test('an issue becomes one pull request, however often it is run, and the token is left nowhere', async () => {
   const { model, repo, env } = await setUp(
     () => edit('main.py', 'print(1)', 'print(2)') + file('tests/test_a.py', 'x = 2'),

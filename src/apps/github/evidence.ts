@@ -21,6 +21,7 @@ export function evidenceText(issue: Issue, { run, model, usage }: RunResult, rep
   const paragraphs = [
     `Closes ${issue.url}`,
     `**Verdict: ${report.verdict}.** ${inline(report.reason)}`,
+    ...(report.summary ? [labelled("The Programmer's account:", report.summary)] : []),
     ...list('Checks', ordered.map(checkLine)),
     ...list('Files', change?.files.map(({ path, status }) => `${inline(path, 200)} (${status})`) ?? []),
     ...list(

@@ -1,10 +1,12 @@
 import { SurefootError } from '../../core/error.js';
 import type { RunResult } from '../../core/result.js';
+import type { Halt } from '../../core/tools.js';
 import { commitOf } from '../../project/git.js';
 import { execute } from '../../run/execute.js';
 import { hostOf, withStore } from '../../run/host.js';
 import { resultOf } from '../../run/inspect.js';
 import { type ChangeOptions, changeJob } from '../../run/start/change.js';
+import { labelled } from './markdown.js';
 import type { Place } from './place.js';
 
 export interface Issue {
@@ -70,4 +72,17 @@ export function changeForIssue(issue: Issue, options: ChangeOptions, reuse = fal
     }
     return execute(job, store, host);
   });
+}
+
+/** Tells the issue's readers what the team could not get past, once. Gives the comment's address. */
+export async function commentOnHalt({ github, home, number }: Place, { role, text }: Halt): Promise<string> {
+  const { api, redact } = github;
+  const { data } = await api.issues.get({ owner: home.owner, repo: home.repo, issue_number: number });
+  const body = redact(
+    `${labelled(`Surefoot stopped, and opened no pull request. Its ${role} says:`, text)}\n\nAnswer in a comment, then run it again.`,
+  );
+  const earlier = await api.paginate<{ body?: string; html_url: string }>(`GET ${data.comments_url}?per_page=100`);
+  const comment =
+    earlier.find((one) => one.body === body) ?? (await api.request(`POST ${data.comments_url}`, { body })).data;
+  return comment.html_url;
 }

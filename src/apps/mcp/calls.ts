@@ -105,9 +105,21 @@ export function described(
     ...{ title: check.title, source: check.source, status: check.status },
     detail: check.status === 'pass' && !isQualified(check) ? undefined : clip(check.detail, 1500),
   }));
-  const { reason, commands, change, review, parts, refused } = report ?? {};
+  const { reason, commands, change, review, parts, refused, summary, halted } = report ?? {};
   const files = report && !change && !review ? Object.keys(report.snapshot) : undefined;
   const findings = review?.findings ?? report?.findings;
-  const shown = { reason, files, commands, change, checks, parts, refused, findings, unread: review?.unread };
+  const shown = {
+    reason,
+    halted,
+    summary,
+    files,
+    commands,
+    change,
+    checks,
+    parts,
+    refused,
+    findings,
+    unread: review?.unread,
+  };
   return answer({ run, status, verdict, out, usage, stop, ...shown }, isError);
 }

@@ -1,7 +1,6 @@
 import { converse } from '../../agent/converse.js';
-import { parses } from '../../agent/file-reader.js';
 import { readFiles } from '../../agent/reply/files.js';
-import { languageFor } from '../../toolchains/index.js';
+import { languageFor, parses } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
 import type { WriteStep } from '../fields.js';
 import { editorOn } from '../rules.js';

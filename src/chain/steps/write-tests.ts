@@ -1,6 +1,5 @@
 import { converse, type Reading, spoken } from '../../agent/converse.js';
 import type { Editor } from '../../agent/editor.js';
-import { parses } from '../../agent/file-reader.js';
 import { readFiles } from '../../agent/reply/files.js';
 import { readSolution } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
@@ -9,6 +8,7 @@ import { readTesterCases, readTrials } from '../../spec/cases.js';
 import { launchLine } from '../../spec/shell.js';
 import { traitsOf } from '../../spec/traits.js';
 import { unshownFile } from '../../spec/transcript.js';
+import { parses } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
 import type { WriteStep } from '../fields.js';
 import { testersEditor, withTestFiles } from '../rules.js';

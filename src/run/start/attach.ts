@@ -83,6 +83,12 @@ function load(file: Attached, cwd: string): { name: string; bytes: Buffer } {
   }
 }
 
+export function attached(task: Task, attachments: Attachment[] | undefined): Task {
+  return attachments
+    ? { ...task, attachments, target: { ...task.target, data: attachments.map(({ name }) => name) } }
+    : task;
+}
+
 /** The workspace for boxes: each checkout also holds the attachments, where the project has no file of that name. */
 export function withAttachments(workspace: Workspace, { attachments = [] }: Task, blobs: Blobs): Workspace {
   return {

@@ -17,7 +17,7 @@ import { execute } from '../execute.js';
 import { hostOf, withStore } from '../host.js';
 import { resultOf } from '../inspect.js';
 import { createTask, defaultOut, definitionOf } from '../job.js';
-import { attachmentsOf } from './attach.js';
+import { attached, attachmentsOf } from './attach.js';
 import { isSource, projectFolder } from './change.js';
 import type { RunOptions } from './options.js';
 
@@ -50,7 +50,11 @@ export async function build(requirement: string, options: BuildOptions = {}): Pr
       host,
       (path) => path in (seed ?? {}) || path === task.target.entry,
     );
-    return execute({ run, task: { ...task, seed, attachments }, out, definition: { chain, settings } }, store, host);
+    return execute(
+      { run, task: attached({ ...task, seed }, attachments), out, definition: { chain, settings } },
+      store,
+      host,
+    );
   });
 }
 

@@ -19,7 +19,7 @@ import { execute } from '../execute.js';
 import { type Host, hostOf, withStore } from '../host.js';
 import { createTask, type Job } from '../job.js';
 import { sequelTo } from './after.js';
-import { attachmentsOf } from './attach.js';
+import { attached, attachmentsOf } from './attach.js';
 import type { RunOptions } from './options.js';
 
 /** `out` is the folder for the patch and any notes. By default it is in Surefoot's own folder. */
@@ -116,7 +116,7 @@ export async function changeJob(
   const target = (stillStarts && sequel?.target) || targetOf(files, task.requirement, settings.language);
   return {
     run,
-    task: { ...task, quoted, target, languageStated: true, repo, attachments, after: sequel?.after },
+    task: attached({ ...task, quoted, target, languageStated: true, repo, after: sequel?.after }, attachments),
     out,
     definition: { chain, settings },
   };

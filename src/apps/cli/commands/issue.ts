@@ -33,13 +33,14 @@ export const issue: Subcommand<IssueFlags> = {
   },
   async run(cli, [reference = ''], { repo, openPr, base, head, comments, editTests, ...flags }) {
     if (!openPr && (base ?? head) !== undefined) throw new SurefootError('usage', '--base and --head need --open-pr.');
-    const [{ attend }, { requireToken }, { locate }, { readIssue, changeForIssue }, pulls] = await Promise.all([
-      import('../attend.js'),
-      import('../../github/client.js'),
-      import('../../github/place.js'),
-      import('../../github/issue.js'),
-      import('../../github/open-pull.js'),
-    ]);
+    const [{ attend }, { requireToken }, { locate }, { readIssue, changeForIssue, commentOnHalt }, pulls] =
+      await Promise.all([
+        import('../attend.js'),
+        import('../../github/client.js'),
+        import('../../github/place.js'),
+        import('../../github/issue.js'),
+        import('../../github/open-pull.js'),
+      ]);
     const caller = callerOf(cli);
     const place = await locate(reference, repo, caller);
     if (openPr) requireToken(place.github, '--open-pr');
@@ -55,6 +56,12 @@ export const issue: Subcommand<IssueFlags> = {
       changeForIssue(read, { ...options, repo, editTests }, openPr),
     );
     if (!plan) return outcome;
+    const halted = (outcome.json as RunResult).report?.halted;
+    const commented = (comment: string): ReturnType<typeof told> => ({
+      json: { pullRequest: null, comment },
+      lines: [`Commented: ${comment}`],
+    });
+    if (halted) return published(cli, outcome, commentOnHalt(place, halted).then(commented));
     const opening = outcome.exit ? Promise.resolve(null) : pulls.openPull(place, plan, read, outcome.json as RunResult);
     return published(cli, outcome, opening.then(told));
   },
