@@ -257,6 +257,32 @@ describe('compatible servers', () => {
     expect(requests[1]).toHaveProperty('messages.2.reasoning_details', [{ ...detail, text: 'ab', signature: 'sig' }]);
   });
 
+  const written = `<tool_call>\n{"name": "write", "arguments": ${json}}\n</tool_call>`;
+
+  it('reads calls that a server left in the text, but not one that a file quotes', async () => {
+    const quoted = `notes.md\n\`\`\`\n${written}`;
+    const { model } = await open('chat', [{ text: `Now.\n${written}` }, { text: quoted }]);
+    const reply = await model.complete(request);
+    expect(reply).toMatchObject({
+      text: 'Now.\n',
+      parts: [{ name: 'write', arguments: json }],
+      callTokens: { call_2_0: expect.any(Array) },
+    });
+    expect(await model.complete(request)).toMatchObject({ text: quoted });
+  });
+
+  it("writes the calls into the history where llama-server's template would drop them", async () => {
+    const routes = { '/props': { default_generation_settings: { n_ctx: 32_768 }, chat_template: '{{ tools }}' } };
+    const server = await startOpenAiServer(() => written, { routes });
+    onTestFinished(server.close);
+    const model = await openModel({ model: 'openai:scripted', baseUrl: server.url }, { home: '', env: {} });
+    await model.complete(nextTurn(await model.complete(request)));
+    expect(server.requests[1]?.messages.slice(2, 4)).toMatchObject([
+      { role: 'assistant', content: written },
+      { role: 'tool' },
+    ]);
+  });
+
   it('hands on arguments that do not parse, and keeps them out of the history', async () => {
     const { model, requests } = await open('chat', [{ calls: [{ name: 'write', arguments: '{"content": "a' }] }]);
     const reply = await model.complete(request);

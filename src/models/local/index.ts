@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/error.js';
 import type { Model, Reasoning } from '../../core/model.js';
-import { makesCalls } from './calls.js';
+import { makesCalls } from '../written-calls.js';
 import type { FetchOptions } from './download.js';
 import { loadSequence, profileOf, startEngine } from './engine.js';
 import { modelOver } from './model.js';

@@ -2,7 +2,7 @@ import { Template } from '@huggingface/jinja';
 import type { ChatHistoryItem, ChatWrapper, LlamaModel, Token as TokenId } from 'node-llama-cpp';
 import { type Message, type ModelRequest, type Reasoning, textOf } from '../../core/model.js';
 import { inputOf, partsIn, wordsIn } from '../parts.js';
-import { writtenCall } from './calls.js';
+import { withCallsAsText } from '../written-calls.js';
 import type { Library } from './engine.js';
 
 export interface Prompt {
@@ -84,7 +84,7 @@ const cut = '\uFDD0';
 function toolPrompt(model: LlamaModel, template: Template, asked: Asked, reasoning: Reasoning | undefined): Prompt {
   const writesCalls = templateOf(model).includes('tool_calls');
   let given = JSON.stringify({
-    messages: asked.messages.flatMap((message) => toTemplateMessages(message, writesCalls)),
+    messages: asked.messages.flatMap((message) => toTemplateMessages(writesCalls ? message : withCallsAsText(message))),
     tools: asked.tools?.map((tool) => ({ type: 'function', function: tool })),
   });
   for (const token of new Set(model.tokenize(given, true))) {
@@ -104,14 +104,13 @@ function toolPrompt(model: LlamaModel, template: Template, asked: Asked, reasoni
   return { tokens, thinking: isThinking(text) };
 }
 
-function toTemplateMessages(message: Message, writesCalls: boolean): object[] {
+function toTemplateMessages(message: Message): object[] {
   const { role } = message;
   const [content, calls] = [wordsIn(message), partsIn(message, 'tool-call')];
   if (role !== 'assistant') {
     const results = partsIn(message, 'tool-result').map((result) => ({ role: 'tool', content: textOf(result) }));
     return results.length > 0 && content === '' ? results : [...results, { role, content }];
   }
-  if (!writesCalls) return [{ role, content: [content, ...calls.map(writtenCall)].join('\n').trim() }];
   return [
     {
       role,

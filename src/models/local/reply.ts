@@ -2,7 +2,7 @@ import type { LlamaModel, Token as TokenId } from 'node-llama-cpp';
 import type { CallOptions, Reply, Token, ToolSpec, Usage } from '../../core/model.js';
 import { withCalls } from '../parts.js';
 import { thinkingFilter } from '../served/collect.js';
-import { callOpening, readCalls } from './calls.js';
+import { callOpening, readCalls } from '../written-calls.js';
 import type { Step } from './decode.js';
 import type { Prompt } from './prompt.js';
 

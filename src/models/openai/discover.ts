@@ -5,6 +5,8 @@ import { type Facts, free, listing, positive, providerAt, type Tariff, unknownPr
 export interface Server extends Facts {
   kind: 'openai' | 'llama-server' | 'vllm' | 'lm-studio' | 'openrouter' | 'ollama' | 'other';
   tariff: Tariff;
+  /** Its template leaves the calls out of a history. */
+  dropsCalls?: boolean;
 }
 
 export interface ListedModel {
@@ -86,7 +88,8 @@ export async function discover(endpoint: Endpoint, options: ServedOptions): Prom
       const window = told?.default_generation_settings?.n_ctx;
       const parameters = (listed ?? models[0])?.meta?.n_params;
       const [tools, images] = [told?.chat_template?.includes('tools'), told?.modalities?.vision];
-      return { kind: 'llama-server', window, parameters, tools, images, prefill: true, tariff: ownTariff };
+      const dropsCalls = tools && !told?.chat_template?.includes('tool_calls');
+      return { kind: 'llama-server', window, parameters, tools, images, dropsCalls, prefill: true, tariff: ownTariff };
     }
     const studio = (await inquire<{ models?: StudioModel[] }>(root, '/api/v1/models', signal))?.models;
     if (Array.isArray(studio) && studio[0]?.loaded_instances) {

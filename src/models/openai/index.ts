@@ -6,14 +6,13 @@ import { inquire } from '../served/http.js';
 import { servedModel, type Uses } from '../served/model.js';
 import { positive, profileFrom } from '../served/profile.js';
 import type { Call } from '../served/stream.js';
+import { withCallsAsText } from '../written-calls.js';
 import { chat, chatPrompt } from './chat.js';
 import { discover, type Server } from './discover.js';
 import { respond, responsesPrompt } from './responses.js';
 
 const optional = {
   chat: /\/responses|responses (api|endpoint)|not a chat model|chatCompletion operation|operation is unsupported/i,
-  /** A gateway may just not know the model on this route. */
-  chatForName: /model/i,
   logprobsWithTools: /logprobs.*\btools|\btools.*logprobs/i,
   logprobs: /logprobs/i,
   temperature: /temperature/i,
@@ -23,9 +22,12 @@ const optional = {
   limitName: /max_completion_tokens|(unsupported|unknown|unrecognized).{0,40}max_tokens/i,
   encrypted: /encrypted.content/i,
   reasoning: /reasoning|thinking|chat_template_kwargs/i,
+  noThinking: /thinking|chat_template_kwargs/i,
   caching: /cache_control|prompt_cache_key/i,
   prefill: /prefill|continue_final_message/i,
   routing: /no endpoints found that can handle/i,
+  /** A gateway may just not know a `-pro` or `-codex` model on this route. */
+  chatForName: /model/i,
 };
 
 const responsesOnly = /^(gpt-[\d.]+|o\d)-(pro|codex)\b|^codex-|deep-research/;
@@ -45,6 +47,9 @@ export async function openOpenAi(options: ServedOptions): Promise<Model> {
   const responsesFirst = kind === 'openai' && (responsesOnly.test(name) || (reasons.test(name) && reasoning !== 'off'));
   if (responsesFirst) profile.logprobs = false;
 
+  const promptOf: typeof chatPrompt = (prompt) =>
+    chatPrompt(server.dropsCalls ? { ...prompt, messages: prompt.messages.map(withCallsAsText) } : prompt);
+
   /** Calls that begin alike are sent to the same cache. */
   const caching = ({ messages, tools }: ModelRequest, uses: Uses): object | undefined => {
     if (tools && kind === 'openai' && uses('caching')) return { prompt_cache_key: hashValue(messages.slice(0, 2)) };
@@ -55,7 +60,7 @@ export async function openOpenAi(options: ServedOptions): Promise<Model> {
   function reasoningFields(request: ModelRequest, uses: Uses): object | undefined {
     const ownTemplate = kind === 'llama-server' || kind === 'vllm';
     // A begun reply leaves no place for thinking.
-    if (request.prefill && ownTemplate && uses('reasoning'))
+    if (request.prefill && ownTemplate && uses('noThinking'))
       return { chat_template_kwargs: { enable_thinking: false } };
     if (!effort || !uses('reasoning')) return undefined;
     if (kind === 'openrouter') return { reasoning: { effort } };
@@ -75,7 +80,7 @@ export async function openOpenAi(options: ServedOptions): Promise<Model> {
     const measured = profile.logprobs && (!tools || uses('logprobsWithTools')) && uses('logprobs');
     return {
       model: name,
-      ...chatPrompt(request),
+      ...promptOf(request),
       stream,
       [newName ? 'max_completion_tokens' : 'max_tokens']: maxTokens,
       ...(prefill && { continue_final_message: true, add_generation_prompt: false }),
@@ -116,7 +121,7 @@ export async function openOpenAi(options: ServedOptions): Promise<Model> {
     prompt: Pick<ModelRequest, 'messages' | 'tools'>,
     signal?: AbortSignal,
   ): Promise<number | undefined> {
-    const body = { model: name, ...chatPrompt(prompt) };
+    const body = { model: name, ...promptOf(prompt) };
     const counted = await inquire<{ input_tokens?: number }>(endpoint, '/chat/completions/input_tokens', signal, body);
     return positive(counted?.input_tokens);
   }

@@ -15,6 +15,7 @@ import {
   type Usage,
 } from '../../core/model.js';
 import { fitted, imagesIn, partsIn, withCalls } from '../parts.js';
+import { callsLeftIn, readCalls } from '../written-calls.js';
 import { type Collected, collect } from './collect.js';
 import type { Endpoint, ServedOptions } from './endpoint.js';
 import { estimatePrompt, estimateTokens } from './estimate.js';
@@ -140,10 +141,9 @@ export function servedModel(backend: Backend, { price, onProgress }: ServedOptio
       throw new SurefootError('transient', `${endpoint.label} broke off its reply.`);
     }
     // Some servers never give a reason. Their replies count as cut short, so that nothing unfinished is used.
-    const { text, finish = 'length', tokens, parts, measured } = collected;
-    for (const part of parts) if (part.type === 'tool-call' && finish === 'stop') part.arguments ||= '{}';
-    const usage = await usageOf(collected, request, signal);
-    return { text, finish, tokens, usage, ...(request.tools && withCalls(parts, measured, request.messages.length)) };
+    const { text, finish = 'length', tokens } = collected;
+    const reply = { text, finish, tokens, usage: await usageOf(collected, request, signal) };
+    return request.tools ? withParts(reply, collected, request.tools, request.messages.length) : reply;
   }
 
   async function usageOf(collected: Collected, request: ModelRequest, signal?: AbortSignal): Promise<Usage> {
@@ -175,4 +175,15 @@ export function servedModel(backend: Backend, { price, onProgress }: ServedOptio
     },
     close: async () => {},
   };
+}
+
+function withParts(reply: Reply, { parts, measured }: Collected, tools: ToolSpec[], turn: number): Reply {
+  const { text, tokens, finish } = reply;
+  const calls = partsIn({ content: parts }, 'tool-call');
+  if (finish === 'stop') for (const call of calls) call.arguments ||= '{}';
+  // A server without a parser for this model hands its calls on as text.
+  const at = calls.length === 0 ? callsLeftIn(text) : -1;
+  if (at < 0) return { ...reply, ...withCalls(parts, measured, turn) };
+  const called = withCalls([...parts, ...readCalls(text.slice(at), tools)], { text, tokens: tokens ?? [] }, turn);
+  return { ...reply, text: text.slice(0, at), tokens: tokens?.filter(({ end }) => end <= at) ?? null, ...called };
 }

@@ -20,7 +20,7 @@ export interface Teacher {
 }
 
 /** A capable model may think before it writes its few sentences. */
-const replyTokens = { weak: 200, capable: 2000 };
+const replyTokens = { weak: 200, capable: 25_000 };
 
 export function createTeacher(settings: Settings, host: Host): Teacher {
   const { home, env, signal, onEvent: onProgress } = host;

@@ -1,4 +1,5 @@
-import type { ToolCall, ToolSpec } from '../../core/model.js';
+import type { Message, ToolCall, ToolSpec } from '../core/model.js';
+import { partsIn, wordsIn } from './parts.js';
 
 // Between `<tool_call>` tags, a call is JSON (Hermes, Qwen3, SmolLM3) or one tag a parameter (Qwen3-Coder, Qwen3.5).
 
@@ -9,8 +10,18 @@ export function makesCalls(template: string): boolean {
   return template.includes(callOpening) && /<function=|"arguments\\?"/.test(template);
 }
 
-export function writtenCall(call: ToolCall): string {
-  return `${callOpening}\n{"name": ${JSON.stringify(call.name)}, "arguments": ${call.arguments}}\n</tool_call>`;
+/** For a template that teaches calls, but leaves them out when it writes the history. */
+export function withCallsAsText(message: Message): Message {
+  const calls = partsIn(message, 'tool-call').map(
+    (call) => `${callOpening}\n{"name": ${JSON.stringify(call.name)}, "arguments": ${call.arguments}}\n</tool_call>`,
+  );
+  return calls.length === 0 ? message : { role: message.role, content: [wordsIn(message), ...calls].join('\n').trim() };
+}
+
+/** Where the calls begin that a server has left at the end of the text, or -1. One in a fence is only quoted. */
+export function callsLeftIn(text: string): number {
+  const at = text.trimEnd().endsWith('</tool_call>') ? text.search(/^<tool_call>/m) : -1;
+  return (text.slice(0, Math.max(0, at)).match(/^```/gm)?.length ?? 0) % 2 === 0 ? at : -1;
 }
 
 /** The calls in `text`, which begins with one. What cannot be read stays a call, so that the model is told of it. */
