@@ -59,7 +59,7 @@ export function withBudget(model: Model, redis: Redis, budget: Budget | undefine
   if (!budget) return model;
   const key = `${prefix}:budget:${budget.id}`;
   const complete: Model['complete'] = async (request, options = {}) => {
-    const most = model.price(await model.count(request.messages), request.maxTokens);
+    const most = model.price(await model.count(request.messages, request.tools), request.maxTokens);
     if (most === null) {
       throw new SurefootError('usage', `The price of ${model.profile.spec} is unknown, so a cost cap cannot be held.`);
     }
