@@ -136,8 +136,10 @@ function viewOfProject(all: Files, blamed: Place[], step: DialogueFields, state:
     (path) => ranked.find((one) => one.path === path) ?? { path },
   );
   const places = [...aimed, ...blamed, ...changed, ...ranked];
-  const interest = { request, places, aimed: aimed.length > 0, editTests: mayEditTests(state, context.task) };
-  return narrowed(all, interest, context.effects.profile(step.assistant));
+  const profile = context.effects.profile(step.assistant);
+  const tools = profile.tools && step.tools?.includes('read') === true;
+  const interest = { tools, request, places, aimed: aimed.length > 0, editTests: mayEditTests(state, context.task) };
+  return narrowed(all, interest, profile);
 }
 
 /** What the run wrote itself is all shown, and gives way to its interfaces only where the window demands it. */

@@ -1,5 +1,4 @@
 import { posix } from 'node:path';
-import { hashBytes } from '../core/hash.js';
 import type { Files } from '../core/snapshot.js';
 import { languages } from './index.js';
 import type { Command, Units } from './language.js';
@@ -63,9 +62,13 @@ export function testAdvice(
     guide = 'Use what the project uses for its tests.',
   } = units?.newTest?.(files, dirs, source, sample) ?? {};
   const topic = stem.replace(/\W/g, '_').replace(/^_+|_+$/g, '');
-  const isTaken = files.has(posix.join(folder, name(topic)));
+  // Where the file's own name is taken, the request's first telling words say what the tests are about.
+  const words = [...new Set(request.toLowerCase().match(/\b[a-z]{5,20}\b/g))].filter((word) => !topic.includes(word));
+  const paths = [0, 1, 2, 3].map((count) =>
+    posix.join(folder, name([topic, ...[...words, 'cases', 'more'].slice(0, count)].join('_'))),
+  );
   return {
-    path: posix.join(folder, name(isTaken ? `${topic}_${hashBytes(request).slice(0, 4)}` : topic)),
+    path: paths.find((path) => !files.has(path)) ?? paths[0] ?? '',
     sample,
     guide,
   };

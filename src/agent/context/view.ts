@@ -6,6 +6,8 @@ import { abridge } from './passages.js';
 
 /** However large the window, more code than this costs money and buries what matters. */
 const mostTokens = { weak: 2500, capable: 24_000 };
+/** A model with tools reads what else it needs, and pays for the first prompt again in every turn. */
+const withTools = { tokens: 10_000, files: 4, mapChars: 2000 };
 const codeShare = 0.55;
 const mostFiles = 12;
 const abridgedShares = [0.4, 0.25, 0.2, 0.15];
@@ -25,6 +27,7 @@ interface Interest {
   /** The first place was chosen for the model, which gets no other choice. */
   aimed: boolean;
   editTests: boolean;
+  tools: boolean;
 }
 
 /** What one dialogue sees of a project. */
@@ -47,14 +50,15 @@ export function roughTokens(text: string): number {
 
 /** Narrows a project of any size: some files in full, and a map of the next likeliest. */
 export function narrowed(all: Files, interest: Interest, { window, strength }: ModelProfile): View {
-  const { request, aimed, editTests } = interest;
+  const { request, aimed, editTests, tools } = interest;
   const places = interest.places.filter(
     ({ path }, at) => all.has(path) && interest.places.findIndex((place) => place.path === path) === at,
   );
   const mayChange = (path: string): boolean => editTests || !isTestPath(path);
   const lead = places.find(({ path }) => mayChange(path));
   const focus = lead ? [lead, ...places.filter((place) => place !== lead)] : places;
-  const files = fitting(all, focus, request, Math.min(mostTokens[strength], window * codeShare - roughTokens(request)));
+  const room = Math.min(tools ? withTools.tokens : mostTokens[strength], window * codeShare - roughTokens(request));
+  const files = fitting(all, focus.slice(0, tools ? withTools.files : mostFiles), request, room);
 
   const first = lead?.path ?? '';
   const abridged = (path: string): boolean => files.get(path) !== all.get(path);
@@ -70,7 +74,7 @@ export function narrowed(all: Files, interest: Interest, { window, strength }: M
     focus: focus.flatMap((place) =>
       !files.has(place.path) ? [] : abridged(place.path) ? { path: place.path } : place,
     ),
-    map: renderMap(all, others, Math.min(window / 6, 6000)),
+    map: renderMap(all, others, Math.min(window / 6, tools ? withTools.mapChars : 6000)),
     edits: strength === 'weak' ? abridged(first) : [...files.keys()].some(abridged),
     alternative,
   };
@@ -80,7 +84,7 @@ export function narrowed(all: Files, interest: Interest, { window, strength }: M
 function fitting(all: Files, focus: Place[], request: string, room: number): Files {
   const files = new Map<string, string>();
   let left = room;
-  for (const [rank, { path, line = 1 }] of focus.slice(0, mostFiles).entries()) {
+  for (const [rank, { path, line = 1 }] of focus.entries()) {
     const whole = all.get(path) ?? '';
     const share = Math.min(left, room * (abridgedShares[rank] ?? 0));
     const fits = roughTokens(whole) <= (rank === 0 ? left : Math.max(share, left / 2));

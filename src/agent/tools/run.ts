@@ -6,6 +6,8 @@ import { type Desk, defineTool, type Use } from './tool.js';
 
 const outputChars = 12_000;
 const mostListed = 30;
+/** In a file's path or its first lines: the project has something to look at. */
+const showsScreen = /\.(?:html?|[jt]sx|vue|svelte)\b|\b(?:tkinter|pygame|flask|django|fastapi|express|net\/http)\b/;
 
 const hasShell = ({ shell }: Desk): boolean => shell !== null;
 const settingOf = ({ target, editor, packages }: Use): Setting => ({ target, snapshot: editor.snapshot, packages });
@@ -62,8 +64,10 @@ export const browse = defineTool({
       .default([]),
     width: z.int().min(240).max(2000).optional().describe("The page's width in pixels"),
   }),
-  available: (desk) =>
-    hasShell(desk) && (desk.task.repo !== undefined || /^(?:page|server|window)$/.test(desk.target.kind)),
+  available: (desk, files) =>
+    hasShell(desk) &&
+    (/^(?:page|server|window)$/.test(desk.target.kind) ||
+      [...files].some(([path, text]) => showsScreen.test(`${path} ${text.slice(0, 600)}`))),
   subject: ({ url = 'the program', actions }) => [url, ...actions.map((action) => action.do)].join(', '),
   async use(visit, use) {
     const { text, failed, png } = await (use.shell as Shell).browse(settingOf(use), visit);

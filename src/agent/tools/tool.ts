@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { Effects } from '../../core/effects.js';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { ToolCall } from '../../core/model.js';
+import type { Files } from '../../core/snapshot.js';
 import type { Target, Task } from '../../core/task.js';
 import type { Shell, ToolOutcome } from '../../core/tools.js';
 import type { Editor } from '../editor.js';
@@ -38,7 +39,7 @@ export interface Tool<Input = never> {
   description: string;
   input: z.ZodType<Input> | z.ZodObject;
   /** Whether it is offered at all. */
-  available?(desk: Desk): boolean;
+  available?(desk: Desk, files: Files): boolean;
   subject(input: Input): string;
   use(input: Input, use: Use): Promise<Said>;
 }

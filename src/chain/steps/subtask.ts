@@ -61,12 +61,15 @@ async function toolboxOf(
   const { task, effects, signal } = context;
   if (!step.tools?.length || !effects.profile(step.assistant).tools) return undefined;
   const { target, working } = state;
+  const files = await editor.files();
   const desk: Desk = {
     ...{ task, target, effects, editor, packages: working.packages, answers: [] },
-    seen: seenIn(memory, step, await editor.files()),
+    seen: seenIn(memory, step, files),
     shell: effects.openShell(signal),
   };
-  const tools = allTools().filter(({ name, available }) => step.tools?.includes(name) && available?.(desk) !== false);
+  const tools = allTools().filter(
+    ({ name, available }) => step.tools?.includes(name) && available?.(desk, files) !== false,
+  );
   return { tools, desk, mostTurns: step.turns ?? usualTurns, tried: new Set() };
 }
 
