@@ -7,7 +7,9 @@ export function visibleRanges(text: string): Range[] {
   let from = first;
   let state: 'prose' | 'code' | 'thinking' = 'prose';
   let thought = false;
-  for (const match of text.matchAll(/<\/?think(?:ing)?>|\[\/?THINK\]|^[ \t]*(?:```|~~~)/gm)) {
+  for (const match of text.matchAll(
+    /<\/?(?:(?:seed:)?think|thinking|thought|reasoning)>|\[\/?THINK\]|^[ \t]*(?:```|~~~)/gm,
+  )) {
     const [token] = match;
     const quoted = /[`'"]/.test(text[match.index - 1] ?? '');
     if (!/[>\]]$/.test(token)) {

@@ -2,7 +2,8 @@ import type { Files } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
 import { languageFor } from '../toolchains/index.js';
 import type { ShownCall } from '../toolchains/language.js';
-import { type Script, splitAtArrow } from './transcript.js';
+import { splitAtArrow } from './forms.js';
+import type { Script } from './transcript.js';
 
 const call = /^(?:await )?([A-Za-z_$][\w$]*)[\w$.]*\(.*\);?$/;
 const imports = /^(?:from \S+ )?import |\brequire\(/;

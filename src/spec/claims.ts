@@ -14,7 +14,7 @@ const claim = new RegExp(
 );
 /** The only words that may stand around the claims: any others may be a condition, or more of the output. */
 const filler =
-  /^(?:[\s,;:.()*-]|\b(?:for (?:example|instance)|examples?|e\.g|so|thus|running|run|calling|and|while|but|as (?:before|now|today)|to (?:stdout|standard output))\b)*$/i;
+  /^(?:[\s,;:.()*-]|\b(?:for (?:example|instance)|examples?|e\.g|so|thus|running|(?:when|if) (?:i|you) run|run|and nothing else|calling|and|while|but|as (?:before|now|today)|to (?:stdout|standard output))\b)*$/i;
 const cue = /\b(?:for example|for instance|e\.g\.|example:)/i;
 /** A result that is spelt out, after something that it could be the result of. */
 const statesResult = new RegExp(String.raw`[\d\x60"].*\b${verb} (?:${result})`);
@@ -37,7 +37,7 @@ export function findClaims(quote: string, target: Target, traits: Traits): Candi
   if (claims.length === 0) {
     const text = quote.slice(Math.max(quote.search(cue), 0)).slice(0, 2000);
     const isMeant =
-      (announced || /\bshould\b/.test(text)) &&
+      (announced || /\b(?:should|given)\b/i.test(text)) &&
       statesResult.test(text) &&
       !isTemplateCommand(text.replace(/<-|->/g, ''), []);
     // A rule such as "for 0 it should print 1" reads like an example, and is a part.

@@ -178,6 +178,10 @@ it.each([
   ['a list with arrows', 'Examples:\n\n    python main.py 3 4 -> 7'],
   ['a sentence without backticks', 'For example, python main.py 3 4 should print 7.'],
   ['the prompt of cmd', fenced('C:\\Users\\Ann Lee> python.exe main.py 3 4\n7\n\nC:\\Users\\Ann Lee>')],
+  ['a block after its command', `Add. \`python main.py 3 4\` should print:${fenced('7')}`],
+  ['two blocks', `Run:${fenced('python main.py 3 4')}Output:${fenced('7')}`],
+  ["root's prompt", fenced('root@box:/app# python main.py 3 4\n7\nroot@box:/app#')],
+  ['a themed prompt', fenced('➜  calc git:(main) python main.py 3 4\n7\n➜  calc git:(main)')],
   ['Chinese labels', '两个参数相加。\n\n输入：3 4\n输出：7'],
 ])('reads %s', (_name, requirement) => {
   const { examples, unchecked } = readExamples(requirement, command);
@@ -192,6 +196,9 @@ it.each([
   ['another name of the program', fenced('$ ./calc 3 4\n7'), 'does not run the program'],
   ['a pair in quotes', 'Example:\nInput: "abc"\nOutput: "cba"', 'quotes'],
   ['a pair with no way in', 'Suma.\n\nEntrada: 3 4\nSalida: 7', 'how the program is given'],
+  ['Spanish prose', 'Por ejemplo, `python main.py 3 4` imprime `7`.', 'without a model'],
+  ['no prompt', fenced('python main.py 3 4\n7'), 'without a model'],
+  ['bare values', 'Examples:\n- 3 4 -> 7', 'without a model'],
   ['free prose', 'Given 3 and 4, it should print 7.', 'without a model'],
   ["a calculator's own prompt", `A calculator.${fenced('>>> sqrt(16)\n4')}`, 'typed to the program'],
   ['earlier runs', `It saves notes in a file.${fenced('$ python main.py list\n1. tea')}`, 'earlier runs'],

@@ -9,6 +9,7 @@ import { callScript, callsTheCode, isCall, readCalls, renderCalls } from './call
 import { renderCase, titleOf } from './cases.js';
 import { findClaims, plainClaims } from './claims.js';
 import { asksForLibrary } from './entry.js';
+import { asTranscripts, strayExamples } from './forms.js';
 import { findPairs } from './pairs.js';
 import { findSessions, proseOf } from './sessions.js';
 import { callsOf, exercises, isFed, isRequest, programArguments, showsTyping } from './shell.js';
@@ -23,14 +24,14 @@ import {
   type Script,
   toScript,
   unshownFile,
-  withoutArrows,
 } from './transcript.js';
 
 export const maxExamples = 50;
 const maxCandidates = 200;
 
 const errorLine = /^(?:\S+: )?(?:error|usage|warning|fatal|invalid|cannot)\b/i;
-const uuid = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b/i;
+/** A UUID, a time of day or a Unix time. */
+const fleeting = /\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b|\d\d:\d\d:\d\d\b|\b1[5-9]\d{8}\b/i;
 /** In a report on existing code, a transcript may show the crash itself. */
 const crash = /^Traceback |^\s+at .*:\d+|^\w*(?:Error|Exception)\b/m;
 
@@ -58,7 +59,7 @@ const byChance = illustration('chance, the clock or the network decide its outpu
 export function readExamples(written: string, target: Target, project?: Files): Examples {
   // Text from a web page has no-break spaces even as indentation and after a prompt. Elsewhere, one may be meant.
   const requirement = /^ *\$?\u00a0/m.test(written) ? written.replaceAll('\u00a0', ' ') : written;
-  const blocks = splitBlocks(requirement).map((block) => ({ ...block, lines: withoutArrows(block.lines, target) }));
+  const blocks = asTranscripts(splitBlocks(requirement), target);
   const paragraphs = blocks.flatMap((block) => (block.kind === 'text' ? [proseOf(block, target)] : []));
   const prose = paragraphs.join('\n\n');
   const traits = traitsOf(prose, target.entry);
@@ -111,7 +112,9 @@ export function readExamples(written: string, target: Target, project?: Files): 
       commands.push([quote, reading], ...uncompared(entries, reading, target));
     }
   }
-  const { examples, unchecked } = collect([...commands, ...readings], target);
+  const seen = [...loose.map(({ quote }) => quote), ...readings.map(([quote]) => quote)];
+  const strays = strayExamples(blocks, seen, target).map((stray): [string, Reading] => [stray.quote, stray]);
+  const { examples, unchecked } = collect([...commands, ...readings, ...strays], target);
   const isDoubtful = ({ quote }: SpecExample): boolean =>
     project !== undefined && reportsFault.test(prose) && !isWanted.test(quote);
   return {
@@ -197,8 +200,7 @@ function readCommands(all: Entry[], files: Record<string, string>, place: Place)
   const typed = all
     .map(({ command, stdin, output }) => `${command} ${stdin} ${command.startsWith('cat ') ? output : ''}`)
     .join();
-  if (traits.varies || (uuid.test(outputs) && !uuid.test(typed) && !/\bseed|\buuid ?v?[35]/i.test(typed)))
-    return byChance;
+  if (traits.varies || (fleeting.test(outputs) && !/\d\d|\bseed|v[35]\b/i.test(typed))) return byChance;
   if (project && crash.test(outputs)) return illustration('it seems to show the fault, and not what is wanted');
   if (target.kind === 'page') return { reason: 'a page has no command line' };
 

@@ -27,7 +27,7 @@ const server = any(
 );
 const route = /\b(?:GET|POST|PUT|PATCH|DELETE) `?\//g;
 const page = any(
-  '^(?:(?:write|make|build|create)(?: me)? )?an? (?:(?!of |for |that |to )[\\w-]+ ){1,4}in html5?(?=[.,:;!]|$| (?:with|that|where)\\b)',
+  '^(?:(?!of |for |that |to )[\\w-]+ ){1,8}in (?:a single |one |plain |pure )?html5?(?: file)?(?=[.,:;!]|$| (?:with|that|where)\\b)|\\bhtml only\\b',
   '^(?:\\S+ ){0,4}(?:webseite|(?:p[aá]gina|page|siti?[oe]) web|веб-страниц)|^[^。]{0,12}(?:网页|ウェブページ)(?![的のをか])',
   asked('web ?page|web ?site|(?:html|static|landing|single) (?:page|site)|single-page app(?:lication)?'),
   '\\bbrowser(?:-based)? (?:game|app)\\b|\\b(?:runs?|works?|play(?:ed|able)?|game|app) in (?:the|a|my) (?:web )?browser\\b',

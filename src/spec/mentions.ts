@@ -64,7 +64,7 @@ const stating = languages
     const forms = [
       `(?<=\\b(?:${before}))${word}${asData}`,
       // "A calculator in go", as against "the cities in Java".
-      `(?<=^(?:(?:[Ww]rite|[Mm]ake|[Bb]uild|[Cc]reate|[Cc]ode|[Ii]mplement)(?: me)? an?|An?) (?:(?!of |for |that |to )[\\w-]+ ){1,4}in )(?:${word}|${name.replaceAll('+', '\\+')}(?![\\w+#]))${asData}(?=[.,:;!]|$| (?:with|that|which|using|where)\\b)`,
+      `(?<=^${title.length === 1 ? '(?:[Ww]rite|[Mm]ake|[Bb]uild|[Cc]reate) ' : ''}(?:(?!of |for |that |to )[\\w-]+ ){1,8}in )(?:${word}|${name.replaceAll('+', '\\+')}(?![\\w+#]))${asData}(?=[.,:;!]|$| (?:with|that|which|using|where)\\b)`,
       // "In" and "with" as French, Spanish, Portuguese, German, Russian, Chinese and Japanese say them.
       `(?<=(?:\\b(?:en|em|avec|mit)|на) |用 ?)${word}${title.length === 1 ? '(?= ?语言)' : ''}|${word} ?で(?=[^あすき])(?!書かれ)`,
       `(?<!\\b(?:of|reads?|given|takes|parses?|in) (?:an? |the )?)${word}(?:-based)? ${between}${name === 'go' || name === 'dart' ? product.replace('game|', '') : product}\\b`,

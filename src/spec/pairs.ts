@@ -77,7 +77,7 @@ function readTable({ lines }: Block, target: Target): { quote: string; given: Fi
       .map((cell) => cell.trim().replaceAll('\\|', '|'));
   const heads = rule > 0 ? cellsOf(lines[rule - 1]).map((head) => head.replaceAll('*', '')) : [];
   const result = heads.findIndex(
-    (head, at) => at > 0 && new RegExp(`${outputWords}|^(?:expected|result|prints)`, 'i').test(head),
+    (head, at) => at > 0 && new RegExp(`${outputWords}|^(?:expected|result|prints|out$)`, 'i').test(head),
   );
   return lines
     .slice(rule + 1)
@@ -96,7 +96,11 @@ function readTable({ lines }: Block, target: Target): { quote: string; given: Fi
         };
       });
       const command = fields.find(({ lines }) => exercises(lines[0]?.replace(/^\$ /, '') ?? '', target));
-      const output = fields[result] ?? (command === fields[0] && fields[1]?.marked ? fields[1] : undefined);
+      const output =
+        fields[result] ??
+        (command === fields[0] && (fields[1]?.marked || /^[\d.-]+$/.test(fields[1]?.lines.join() ?? ''))
+          ? fields[1]
+          : undefined);
       if (!output) return [];
       const before = fields.slice(0, result);
       const named = before.filter(({ side }) => side !== 'output');

@@ -56,7 +56,14 @@ export function readTarget(requirement: string, language?: string): { target: Ta
 
 /** The target in the language that a role has decided on. `requirement` may name its entry. */
 export function inLanguage(target: Target, decision: string, requirement = ''): Target {
-  const language = namedLanguage(decision);
+  // A language that the registry lacks counts if the requirement has its name.
+  const isOwnWord =
+    /^[a-z][\w+#]+$/i.test(decision) &&
+    requirement
+      .toLowerCase()
+      .split(/[^\w+#]+/)
+      .includes(decision.toLowerCase());
+  const language = namedLanguage(decision) ?? (isOwnWord ? decision.toLowerCase() : null);
   if (!language || language === target.language) return target;
   const entry =
     namedEntry(requirement, (path) => languageOfPath(path)?.name === language) ?? languageFor(language).entry;

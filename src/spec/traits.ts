@@ -53,7 +53,7 @@ export function traitsOf(prose: string, entry: string): Traits {
         /\b(?:sqlite|database|(?:keep|sav|stor|remember)\w*\b[^.]{0,60}\b(?:file|state|disk|\w+\.(?:json|txt|csv|db)))\b/i,
       ),
     varies:
-      (says(/\b(?:random\w*|shuffl\w+)\b/i) && !/\bseed/i.test(prose)) ||
+      (says(/\b(?:random|shuffl|zuf[aä]ll|al[eé]ato)|随机|ランダム|случайн/i) && !/\bseed/i.test(prose)) ||
       says(
         /\b(?:current (?:date|time|year|weather)|today's date|(?:from|until|since) (?:today|now)|downloads|fetches|(?:generat\w+|prints? an? (?:new|fresh))(?: \w+){0,3} (?:passwords?|tokens?|uuids?)|rolls? (?:\w+ )?(?:die|dice))\b/i,
       ),

@@ -10,15 +10,18 @@ export interface Entry {
   output: string[];
 }
 
-const dollar = /^(?:\([\w.-]+\) )?(?:\[[^\]]{1,60}\]|[\w.-]+@[\w.-]+[: ][^$]{0,60}|~[\w/.-]* ?)?\$ +(?=\S)/;
+const place = String.raw`(?:\([\w.-]+\) )?(?:\[[^\]]{1,60}\]|[\w.-]+@[\w.-]+[: ][^$#]{0,60}|~[\w/.-]* ?|\w*sh-[\d.]+)`;
+const ohMyZsh = String.raw`➜ {2}\S+(?: git:\(\S+\))?(?: ✗)?`;
+const windows = String.raw`(?:\([\w.-]+\) )?(?:PS[^>]{0,200}|[A-Z]:\\[^>]{0,200})`;
+const dollar = new RegExp(String.raw`^(?:(?:${place}|\([\w.-]+\) )?\$|root@[\w.-]+:\S*#) +(?=\S)`);
 /** A pasted session often ends in the prompt for the next command. */
-const idlePrompt =
-  /^(?:\([\w.-]+\) )?(?:(?:\[[^\]]{1,60}\]|[\w.-]+@[\w.-]+[: ].{0,60}|~[\w/.-]* ?)?[$%]|[❯➜λ]|(?:PS )?[A-Z]:\\[^>]{0,200}>|PS[^>]{0,200}>) *$/;
+const idlePrompt = new RegExp(`^(?:(?:${place})?[$%]|${place}#|[❯➜λ]|${ohMyZsh}|${windows}>) *$`);
 /** These also begin quotations and a program's own output, so they count only where one of them runs the program. */
 const otherPrompts = [
   /^(?:[\w.-]+@[\w.-]+ \S+ )?% +/,
-  /^[❯➜λ] +/,
-  /^(?:\([\w.-]+\) )?(?:PS[^>]{0,200}|[A-Z]:\\[^>]{0,200})?> */,
+  /^[❯➜λ] +(?=(?:python|node|\.\/))/,
+  new RegExp(`^(?:${ohMyZsh}|[❯λ]) +`),
+  new RegExp(`^(?:${windows})?> *`),
 ];
 const maxCommands = 200;
 const hereDocument = /(?<!<)<<(?!<)-? ?(['"]?)(\w+)\1/;
@@ -36,31 +39,6 @@ function typedAfter(prompt: RegExp, line: string): string {
     .replace(/(?<=^| )\.\\(?=\w)/g, '')
     .replace(/^(\w+)\.exe /, '$1 ')
     .trimEnd();
-}
-
-const arrow = /^(.*?)(?:^|\s)(?:(?:#|\/\/) ?(?:=>|->|→|(?:prints|outputs?|returns):?)|=>|->|→) +(\S.*)$/;
-
-/** A line such as `add 3 4  # => 7` as its two halves. The first is empty where the result has a line of its own. */
-export function splitAtArrow(line: string): [code: string, result: string] | undefined {
-  const [, code = '', result] = line.length > 1000 ? [] : (arrow.exec(line) ?? []);
-  return result === undefined || (!code.trim() && !/^\s*(?:#|\/\/)/.test(line))
-    ? undefined
-    : [code.trim(), result.trim()];
-}
-
-/** Commands whose results stand after arrows, as a transcript. */
-export function withoutArrows(lines: string[], target: Target): string[] {
-  const runs = (line: string): boolean => !line.includes('`') && exercises(line.replace(/^\$ /, ''), target);
-  return lines.flatMap((line, at) => {
-    const [code, result] = splitAtArrow(line) ?? [];
-    const prompted = (command: string): string => `$ ${command.replace(/^\$ /, '')}`;
-    if (code === '' && result && (runs(lines[at - 1] ?? '') || splitAtArrow(lines[at - 1] ?? '')?.[0] === ''))
-      return result;
-    // Without a comment sign, an arrow after a prompt may be an argument.
-    const isResult = code && result && runs(code) && (/ #/.test(line) || !line.startsWith('$ '));
-    if (isResult && !/^(["']).*\1$/.test(result)) return [prompted(code), result];
-    return runs(line) && splitAtArrow(lines[at + 1] ?? '')?.[0] === '' ? prompted(line) : line;
-  });
 }
 
 /** Reads the commands in these lines. What comes before the first prompt is left out. */

@@ -31,6 +31,8 @@ export interface Claim {
 
 const illustrates =
   /\b(?:outputs?|prints?|results?|usage|use it|example|sample|run(?:ning)?|error|traceback|reports?|structure)\b/i;
+/** The sentence before a block, without the paths in it, whose own words say nothing. */
+const introOf = ({ lead }: Block): string => (lead.at(-1) ?? '').replace(/\S*\w[./]\w\S*/g, '');
 const instructs = /\b(?:add|append|insert|replace|put|save|create|change|update)\b/i;
 
 /** Says which file each block is, leaving out those that are no file: commands, output, diagrams. */
@@ -40,7 +42,11 @@ export function placeBlocks(blocks: Block[], project: Project): Claim[] {
     if (/^<INFO>.*$/.test(textOf(block.body))) return [];
     const opens = blocks.slice(0, index).every((before) => before.ending === 'interrupted') && block.lead.length === 0;
     const name = block.name ?? (opens ? project.begun : undefined);
-    if (name) return holdsFile(block, name) ? [{ block, path: name, stated: true }] : [];
+    if (name && holdsFile(block, name)) return [{ block, path: name, stated: true }];
+    if (name)
+      return block.name && blocks.every((other) => other === block || other.name !== name)
+        ? [{ block, path: undefined, stated: true }]
+        : [];
     return isAside(block) ? [] : [{ block, path: guess(block, named, project), stated: false }];
   });
 }
@@ -84,16 +90,16 @@ function showsCommands({ body }: Block): boolean {
 
 /** A label can be followed by the command that runs the file, or by its output. */
 function holdsFile(block: Block, path: string): boolean {
-  const { tag, body, lead } = block;
+  const { tag, body } = block;
   if (block.isEdit || tag === 'diff') return true;
   const first = body[0]?.text ?? '';
   if (!isSource(path)) {
     const runsIt = showsCommands(block) && body.length <= 3 && first.includes(path) && !first.startsWith('#');
-    const installs = /^(?:pip3? |\$ )/.test(first) && (path.endsWith('.txt') || isShellTag(tag));
+    const installs = /^(?:pip3? |\$ )/.test(first) && (/requirements[^/]*$/.test(path) || isShellTag(tag));
     return !runsIt && !installs;
   }
   if (showsCommands(block)) return false;
-  const isOutput = isPlainTag(tag) && illustrates.test((lead.at(-1) ?? '').replace(path, ''));
+  const isOutput = isPlainTag(tag) && illustrates.test(introOf(block));
   return looksLikeCode(body) || !(isShellTag(tag) || isOutput);
 }
 
@@ -105,14 +111,15 @@ function isAside(block: Block): boolean {
     return tag !== 'markdown' && tag !== 'md' && !(isPlainTag(tag) && body[0]?.text.startsWith('# '));
   if (instructs.test(intro) && mentionedNames(intro).length > 0) return false;
   // A lone word above a block may be the name of a file.
-  if (isShellTag(tag)) return !/^\W*[a-z][\w-]*\W*$/.test(intro);
-  return isPlainTag(tag) && illustrates.test(intro) && !looksLikeCode(body);
+  if (isShellTag(tag)) return !/^\W*[a-z][\w-]*\W*$/.test(intro) && !/^(?:\S+ ){0,2}\S+\.(?:ba)?sh$/.test(intro);
+  return isPlainTag(tag) && illustrates.test(introOf(block)) && !looksLikeCode(body);
 }
 
 /** Whether a block that became no file only shows something: how to use the program, or lines of one of `texts`. */
-export function isIllustration({ tag, body, lead, isEdit }: Block, texts: string[]): boolean {
-  if (isEdit) return false;
-  const intro = lead.at(-1) ?? '';
+export function isIllustration(block: Block, texts: string[]): boolean {
+  const { tag, body } = block;
+  if (block.isEdit) return false;
+  const intro = introOf(block);
   const shown =
     tag === 'diff' ? body.flatMap(({ text }) => /^\+(?!\+\+)(.*)/.exec(text)?.[1] ?? []).join('\n') : textOf(body);
   if (body.every(isBlank) || texts.some((text) => shareOf(shown, text) === 1)) return true;

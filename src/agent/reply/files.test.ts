@@ -100,6 +100,8 @@ describe('names', () => {
     ['**app/(shop)/[id]/page.js**', 'app/(shop)/[id]/page.js'],
     ['**Helper File: calc.py**\nIt is imported by main.py.', 'calc.py'],
     ['`deploy`', 'deploy'],
+    ['File: VERSION', 'VERSION'],
+    ['New Folder/Q&A.md', 'New Folder/Q&A.md'],
   ])('takes %j for a new file', (label, path) =>
     gives(`${label}\n${fence('#!/bin/sh\nx = 1\n', '')}`, { [path]: '#!/bin/sh\nx = 1\n' }, { expected: [] }),
   );
@@ -212,12 +214,18 @@ describe('snippets', () => {
   it.each([
     [`Also add this to \`b.yaml\`:\n${fence('mode: add\n', 'yaml')}`, /not used for b\.yaml/],
     [`And the helper:\n${fence('def b(): 2\n')}`, /no file name/],
-    [`main.py\n${fence('def load():\n    return [2]\n')}`, /second block for main\.py/],
+    [`main.py\n${fence('def load():\n    return [2]\n')}`, /only a part of that file/],
     ['--- a/b.yaml\n+++ b/b.yaml\n@@ -1 +1 @@\n-a: 1\n+a: 2\n', /diff or patch/],
+    [`VERSION\n${fence('1.2\n', '')}`, /File: VERSION/],
+    [`my run.sh\n${fence('x\n', 'sh')}`, /File: my run\.sh/],
+    [`c.py\n${fence('python c.py\n', 'bash')}`, /c\.py holds a command/],
+    [`b.yaml\nAdd this line:\n${fence('b: 2\n', 'yaml')}`, /only what is to be added/],
     ['DELETE c.yaml\n', /DELETE c\.yaml/],
     ['DELETE b.yaml: a\n', /Nothing was deleted from b\.yaml/],
   ])('tells of %j beside a whole file', async (rest, problem) => {
-    const result = await read(`main.py\n${fence(fixed)}\n${rest}`, { existing: { ...existing, 'b.yaml': 'a: 1\n' } });
+    const result = await read(`main.py\n${fence(fixed)}\n${rest}`, {
+      existing: { ...existing, 'b.yaml': 'a: 1\n', 'run.sh': 'y\n' },
+    });
     expect([texts(result), result.problems]).toEqual([{ 'main.py': fixed }, [expect.stringMatching(problem)]]);
   });
   it('takes an approval for no change, unless it has a block that was not used', async () => {

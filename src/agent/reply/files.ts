@@ -123,7 +123,11 @@ const sayPatch = `A diff or patch is not applied. Give the path on a line, then 
 function sayUnused({ name, tag, lead, body }: Block, { existing }: Project): string {
   if (tag === 'diff' || body.slice(0, 4).some(({ text }) => patchLine.test(text))) return sayPatch;
   if (name)
-    return `A second block for ${name} holds only a part of it, so it was not used. Send that file once, whole.`;
+    return `A block under the name ${name} holds a command or only a part of that file, so it was not used. Send the file once, whole.`;
+  const label = /^[#*`\s]*((?:[^\s`*]+ ){0,2}[^\s`*:]*[^\s`*:.?!])[*`]*$/.exec(lead.at(-1) ?? '')?.[1];
+  if (label && label !== 'FILENAME' && !/^\p{Lu}\p{Ll}+(?: \p{L}+)*$/u.test(label)) {
+    return `The block under "${label}" was not used. If that is its path, write it as "File: ${label}".`;
+  }
   const meant = mentionedNames(lead.at(-1) ?? '').find((path) => existing.has(path));
   return meant
     ? `A block was not used for ${meant}, as a sentence does not name a file. Put the path alone on the line above the fence, and give the whole file or an edit.`

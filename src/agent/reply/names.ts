@@ -67,7 +67,7 @@ export function isFileName(word: string): boolean {
 
 function looksLikePath(word: string): boolean {
   // Routers give folders and files names such as `(shop)`, `[id]` and `$slug`.
-  const plain = word.includes('/') ? word.replace(/[(){}$=,%&]/g, '') : word;
+  const plain = word.replace(word.includes('/') ? /[(){}$=,%&']/g : /(?<=\w)[&'](?=\w)/g, '');
   return (
     /^(?:[A-Za-z]:)?[\p{L}\p{M}\p{N}_.@+~/\\[\]-]+$/u.test(plain) &&
     !productNames.test(word) &&
@@ -78,9 +78,9 @@ function looksLikePath(word: string): boolean {
 export const shellCommand =
   /^(?:[$>] |>>> |(?:python3?|pip3?|node|npm|npx|pytest|cd|mkdir|git|sudo|cat|bash|sh) (?![=(])|\.\/\w|Traceback |[├└])/;
 
-/** What may stand around a name, outermost first. `quotes`: what it leaves is a path, whatever it looks like. */
-const decorations: { around: RegExp; quotes?: true; remark?: true }[] = [
-  { around: /^(?:#+ ?|[>*+•-] |[=-]{2,}|(?:step )?\d+[.):] |\p{Extended_Pictographic}\uFE0F?)(.+)/iu },
+/** What may stand around a name, outermost first. What `quotes` leaves may hold spaces, and what `declares` leaves may be any word. */
+const decorations: { around: RegExp; quotes?: true; declares?: true; remark?: true }[] = [
+  { around: /^(?:#+(?![#\d]) ?|[>*+•-] |[=-]{2,}|(?:step )?\d+[.):] |\p{Extended_Pictographic}\uFE0F?)(.+)/iu },
   { around: /^(.+?)(?:[:：.]| ?[=#-]{2,})$/ },
   { around: /^`([^`]+)`$/, quotes: true },
   { around: /^\[(.+)\]\([^)]*\)$/ },
@@ -88,9 +88,10 @@ const decorations: { around: RegExp; quotes?: true; remark?: true }[] = [
   {
     around: /^(?:(?!(?:to|in|of|from) )\w+ ){0,2}(?:file(?: ?name| ?path)?|path|module)(?: \d+)? ?:(.+)/i,
     quotes: true,
+    declares: true,
   },
-  { around: /^(?:New|Updated|Fixed|Modified|Corrected|Revised|File)(?: file)?:? (.+)/ },
-  { around: /^(.+?)(?: \(.*\)$|: | [-–—] )/, remark: true },
+  { around: /^(?:New file|New(?=:| `)|Updated|Fixed|Modified|Corrected|Revised|File)(?: file)?:? (.+)/ },
+  { around: /^(.+?)(?: \(.*\)$|: | [-–—] (?!\S+\.\w+$))/, remark: true },
 ];
 
 /**
@@ -100,15 +101,22 @@ const decorations: { around: RegExp; quotes?: true; remark?: true }[] = [
 export function labelName(line: string, known?: ReadonlySet<string>): string | undefined {
   if (line.length > longestLabel) return undefined;
   let label = line.replaceAll('**', '').replaceAll('\\_', '_').trim();
-  let [quoted, remarked] = [false, false];
+  const met: (typeof decorations)[number][] = [];
+  const had = (trait: 'quotes' | 'declares' | 'remark'): boolean => met.some((decoration) => decoration[trait]);
   while (!known?.has(label.replace(/^\.\//, ''))) {
     const decoration = decorations.find(({ around }) => around.test(label));
-    if (!decoration) return (remarked ? isFileName(label) : isNewPath(label, quoted, known)) ? label : undefined;
+    if (!decoration) {
+      const isDeclared = /^\W*(?:file|path)/i.test(line) && had('declares') && /^[^\s`]+$/.test(label);
+      return (had('remark') ? isFileName(label) : isDeclared || isNewPath(label, had('quotes'), known))
+        ? label
+        : undefined;
+    }
     label = (decoration.around.exec(label) ?? []).slice(1).join('').trim();
-    quoted ||= decoration.quotes === true;
-    remarked ||= decoration.remark === true;
+    met.push(decoration);
   }
-  return remarked && !label.includes('.') && !isFileName(label) ? undefined : label;
+  // A plain word such as `build` is as likely the title of a section.
+  const isTitle = had('remark') || (/^(?:#|\d+[.)] )/.test(line) && !had('quotes') && label !== line.trim());
+  return isTitle && !/[./]/.test(label) && !isFileName(label) ? undefined : label;
 }
 
 /** Standing alone above a fence, a word needs little to be a name. Several words may be a short sentence. */
@@ -120,7 +128,8 @@ function isNewPath(label: string, quoted: boolean, known?: ReadonlySet<string>):
   }
   if (words.length > 5 || shellCommand.test(label) || !isFileName(label.replace(/[ ()]/g, '_'))) return false;
   if (words.slice(0, -1).some(isFileName)) return false;
-  const sentence = /^(?:\p{Lu}[^/]* |(?:and|in|for|the|then|to) )/u.test(label) && !/^\S*\//.test(label);
+  const sentence =
+    /^(?:(?!New |Old |My )\p{Lu}[^/]* |(?:and|in|for|the|then|to) )/u.test(label) && !/^\S*\//.test(label);
   return quoted || !(sentence || known?.has(words.at(-1) ?? ''));
 }
 

@@ -24,7 +24,8 @@ interface Setting {
   parses(path: string, text: string): Promise<boolean>;
 }
 
-export const patchLine = /^(?:@@ -\d.* @@|@@$|@@ .* @@$|\*\*\* (?:Begin Patch|Update File)|diff --git |\+\+\+ \S*\.\w)/;
+export const patchLine =
+  /^(?:@@ -\d.* @@|@@$|@@ .* @@$|\*\*\* (?:Begin Patch|Update File)|diff --git |<(?:file|write_to_file|replace_in_file)[ >]|\+\+\+ \S*\.\w)/;
 const elision = /^\s*(?:#|\/\/|\/\*|<!--) ?\(?(?:\.\.\.|…|(?:the )?rest of )/im;
 
 /**
@@ -69,7 +70,10 @@ function cutShort(path: string): Outcome {
   return { cut: true, problem: `The reply was cut off in the middle of ${path}. Send that file again, whole.` };
 }
 
-async function readWhole({ tag, body, ending, name }: Block, { path, reply, parses }: Setting): Promise<Outcome> {
+async function readWhole(
+  { tag, body, ending, name, lead }: Block,
+  { path, old, reply, parses }: Setting,
+): Promise<Outcome> {
   const refuse = (why: string, cure = ''): Outcome => ({
     problem: `The block for ${path} ${why}, so it was not used. Send the whole file${cure}.`,
   });
@@ -88,6 +92,8 @@ async function readWhole({ tag, body, ending, name }: Block, { path, reply, pars
   );
   if (text === '' && (unclosed || !name || (isSource(path) && baseName(path) !== '__init__.py')))
     return refuse('is empty');
+  const adds = /\b(?:append|add (?:this|these|the following))\b/i.test(lead.at(-1) ?? '');
+  if (adds && old && shareOf(old, text) < 0.5) return refuse('holds only what is to be added');
   if (unclosed && !(await parses(path, text))) return refuse('has no closing fence and does not parse');
   return { file: { path, text, edited: false, spans } };
 }

@@ -152,7 +152,7 @@ describe('the default chain', () => {
       plan: '<INFO> A PowerPoint deck in HTML.\nFiles:\n- slides.pptx: the deck',
       'unit-tests|cases': '<INFO> None',
       review: '<INFO> Finished',
-      manual: file('README.md', '# Doubler'),
+      manual: file('README.md', 'SPEC.md', '# Doubler'),
       write: doubler,
     });
     const result = await run.build(`${doubling}\n${'It is for our accounts team. '.repeat(50)}`);
