@@ -28,16 +28,19 @@ export function isSame(a: BaseFile | undefined, b: BaseFile | undefined): boolea
   return a?.bytes && b?.bytes ? a.bytes.equals(b.bytes) : !a && !b;
 }
 
-/** The edits as they apply to these files, which may have changed since in other lines. */
+/** The edits as they apply to these files, which may have changed since in other lines. `byItems` merges what lines cannot. */
 export async function mergedInto(
   files: ReadonlyMap<string, BaseFile>,
   edits: FileEdit[],
+  byItems?: (path: string, now: string, before: string, after: string) => string | null,
 ): Promise<{ edits: FileEdit[]; conflicts: string[] }> {
   const [merged, conflicts]: [FileEdit[], string[]] = [[], []];
   for (const { path, before, after } of edits) {
     const now = files.get(path);
     if (isSame(now, after)) continue;
-    const bytes = isSame(now, before) ? after?.bytes : now && before && after ? await merge(now, before, after) : null;
+    let bytes = isSame(now, before) ? after?.bytes : now && before && after ? await merge(now, before, after) : null;
+    const text = bytes === null && byItems?.(path, `${now?.bytes}`, `${before?.bytes}`, `${after?.bytes}`);
+    if (text) bytes = Buffer.from(text);
     if (bytes === null) conflicts.push(path);
     else if (!bytes || !now?.bytes?.equals(bytes))
       merged.push({ path, before: now, after: after && bytes && { ...after, mode: now?.mode ?? after.mode, bytes } });

@@ -47,6 +47,7 @@ test("after a build, a change is a commit in its folder that keeps the user's ed
   await undo(second.run, { home });
   expect(read('main.py')).toBe('print("hello")\nprint(1)\nprint(2)\nprint(4)\nprint("mine")\n');
   expect(git('status', '--porcelain')).toBe(' M README.md\n');
+  expect(read('SPEC.md').match(/^\d\./gm)).toEqual(['1.', '3.']);
   await expect(undo(second.run, { home })).rejects.toThrow(/undone already/);
   await withStore({ home }, async (store) => {
     expect((await conversationOf(store, built.run)).map(({ run }) => run)).toEqual(

@@ -13,6 +13,7 @@ import { commitOf } from '../project/git.js';
 import { type StoreOptions, withStore } from './host.js';
 import { resultOf } from './inspect.js';
 import { subjectOf } from './publish.js';
+import { mergeRecords } from './records.js';
 
 /** One run of a conversation: a build or a change, and the requests that follow it. */
 export interface Turn extends RunResult {
@@ -118,7 +119,7 @@ export async function withTurns(
     const files = new Map(before);
     const met: string[] = [];
     for (const edits of changes.slice(from)) {
-      const merged = await mergedInto(files, edits);
+      const merged = await mergedInto(files, edits, mergeRecords);
       met.push(...merged.conflicts);
       for (const { path, after } of merged.edits) after ? files.set(path, after) : files.delete(path);
     }
@@ -134,7 +135,7 @@ export async function withTurns(
         .flat()
         .map(({ path }) => path),
     );
-    const own = await mergedInto(before, changes[from] ?? []);
+    const own = await mergedInto(before, changes[from] ?? [], mergeRecords);
     if (own.edits.length > 0 || own.conflicts.some((path) => !later.has(path))) break;
   }
   return refuseConflicts(conflicts, 'Make the change by hand from its patch, or ask for it again.') ?? [];
@@ -187,6 +188,7 @@ export async function undoTurn(store: Store, id: string): Promise<{ run: string;
         back.map(({ path }) => path),
       ),
       back,
+      mergeRecords,
     );
     refuseConflicts(conflicts, hint);
     if (edits.length > 0) plans.push([home, edits]);
