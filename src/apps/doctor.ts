@@ -7,6 +7,7 @@ import { describeLocalModel } from '../models/local/index.js';
 import { openModel } from '../models/open.js';
 import { findBrowser } from '../proof/probes/page.js';
 import { diagnoseSandbox } from '../sandbox/open.js';
+import { diagnoseServices } from '../sandbox/services.js';
 import {
   homeFolder,
   loadSettings,
@@ -71,6 +72,9 @@ export async function diagnose(given: SettingsInput = {}, around: Surroundings =
     sandboxItem(settings),
     languageItems(wanted, home),
     ...tools.map((tool) => toolItem(tool, env)),
+    diagnoseServices().map(
+      ({ title, ok, ...found }): Item => ({ name: title, status: ok ? 'ok' : 'warning', ...found }),
+    ),
     { name: 'Keys', status: 'ok', detail: keys.join(', ') || 'none set' } satisfies Item,
     settings
       ? modelItems(settings, home, env)

@@ -3,6 +3,7 @@ import { mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { openSandbox } from './open.js';
 import type { Box, BoxSetup, Command } from './sandbox.js';
@@ -105,18 +106,15 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     expect(exit.stdout).toBe('');
   });
 
-  it('shows a port to the host when asked, until it closes', async () => {
+  it('carries a connection to its loopback', async () => {
     const box = await open('auto');
-    const url = `http://127.0.0.1:${await box.expose(8000)}`;
-    await expect(fetch(url)).rejects.toThrow();
-    await box.start({
-      argv: [process.execPath, '-e', "http.createServer((q, r) => q.pipe(r)).listen(8000, '127.0.0.1')"],
-    });
     const body = 'é'.repeat(200_000);
-    const echoed = () => fetch(url, { method: 'POST', body }).then((response) => response.text());
+    const echoed = () => text(box.connect({ host: '127.0.0.1', port: 8000 }).end(body));
+    await expect(echoed()).rejects.toThrow('ECONNREFUSED');
+    await box.start({ argv: [process.execPath, '-e', 'net.createServer((s) => s.pipe(s)).listen(8000)'] });
     await expect.poll(echoed, { timeout: 20_000 }).toBe(body);
     await box.close();
-    await expect(fetch(url)).rejects.toThrow();
+    await expect(echoed()).rejects.toThrow('ended');
   });
 
   it("has a loopback of its own, which is not the host's", async () => {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { SurefootError } from '../core/error.js';
-import { expose, openChannel, type Supervision, supervise } from './channel.js';
+import { connect, openChannel, type Supervision, supervise } from './channel.js';
 import type { Request, Start } from './keeper.js';
 import type { Taken } from './keeper-files.js';
 import { defaultLimits, type Meter, MiB } from './limits.js';
@@ -181,7 +181,7 @@ async function enter(plan: Plan, place: Place, daemons: Daemon[]): Promise<Box> 
     workDir,
     home,
     close,
-    expose: (port) => expose(channel, port),
+    connect: (address) => connect(channel, address),
     async start(command) {
       const running = await launch(command, command.stdin ?? null);
       return { ...running, stop: () => running.stop().then(unlessCancelled) };

@@ -1,7 +1,6 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { createInterface } from 'node:readline';
+import { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Answer, Request } from './keeper.js';
 import { type Meter, refusedLimit } from './limits.js';
@@ -62,22 +61,24 @@ export function openChannel(keeper: ChildProcessWithoutNullStreams): Channel {
   };
 }
 
-/** Listens on the host's loopback, and carries each connection through the keeper to a port of the box. */
-export async function expose(channel: Channel, port: number): Promise<number> {
-  const server = createServer({ allowHalfOpen: true }, (client) => {
-    const id = channel.send({ type: 'connect', port }, (answer) => {
-      if (answer.type === 'stdout') client.write(answer.data, 'base64');
-      else client.destroySoon();
-    });
-    const pass = (chunk?: Buffer): void => channel.tell(id, { type: 'pass', data: chunk?.toString('base64') ?? null });
-    client
-      .on('data', pass)
-      .on('end', pass)
-      .on('error', () => pass());
+/** A connection within the box, carried through the keeper. */
+export function connect(channel: Channel, address: { host: string; port: number }): Duplex {
+  const tell = (request: Request, done: () => void): void => {
+    channel.tell(id, request);
+    done();
+  };
+  const stream = new Duplex({
+    read() {},
+    write: (chunk: Buffer, _encoding, done) => tell({ type: 'pass', data: chunk.toString('base64') }, done),
+    final: (done) => tell({ type: 'pass', data: null }, done),
+    destroy: (error, done) => tell({ type: 'kill' }, () => done(error)),
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  void channel.closed.then(() => server.close());
-  return (server.address() as AddressInfo).port;
+  const id = channel.send({ type: 'connect', ...address }, (answer) => {
+    if (answer.type === 'stdout') stream.push(answer.data, 'base64');
+    else if (answer.type === 'error') stream.destroy(new Error(answer.message));
+    else stream.push(null);
+  });
+  return stream;
 }
 
 export interface Supervision {

@@ -5,12 +5,12 @@ import { scriptCommand } from './script.js';
 export type Request =
   | FileRequest
   | Start
-  /** Ends the command with that `id`, and all that it started. */
+  /** Ends the connection with that `id`, or the command and all that it started. */
   | { type: 'kill' }
   /** Ends what finished commands have left in the background. */
   | { type: 'sweep' }
   /** Opens a connection on the box's loopback. What it receives is answered as `stdout`, and its end as `done`. */
-  | { type: 'connect'; port: number }
+  | { type: 'connect'; host: string; port: number }
   /** For the connection with that `id`. Null is the end of what it is sent. */
   | { type: 'pass'; data: string | null };
 
@@ -150,10 +150,11 @@ function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptio
     }
   }
 
-  function connect(id: number, port: number): void {
-    const socket = new Socket().connect({ port, host: 'localhost', autoSelectFamily: true });
+  function connect(id: number, { host, port }: { host: string; port: number }): void {
+    const socket = new Socket().connect(port, host);
     connections.set(id, socket);
-    socket.on('data', (chunk) => send(id, { type: 'stdout', data: chunk.toString('base64') })).on('error', () => {});
+    socket.on('data', (chunk) => send(id, { type: 'stdout', data: chunk.toString('base64') }));
+    socket.on('error', ({ message }) => send(id, { type: 'error', message }));
     socket.on('close', () => {
       connections.delete(id);
       send(id, { type: 'done', data: null });
@@ -167,8 +168,9 @@ function keeper(load: NodeJS.Require, { scratch, ownsAllProcesses }: KeeperOptio
 
   function handle(id: number, request: Request): void {
     if (request.type === 'start') start(id, request);
-    else if (request.type === 'connect') connect(id, request.port);
+    else if (request.type === 'connect') connect(id, request);
     else if (request.type === 'pass') pass(id, request.data);
+    else if (request.type === 'kill' && connections.has(id)) connections.get(id)?.destroy();
     else if (request.type === 'kill') kill((each) => each === id);
     else send(id, { type: 'done', data: request.type === 'sweep' ? sweep() : handleFiles(request) });
   }

@@ -1,3 +1,5 @@
+import type { Duplex } from 'node:stream';
+
 export interface Limits {
   timeMs: number;
   memoryBytes: number;
@@ -130,8 +132,8 @@ export interface Box {
    * `wanted` chooses among the paths before any is read.
    */
   changes(wanted?: (paths: string[]) => string[] | Promise<string[]>): Promise<BoxChange[]>;
-  /** A port on the host's 127.0.0.1 that leads to this port of the box, until it closes. */
-  expose(port: number): Promise<number>;
+  /** A connection to a port on the box's loopback. If it fails, the stream emits `error`. */
+  connect(address: { host: string; port: number }): Duplex;
   /** Ends every process and removes every file. */
   close(): Promise<void>;
 }

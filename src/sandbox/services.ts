@@ -117,12 +117,17 @@ function programOf(service: Service): string | undefined {
   return found.map((path) => realpathSync(path)).find((path) => existsSync(join(dirname(path), 'postgres')));
 }
 
-export function diagnoseServices(): { service: Service; title: string; ok: boolean; detail: string; hint?: string }[] {
+export function diagnoseServices(): { title: string; ok: boolean; detail: string; hint?: string }[] {
   return all.map((service) => {
     const { title, cure } = servers[service];
     const program = programOf(service);
-    if (program) return { service, title, ok: true, detail: dirname(program) };
-    return { service, title, ok: false, detail: 'not installed', hint: `Install it: ${cure}.` };
+    if (program) return { title, ok: true, detail: dirname(program) };
+    return {
+      title,
+      ok: false,
+      detail: 'not found, so projects that need it cannot be checked',
+      hint: `Install it: ${cure}.`,
+    };
   });
 }
 

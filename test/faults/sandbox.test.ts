@@ -1,0 +1,30 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { desk, program } from '../support/desk.js';
+
+const example = (command: string): string =>
+  `A Python command that prints the rate.\n\n\`\`\`\n${command}\n1.08\n\`\`\`\n`;
+const fetching = (url: string): string =>
+  program(`import urllib.request\nprint(urllib.request.urlopen("${url}").read().decode())`);
+const statusOf = (stdout: string, source: string): string =>
+  JSON.parse(stdout).report.checks.find((check: { source: string }) => check.source === source).status;
+
+test.runIf(process.platform === 'linux')("a program reaches a host only on the user's word", async () => {
+  let requests = 0;
+  const server = createServer((_request, response) => response.end('1.08'))
+    .on('request', () => requests++)
+    .listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const host = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { build, cwd } = await desk(() => fetching(`http://${host}/`));
+  writeFileSync(join(cwd, 'surefoot.yaml'), `allowHosts: ["${host}"]\n`);
+  const requirement = example('$ python main.py');
+  expect([statusOf((await build([requirement, '--json'])).stdout, 'example'), requests]).toEqual(['fail', 0]);
+  expect(statusOf((await build([requirement, '--json', '--allow-hosts', host])).stdout, 'example')).toBe('pass');
+  expect((await build([requirement, '--allow-hosts', `http://${host}/`])).stderr).toContain('must name hosts');
+});
