@@ -8,8 +8,8 @@ export type CheckSource = (typeof checkSources)[number];
 
 export type CheckKind =
   | ('program' | 'syntax' | 'errors' | 'placeholders' | 'packages' | 'framework' | 'images' | 'start')
-  /** The project's own build, type check and tests, and the test command that the user gave. */
-  | ('build' | 'types' | 'suite' | 'command')
+  /** The project's own build, type check, linters and tests, and the test command that the user gave. */
+  | ('build' | 'types' | 'lint' | 'suite' | 'command')
   /** A transcript, and one whose expected output is what two samples printed. */
   | ('case' | 'agreed')
   /** A test in a file of the Tester's, and one that the Programmer wrote beside the code. */

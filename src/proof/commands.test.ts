@@ -13,7 +13,14 @@ async function outcome(before: string, after: string[], request = '', checks: Co
     failures: failuresIn(output, checks),
     cutShort: output.endsWith(ended),
   });
-  const trial = { given: false, request, before: () => ran(before), after: () => ran(after.shift()) };
+  const trial = {
+    given: false,
+    request,
+    changed: [],
+    editTests: false,
+    before: () => ran(before),
+    after: () => ran(after.shift()),
+  };
   const { status, compares } = await ownCheck({ dir: '.', checks, line: 'test' }, trial);
   return compares ? `${status}, and proves something` : status;
 }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { CheckResult } from '../core/evidence.js';
 import { added, type Failure } from '../toolchains/failures.js';
 import { clip, limits, missingTool, steady, withoutNoise } from '../toolchains/printed.js';
-import { type Ran, runCommand } from '../toolchains/run-command.js';
+import { lostTests, type Ran, runCommand } from '../toolchains/run-command.js';
 import { type Command, commandsFor } from '../toolchains/units.js';
 import { type Bench, type Heading, inBox, notRun, type Outcome, type Planned, type Round } from './bench.js';
 
@@ -10,6 +10,9 @@ interface Trial {
   /** The user named this command. */
   given: boolean;
   request: string;
+  changed: string[];
+  /** The request may rename or withdraw tests. */
+  editTests: boolean;
   before(): Promise<Ran>;
   after(): Promise<Ran>;
 }
@@ -17,7 +20,7 @@ interface Trial {
 const mostShown = 4;
 
 const testCommandMs = 300_000;
-const names = { tests: 'tests', types: 'type check', build: 'build' };
+const names = { tests: 'tests', types: 'type check', build: 'build', lint: 'linters', format: 'formatter' };
 
 /** The user's test command, and the project's own commands for what the change touches. */
 export function projectChecks(round: Round): Planned[] {
@@ -29,18 +32,23 @@ export function projectChecks(round: Round): Planned[] {
   const earlier = repo ? commandsFor(before, changed) : [];
   // Where the tests are locked, so is the way in which they are run. A new project's are the Programmer's own.
   const tests = given.length > 0 ? given : repo?.editTests ? commandsFor(after, changed) : earlier;
-  const others = commandsFor(after, changed).filter(({ checks }) => (repo ? checks !== 'tests' : checks === 'build'));
+  const isBuilt = commandsFor(after, changed).some(({ checks }) => checks === 'build');
+  // A plain script's types are left to the static checks, which report only definite errors.
+  const others = commandsFor(after, changed).filter(({ checks }) => !/tests|format/.test(checks) && (repo || isBuilt));
   return [...tests.filter(({ checks }) => checks === 'tests'), ...others].map((proposed) => {
     const isGiven = given.includes(proposed);
     const original = isGiven
       ? proposed
       : earlier.find((one) => one.dir === proposed.dir && one.checks === proposed.checks);
-    const command = (!repo?.editTests && original) || proposed;
+    // A linter is given the changed files, of which the base may lack some.
+    const command = (!repo?.editTests && proposed.checks !== 'lint' && original) || proposed;
     const run = (what: Command) => (bench: Bench) => inBox(bench, (box) => runCommand(box, bench.project, what));
     let runs = 0;
     const trial: Trial = {
       given: isGiven,
       request: round.requirement,
+      changed,
+      editTests: repo?.editTests === true,
       before: async () =>
         original ? round.once(original, {}, run(original)) : { passed: true, output: '', failures: [] },
       after: () => round.once([command, runs++], snapshot, run(command)),
@@ -56,7 +64,8 @@ export function projectChecks(round: Round): Planned[] {
 function headingFor({ dir, checks }: Command, given: boolean): Heading {
   if (given) return { id: 'user:test', kind: 'command', source: 'user', title: 'The test command', compares: true };
   const title = `The project's ${names[checks]}${dir === '.' ? '' : ` in ${dir}`}`;
-  const [kind, source] = checks === 'tests' ? (['suite', 'user'] as const) : ([checks, 'static'] as const);
+  const [kind, source] =
+    checks === 'tests' ? (['suite', 'user'] as const) : ([checks === 'format' ? 'lint' : checks, 'static'] as const);
   return { id: `project:${checks}:${dir}`, kind, source, title, compares: false };
 }
 
@@ -87,13 +96,22 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   const heading = { ...headingFor(command, trial.given), compares: false };
   const [before, after] = [await trial.before(), await trial.after()];
   const old = before.failures;
-  if (after.passed) {
+  // A run that broke off fails for that, not for each test that it did not reach.
+  const lost = (ran: Ran): Failure[] =>
+    ran.cutShort || (!ran.tests && !ran.passed) ? [] : lostTests(before, ran, trial.changed);
+  const regressions = (ran: Ran): Failure[] => (trial.editTests && ran.tests && !ran.idle ? [] : lost(ran));
+  const withdrawn = lost(after).length > 0 && `Renamed, skipped or withdrawn: ${namesOf(lost(after))}`;
+  if (after.idle && regressions(after).length === 0)
+    return { ...heading, ...notRun(checks === 'tests' ? 'It ran no test.' : 'It examined no file.') };
+  if (after.passed && regressions(after).length === 0) {
     // Tests that passed before as well show that nothing broke, not that the request was met.
     const compares = checks === 'tests' && (trial.given || !before.passed);
-    return { ...heading, compares, status: 'pass', detail: before.passed ? '' : 'It failed before the change.' };
+    const remarks = [!before.passed && 'It failed before the change.', withdrawn];
+    return { ...heading, compares, status: 'pass', detail: remarks.filter(Boolean).join('\n') };
   }
-  if (after.obstacle && (before.obstacle || checks === 'build')) return { ...heading, ...notRun(after.obstacle) };
-  const blind = !before.passed && (old.length === 0 || old.every(({ name }) => neverStarted.test(name)));
+  if (after.obstacle && (before.obstacle || checks !== 'tests')) return { ...heading, ...notRun(after.obstacle) };
+  const someRan = before.tests?.some(({ name, status }) => name !== '' && status !== 'not-run');
+  const blind = !before.passed && !someRan && (old.length === 0 || old.every(({ name }) => neverStarted.test(name)));
   if (blind && !trial.given && added(old, after.failures).length === 0) {
     return { ...heading, ...notRun(`It does not work here, with or without the change:\n${clip(before.output)}`) };
   }
@@ -101,7 +119,7 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   const excused = old.filter(({ name }) => checks !== 'tests' || !isAskedFor(name, trial.request));
   const fresh = (ran: Ran): Failure[] => {
     const named = ran.failures;
-    const news = added(excused, named);
+    const news = [...added(excused, named), ...regressions(ran)];
     const unexplained = named.length === 0 || (ran.cutShort && !before.cutShort);
     if (ran.passed || news.length > 0 || !unexplained) return news;
     const cause = named.length > 0 ? ['It no longer runs to its end.'] : [];
@@ -115,6 +133,7 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
     if (again.cutShort) return { ...heading, ...notRun(`It does not run to its end here:\n${clip(again.output)}`) };
     const still = after.failures.length - first.length;
     const remarks = [
+      withdrawn,
       still > 0 && `Failed before the change as well: ${namesOf(added(first, after.failures))}`,
       first.length > 0 && `Failed once, and passed when run again: ${namesOf(first) || 'the command'}`,
     ];
@@ -126,7 +145,7 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   return {
     ...heading,
     status: 'fail',
-    errorType: { tests: 'test-failure', types: 'type-error', build: 'build-error' }[checks],
+    errorType: checks === 'tests' ? 'test-failure' : `${checks.replace(/s$/, '')}-error`,
     detail: [
       `$ ${clip(command.line)}`,
       ...shown.map(({ name, lines }) => clip(lines.join('\n'), name ? 16 : 32)),
@@ -140,7 +159,7 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
 
 /** A project's check passes with the failures that it had before, so whoever shows the pass must show its detail too. */
 export function isQualified({ kind, status, detail }: Pick<CheckResult, 'kind' | 'status' | 'detail'>): boolean {
-  return status === 'pass' && ['command', 'suite', 'types', 'build'].includes(kind) && detail !== '';
+  return status === 'pass' && ['command', 'suite', 'types', 'build', 'lint'].includes(kind) && detail !== '';
 }
 
 /** A whole file that could not be loaded, as the runners name it. */
@@ -155,7 +174,8 @@ function isAskedFor(name: string, request: string): boolean {
     )
   )
     return true;
-  const own = /^(\w+) \(|::(\w+)(?:\[.*)?$/.exec(name)?.slice(1).join('') ?? name.split(/ [>›] /).at(-1) ?? name;
+  const own =
+    /^(\w+) \(|::(?:\w+\.)?(\w+)(?:\[.*)?$/.exec(name)?.slice(1).join('') ?? name.split(/ [>›] |::/).at(-1) ?? name;
   return (
     /[_ ]|[a-z][A-Z]/.test(own) &&
     request

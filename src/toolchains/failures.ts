@@ -37,12 +37,30 @@ function explanation(lines: string[], heading: number): string[] {
 const compilerError =
   /^(?:\.\/)?(\S.*?)(?:\((\d+),\d+\): error|:(\d+)(?:(?::\d+)?(?::| -) error(?:\[\w+\])?:?|:\d+:(?! warning))) (.+)$/;
 
+/** ESLint lists findings under the path of their file. */
+const listedFinding = /^ +(\d+):\d+ +error +(.+)$/;
+const annotation = /^::error .*?file=([^,]+),line=(\d+).*?::(.+)$/;
+
+/** What a compiler or a linter found. */
 export function compilerErrors(lines: string[]): Failure[] {
+  let heading = '';
   return lines.flatMap((line) => {
-    const [, path = '', first, second, message] = compilerError.exec(line) ?? [];
-    return message
-      ? [{ name: `${path}: ${message}`, lines: [line], location: { path, line: Number(first ?? second) } }]
-      : [];
+    if (/^\S/.test(line)) heading = line;
+    const listed = listedFinding.exec(line);
+    const parts = listed
+      ? [heading, ...listed.slice(1)]
+      : (annotation.exec(line) ?? compilerError.exec(line))?.slice(1);
+    const [path = '', at, message] = parts?.filter(Boolean) ?? [];
+    if (!message) return [];
+    const said = message.replace(/ {2,}/g, ' ');
+    const shown = listed || line.startsWith('::') ? `${path}:${at}: ${said}` : line;
+    return [
+      {
+        name: `${path}: ${said.replace(/(?<=\bline )\d+/g, '')}`,
+        lines: [shown],
+        location: { path, line: Number(at) },
+      },
+    ];
   });
 }
 

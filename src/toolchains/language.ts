@@ -2,7 +2,7 @@ import type { Case, CaseStep, PackageStatus } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import type { ProgramKind } from '../core/task.js';
-import type { Box, BoxSetup, Exit } from '../sandbox/sandbox.js';
+import type { Box, BoxSetup, Exit, Sandbox } from '../sandbox/sandbox.js';
 import type { Api } from './api.js';
 import type { CaseSetting } from './cases.js';
 import type { Failure } from './failures.js';
@@ -61,8 +61,52 @@ export interface Guide {
 /** One of a project's own checks, as a shell line that is run in `dir`. */
 export interface Command {
   dir: string;
-  checks: 'build' | 'types' | 'tests';
+  /** `format` rewrites the changed files, and is no check. */
+  checks: 'build' | 'types' | 'tests' | 'lint' | 'format';
   line: string;
+}
+
+/** The lines that ran, by path. Nothing is known of a file that is absent. */
+export type Coverage = Map<string, Set<number>>;
+
+/** What a test runner itself reported. */
+export interface Reported {
+  tests: TestOutcome[];
+  /** It reached its own end. */
+  complete: boolean;
+  coverage?: Coverage;
+}
+
+/** In a box's working folder, for what watches a command. */
+export const watchFolder = '.surefoot-tests';
+
+export interface Watching {
+  box: Box;
+  project: Project;
+  command: Command;
+  /** An empty folder of the box for this one command, directly under the working folder. */
+  folder: string;
+  coverage: boolean;
+}
+
+/** What makes a runner write its report: a changed line, or variables that reach it through any script. */
+export interface Watch {
+  line?: string;
+  env?: Record<string, string>;
+  /** Null if none of this ecosystem's runners started. */
+  read(output: string): Promise<Reported | null>;
+}
+
+/** Variables under which any command notes the lines that it runs. */
+export interface Trace {
+  env: Record<string, string>;
+  read(): Promise<Coverage>;
+}
+
+/** Where a toolchain fetches or compiles what it keeps in its cache. */
+export interface Site {
+  sandbox: Sandbox;
+  signal?: AbortSignal | undefined;
 }
 
 /**
@@ -75,7 +119,13 @@ export interface Units {
   manifests: string[];
   /** A file that holds tests, as against their helpers and settings. */
   holdsTests(path: string): boolean;
-  commands(files: Files, dir: string): Partial<Record<Command['checks'], string | false>>;
+  /** `changed` are the unit's own changed files that exist. */
+  commands(files: Files, dir: string, changed: string[]): Partial<Record<Command['checks'], string | false>>;
+  /** Called before every test command, the user's too. Null if it cannot start a runner of this ecosystem. */
+  watch?(watching: Watching): Promise<Watch | null>;
+  trace?(box: Box, project: Project, folder: string): Promise<Trace>;
+  /** The output of a check that examined no file. */
+  idle?: RegExp;
   /** These units, and those that use them. */
   dependents?(files: Files, dirs: string[]): string[];
   /** Shell lines that must run before any of the project's commands. */
@@ -84,7 +134,7 @@ export interface Units {
   commandForFile?(files: Files, dirs: string[], path: string): Omit<Command, 'checks'> | null;
   /** Where a new test of `source` goes, given the project's most similar test, and how it is written. */
   newTest?(files: Files, dirs: string[], source: string, sample?: string): NewTest;
-  /** The failing tests that its runners name in their output. */
+  /** The failing tests in the output of a runner that gave no report. */
   failures?(lines: string[]): Failure[];
 }
 
@@ -161,11 +211,13 @@ export interface Toolchain {
   /** Fetches packages into a cached environment, with no install scripts run. Consent is the caller's concern. */
   install(packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
   /** What a box needs so that the commands people type (`python`, `python3`, `node`) work, with the project's packages. */
-  boxSetup(project: Project): Promise<Environment>;
+  boxSetup(project: Project, site: Site): Promise<Environment>;
   /** Starts what the first check would otherwise wait for. A failure is left for that check to report. */
   warm?(): void;
   /** Definite errors only. Null where there is no checker. */
   staticErrors(project: Project): Promise<Problem[] | null>;
+  /** Builds in a box what `start` and these shell lines need, outside their time limit. Gives the exit if that fails. */
+  ready?(box: Box, project: Project, lines: string[]): Promise<Exit | undefined>;
   /** The command that starts the program; null where there is none, as for a page. */
   start(project: Project): string[] | null;
   /** The uncaught error in a program's output, if there is one, with the project's own frames innermost first. */

@@ -1,5 +1,6 @@
-import type { Exit } from '../sandbox/sandbox.js';
-import type { TestOutcome } from './language.js';
+import { z } from 'zod';
+import type { Box, Exit } from '../sandbox/sandbox.js';
+import type { Reported, TestOutcome } from './language.js';
 import { brief } from './printed.js';
 
 /** What a test runner wrote down about one file before it ended. */
@@ -68,4 +69,20 @@ export function recordsOf(log: Uint8Array | null): unknown[] {
 export function commentedOut(mark: string, text: string, reasons: Map<string, string>): string {
   const lines = [...new Set(reasons.values()), ...text.trimEnd().split('\n')];
   return lines.map((line) => `${`${mark} ${line}`.trimEnd()}\n`).join('');
+}
+
+const reportLine = z.union([
+  z.object({ file: z.string(), name: z.string(), status: z.enum(['pass', 'fail', 'not-run']), detail: z.string() }),
+  z.object({ begun: z.literal(true) }),
+  z.object({ ended: z.literal(true) }),
+]);
+
+/** The log to which each runner of a command adds its beginning, its outcomes and its end. Null if none began. */
+export async function readReport(box: Box, path: string): Promise<Reported | null> {
+  const records = recordsOf(await box.read(path)).flatMap((each) => reportLine.safeParse(each).data ?? []);
+  const count = (key: string): number => records.filter((record) => key in record).length;
+  const tests = records
+    .filter((record) => 'file' in record)
+    .map((test) => ({ ...test, id: test.name === '' ? test.file : `${test.file}::${test.name}` }));
+  return count('begun') > 0 ? { tests, complete: count('ended') >= count('begun') } : null;
 }

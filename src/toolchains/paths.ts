@@ -24,3 +24,16 @@ export function testFolder(source: string, sample: string | undefined, usual: st
   if (sample === undefined) return usual;
   return posix.dirname(/(?:^|\/)(?:tests?|__tests__)\//.test(sample) ? sample : source);
 }
+
+/** One shell line that runs each of these to its end, and fails if any does. */
+export function eachOf(lines: (string | false)[]): string | false {
+  const some = lines.filter((line) => line !== false);
+  return some.length > 1 ? `ok=true; ${some.map((line) => `${line} || ok=false`).join('; ')}; $ok` : (some[0] ?? false);
+}
+
+/** The texts of the files whose names match, in a folder and in those above it. */
+export function settingsAround(files: Files, dir: string, names: RegExp): string[] {
+  const isAround = (path: string): boolean =>
+    within(posix.dirname(path), `${dir}/`) && names.test(posix.basename(path));
+  return [...files].flatMap(([path, text]) => (isAround(path) ? `${posix.basename(path)}\n${text}` : []));
+}

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { systemPath } from '../sandbox/box.js';
 import { MiB } from '../sandbox/limits.js';
-import type { Box, BoxSetup, Command, Sandbox } from '../sandbox/sandbox.js';
+import { type Box, type BoxSetup, type Command, combined, type Sandbox } from '../sandbox/sandbox.js';
 import { languageFor, languageOfPath } from './index.js';
-import type { Environment, Project, TestOutcome, Toolchain } from './language.js';
-import { clip } from './printed.js';
-import { runCommand } from './run-command.js';
+import type { Environment, Project, Site, TestOutcome, Toolchain } from './language.js';
+import { clip, trimTraceback } from './printed.js';
+import { type Ran, runCommand } from './run-command.js';
 import { commandForFile } from './units.js';
 
 /** The tools of every language, for a project that may hold several. */
@@ -33,13 +33,13 @@ export function toolchainPool(cacheDir: string): Toolchains {
   }
 
   /** The entry's language comes first and must be there. Any other is left out if the machine lacks it. */
-  async function environments(project: Project): Promise<Environment[]> {
+  async function environments(project: Project, site: Site): Promise<Environment[]> {
     const main = languageOfPath(project.entry);
     const others = new Set([...project.files.keys()].flatMap((path) => languageOfPath(path) ?? []));
-    const all = main ? [await (await toolchainFor(main.name)).boxSetup(project)] : [];
+    const all = main ? [await (await toolchainFor(main.name)).boxSetup(project, site)] : [];
     for (const { name } of [...others].filter((language) => language !== main)) {
       const toolchain = await toolchainFor(name).catch(() => null);
-      if (toolchain) all.push(await toolchain.boxSetup({ ...project, packages: [] }));
+      if (toolchain) all.push(await toolchain.boxSetup({ ...project, packages: [] }, site));
     }
     return all;
   }
@@ -47,31 +47,21 @@ export function toolchainPool(cacheDir: string): Toolchains {
   return {
     toolchainFor,
     async openBox(sandbox, project, signal, extra = {}) {
-      const all: Partial<Environment>[] = [...(await environments(project)), extra];
-      const folders = [...new Set(all.flatMap(({ path = [] }) => path))];
+      const all = await environments(project, { sandbox, signal });
+      const tools = combined([...all.toReversed(), extra]);
+      const folders = [...new Set([...all, extra].flatMap(({ path = [] }) => path))];
       // A system folder may hold every language's programs, and must not hide a project's own.
       const path = folders.sort((a, b) => Number(systemPath.includes(a)) - Number(systemPath.includes(b)));
-      const env: Record<string, string> = Object.assign({}, ...all.toReversed().map((each) => each.env));
-      const readable = all.flatMap((each) => each.readable ?? []);
-      const limits = { ...extra.limits, ...(project.live && projectLimits) };
-      const box = await sandbox.open({ project: project.dir, readable, path, env, limits, signal });
-      return searchingCopy(box, all, { ...env, PATH: [...path, ...systemPath].join(':') });
+      const limits = { ...tools.limits, ...(project.live && projectLimits) };
+      const box = await sandbox.open({ ...tools, project: project.dir, path, limits, signal });
+      return searchingCopy(box, all, { ...tools.env, PATH: [...path, ...systemPath].join(':') });
     },
     async test(box, project, paths) {
       const outcomes: TestOutcome[] = [];
       for (const path of paths) {
         const command = commandForFile(project.files, path);
         if (command) {
-          const { passed, output, obstacle, failures } = await runCommand(box, project, command);
-          const named = failures.slice(0, 8).map(({ lines }) => clip(lines.join('\n'), 10));
-          const detail = passed ? '' : (obstacle ?? (named.join('\n\n') || clip(output, 20)));
-          outcomes.push({
-            id: path,
-            file: path,
-            name: '',
-            status: passed ? 'pass' : obstacle ? 'not-run' : 'fail',
-            detail,
-          });
+          outcomes.push(...outcomesIn(path, await runCommand(box, project, command)));
         } else {
           const toolchain = await toolchainFor(languageOfPath(path)?.name ?? 'text');
           outcomes.push(...(await toolchain.test(box, project, [path])));
@@ -87,8 +77,27 @@ export function toolchainPool(cacheDir: string): Toolchains {
   };
 }
 
+/** Test by test where the runner reported them, and otherwise one outcome for the file. */
+function outcomesIn(
+  file: string,
+  { passed, output, obstacle, failures, tests = [], cutShort, idle }: Ran,
+): TestOutcome[] {
+  const counts = new Map<string, number>();
+  const own = tests.map((test) => {
+    counts.set(test.id, (counts.get(test.id) ?? 0) + 1);
+    const id = `${file}${test.name && `::${test.name}`}${counts.get(test.id) === 1 ? '' : ` (${counts.get(test.id)})`}`;
+    return { ...test, id, file, detail: trimTraceback(test.detail) };
+  });
+  const isExplained = !cutShort && (passed || own.some(({ status }) => status === 'fail'));
+  if (own.length > 0 && isExplained) return own;
+  const named = failures.slice(0, 8).map(({ lines }) => clip(lines.join('\n'), 10));
+  const excuse = idle ? 'The file holds no tests.' : obstacle;
+  const detail = excuse ?? (passed ? '' : named.join('\n\n') || clip(output, 20));
+  return [...own, { id: file, file, name: '', status: excuse ? 'not-run' : passed ? 'pass' : 'fail', detail }];
+}
+
 /** Where a box keeps its copy is known only once it is open, so search paths into it are given to each command. */
-function searchingCopy(box: Box, environments: Partial<Environment>[], usual: Record<string, string>): Box {
+function searchingCopy(box: Box, environments: Environment[], usual: Record<string, string>): Box {
   const searching = (command: Command): Command => {
     const lists = environments.flatMap((each) => Object.entries(each.searched?.(command.cwd ?? '.') ?? {}));
     const variables = lists.map(([name, folders]) => {

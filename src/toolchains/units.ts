@@ -7,7 +7,7 @@ import { within } from './paths.js';
 export type { Command };
 
 export const ecosystems: Units[] = [...new Set(languages.flatMap(({ units }) => units ?? []))];
-const inOrder: Command['checks'][] = ['build', 'tests', 'types'];
+const inOrder: Command['checks'][] = ['build', 'tests', 'types', 'lint', 'format'];
 
 export const holdsTests = (path: string): boolean => ecosystems.some((units) => units.holdsTests(path));
 const ecosystemOf = (path: string): Units | undefined => ecosystems.find(({ sources }) => sources.test(path));
@@ -30,7 +30,9 @@ export function commandsFor(files: Files, changed: string[]): Command[] {
       (!ecosystemOf(path) && ecosystems.every((other) => depth(other, path) <= depth(units, path)));
     const touched = [...new Set(changed.filter(isOwn).map((path) => dirsAround(files, units, path)[0] ?? '.'))];
     const chains = (units.dependents?.(files, touched) ?? touched).map((dir) => dirsAround(files, units, `${dir}/_`));
-    const lines = new Map([...new Set(chains.flat())].map((dir) => [dir, units.commands(files, dir)]));
+    const ownFiles = (dir: string): string[] =>
+      changed.filter((path) => files.has(path) && isOwn(path) && dirsAround(files, units, path)[0] === dir);
+    const lines = new Map([...new Set(chains.flat())].map((dir) => [dir, units.commands(files, dir, ownFiles(dir))]));
     return inOrder.flatMap((checks) => {
       const nearest = chains.flatMap((dirs) => dirs.find((dir) => lines.get(dir)?.[checks]) ?? []);
       return [...new Set(nearest)].map((dir) => ({ dir, checks, line: lines.get(dir)?.[checks] || '' }));

@@ -24,7 +24,7 @@ export async function contract(language: Language, { files, source, wrong, broke
     const given = existing ? { ...made, live: (await project(files)).dir } : made;
     const opened = await box(given);
     const results = [];
-    for (const command of commandsFor(given.files, [source]))
+    for (const command of commandsFor(given.files, [source]).filter(({ checks }) => checks !== 'format'))
       results.push({ ...command, ...(await runCommand(opened, given, command)) });
     return results;
   }

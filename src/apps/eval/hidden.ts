@@ -30,7 +30,7 @@ export function createExaminer({ sandbox, cacheDir, signal, stepMs = 10_000 }: O
       // Without this, the interpreter's own complaint would pass a check that expects an error.
       if (!project.files.get(project.entry)?.trim()) return checks.map(() => false);
       const toolchain = await toolchainFor(name);
-      const setup = await toolchain.boxSetup(project);
+      const setup = await toolchain.boxSetup(project, { sandbox, signal });
       const start = [toolchain.start(project)?.[0] ?? '', join(project.dir, project.entry)];
       const passed: boolean[] = [];
       for (const check of checks) {

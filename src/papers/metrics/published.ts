@@ -35,7 +35,7 @@ export async function publishedExecutability(start: Start): Promise<Mark> {
   const { project, toolchain, sandbox, hasWindow, absent, signal } = start;
   const [xvfb, xdotool] = hasWindow ? await Promise.all(['Xvfb', 'xdotool'].map(find)) : [];
   if (hasWindow && !(xvfb && xdotool)) return notRun('A window needs Xvfb and xdotool.');
-  const setup = await toolchain.boxSetup(project);
+  const setup = await toolchain.boxSetup(project, { sandbox, signal });
   const tools = xvfb && xdotool ? [xvfb, xdotool, `${dirname(xvfb)}/xkbcomp`] : [];
   const box = await sandbox.open({ ...setup, readable: [...(setup.readable ?? []), ...tools], signal });
   try {

@@ -5,8 +5,9 @@ import type { Files } from '../../core/snapshot.js';
 import { plainText } from '../../core/text.js';
 import { type Failure, reported } from '../failures.js';
 import type { Units } from '../language.js';
-import { foldersWith, relative, testFolder, within } from '../paths.js';
+import { eachOf, foldersWith, relative, settingsAround, testFolder, within } from '../paths.js';
 import { holdsTests as isNamedTest } from './paths.js';
+import { trace, watch } from './watch.js';
 
 const names = z.record(z.string(), z.string()).catch({});
 const packageFile = z.object({
@@ -97,32 +98,91 @@ const failureLines = [
   /^\s*● (?!Console)(.+)$/, // jest
 ];
 
+const settingsFile =
+  /^(?:package\.json|\.pre-commit-config\.yaml|biome\.jsonc?|(?:eslint|prettier)\.config\..*|\.(?:eslint|prettier|oxlint)rc.*)$/;
+
+/** A step of a script that only looks at the code. One that fails on an untouched file must not keep the tests from running. */
+const onlyLooks =
+  /^(?:(?:npx|npm run|pnpm(?: run)?|yarn(?: run)?) (?:-\S+ )*)?(?:prettier|eslint|oxlint|biome|xo|standard|stylelint|(?:\w+:)?(?:lint|format|fmt)[\w:-]*|tsc .*--noEmit)(?: |$)/;
+
+function testCommand(files: Files, { dir, scripts }: Package): string | false {
+  if (scripts.test && !scripts.test.includes('no test specified')) {
+    const steps = [scripts.pretest, scripts.test, scripts.posttest].flatMap((script) => script?.split(' && ') ?? []);
+    const needed = steps.filter((step) => !onlyLooks.test(step));
+    return needed.length === steps.length ? 'npm test' : needed.length > 0 && needed.join(' && ');
+  }
+  const plain = [...files.keys()].filter(
+    (path) =>
+      within(dir, path) &&
+      holdsTests(path) &&
+      /\.[cm]?js$/.test(path) &&
+      /["'](?:node:test|(?:node:)?assert)/.test(files.get(path) ?? ''),
+  );
+  return plain.length > 0 && `node --test ${relative(dir, plain)}`;
+}
+
+function typeCommand(files: Files, { dir, scripts, devDependencies, dependencies }: Package): string | false {
+  const name = ['typecheck', 'type-check', 'check-types', 'check'].find((each) =>
+    (each === 'check' ? /^svelte-/ : /./).test(scripts[each] ?? ''),
+  );
+  const settings = files.get(posix.join(dir, 'tsconfig.json'));
+  // Without -b, settings that only refer to others check nothing.
+  const refers = /"references"\s*:\s*\[\s*\{/.test(settings ?? '');
+  if (name && !(refers && /^(?:vue-)?tsc(?: --noEmit)?$/.test(scripts[name] ?? ''))) return `npm run ${name}`;
+  // Next.js writes types of its own, and checks them as it builds.
+  if (settings === undefined || (dependencies.next && appIn(files) === dir)) return false;
+  return `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${refers ? '-b' : '--noEmit'} --pretty false`;
+}
+
+/** The folder of a web app that has to be built before a browser can open it. */
+export function appIn(files: Files): string | undefined {
+  const isApp = ({ dir, scripts: { build = '' } }: Package): boolean =>
+    /\bnext build\b/.test(build) || (/\bvite build\b/.test(build) && files.has(posix.join(dir, 'index.html')));
+  return ['.', 'frontend', 'client', 'web'].find((dir) => isApp(packageOf(files, dir)));
+}
+
 export const units: Units = {
   sources: /\.(?:[cm]?[jt]sx?|vue|svelte)$/,
   manifests: ['package.json'],
   holdsTests,
-  commands(files, dir) {
-    const { scripts } = packageOf(files, dir);
-    const script = ['typecheck', 'type-check', 'check-types'].find((name) => scripts[name]);
-    const plain = [...files.keys()].filter(
-      (path) =>
-        within(dir, path) &&
-        holdsTests(path) &&
-        /\.[cm]?js$/.test(path) &&
-        /["'](?:node:test|(?:node:)?assert)/.test(files.get(path) ?? ''),
-    );
-    const hasScript = scripts.test && !scripts.test.includes('no test specified');
+  commands(files, dir, changed) {
+    const own = packageOf(files, dir);
+    const settings = settingsAround(files, dir, settingsFile).join('\n');
+    const on = (configured: RegExp, kinds: RegExp, tool: string): string | false => {
+      const paths = changed.filter((path) => kinds.test(path));
+      return configured.test(settings) && paths.length > 0 && `${tool} ${relative(dir, paths)}`;
+    };
+    const [code, any] = [units.sources, /(?<!lock)\.(?:[cm]?[jt]sx?|vue|svelte|s?css|html|json|md|ya?ml)$/];
+    const biome = 'biome %s --no-errors-on-unmatched --files-ignore-unknown=true';
     return {
-      tests: hasScript ? 'npm test' : plain.length > 0 && `node --test ${relative(dir, plain)}`,
-      types: script
-        ? `npm run ${script}`
-        : files.has(posix.join(dir, 'tsconfig.json')) && 'tsc --noEmit --pretty false',
+      build: appIn(files) === dir && 'npm run build',
+      tests: testCommand(files, own),
+      types: typeCommand(files, own),
+      lint: eachOf([
+        on(/^(?:eslint\.config\.|\.eslintrc)|"eslintConfig":/m, code, 'eslint --quiet'),
+        on(/^biome\.json/m, code, `${biome.replace('%s', 'lint')} --reporter=github`),
+        on(/^\.oxlintrc/m, code, 'oxlint --quiet --format unix'),
+      ]),
+      format:
+        on(
+          /^(?:prettier\.config\.|\.prettierrc)|"prettier":|- id: prettier$/m,
+          any,
+          'prettier --write --ignore-unknown',
+        ) || on(/^biome\.json/m, any, `${biome.replace('%s', 'check')} --linter-enabled=false --write`),
     };
   },
+  watch,
+  trace,
+  idle: /error TS1800[23]:/,
   dependents,
   prelude: builds,
   commandForFile(files, dirs, path) {
-    const framework = !files.get(path)?.includes('node:test') && frameworkOf(files, dirs);
+    const text = files.get(path) ?? '';
+    if (text.includes('@playwright/test')) {
+      const dir = dirs.find((each) => packageOf(files, each).devDependencies['@playwright/test']) ?? '.';
+      return { dir, line: `playwright test ${relative(dir, [path])}` };
+    }
+    const framework = !text.includes('node:test') && frameworkOf(files, dirs);
     if (!framework) return null;
     return { dir: framework.dir, line: `${frameworks.get(framework.name)} ${relative(framework.dir, [path])}` };
   },

@@ -4,6 +4,7 @@ import type { Files } from '../../core/snapshot.js';
 import type { Exit } from '../../sandbox/sandbox.js';
 import { environmentOf, install } from '../environment.js';
 import type { Environment, Project, Toolchain } from '../language.js';
+import { watchFolder } from '../language.js';
 import { foldersWith } from '../paths.js';
 import { ownFrames } from '../problems.js';
 import { bareEnvironment, findInterpreter, homeOf, type Interpreter } from './interpreter.js';
@@ -45,8 +46,7 @@ async function usersEnvironment(
     env: { ...boxVariables, PYTEST_ADDOPTS, COLUMNS: '200' },
     // An editable install points at the user's folder, which a box cannot see.
     searched: (cwd) => ({
-      PYTHONPATH: [...new Set([cwd, ...roots])]
-        .flatMap((root) => [root, posix.join(root, 'src')])
+      PYTHONPATH: [watchFolder, ...[...new Set([cwd, ...roots])].flatMap((root) => [root, posix.join(root, 'src')])]
         // A src folder that is a package itself is imported by that name.
         .filter((root) => !root.endsWith('src') || !files.has(`${root}/__init__.py`)),
     }),
@@ -77,6 +77,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
         readable: [...new Set([...python.prefixes, dirname(python.executable), bare, ...site])],
         path: [bare, ...site].map((folder) => join(folder, 'bin')),
         env: { ...boxVariables, ...(site[0] && { PYTHONPATH: site[0] }) },
+        searched: () => ({ PYTHONPATH: [watchFolder] }),
       };
     },
     // Pyright reads the standard library's stubs at its first check, which takes longer than its start.

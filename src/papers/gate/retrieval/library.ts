@@ -16,7 +16,10 @@ export function librarySource(sandbox: Sandbox, cacheDir: string): Source {
       const language = languageFor(name);
       const toolchain = await toolchainFor(name);
       return inScratch(async (dir) => {
-        const setup = await toolchain.boxSetup({ dir, files: new Map(), entry: language.entry, packages });
+        const setup = await toolchain.boxSetup(
+          { dir, files: new Map(), entry: language.entry, packages },
+          { sandbox, signal },
+        );
         const box = await sandbox.open({ ...setup, signal });
         const answers = await api.read(box, symbols).finally(() => box.close());
         // That a name does not exist is the surest thing a library can tell.
