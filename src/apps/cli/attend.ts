@@ -24,9 +24,15 @@ export async function attend(
   const atTerminal = cli.stdin.isTTY && cli.stderr.isTTY;
   const signal = cli.catchInterrupts();
   let progress = watchProgress(cli.stderr, env);
-  signal.addEventListener('abort', () => {
+  const stopping = (): void =>
     progress.show({ type: 'notice', message: 'Stopping. Press Ctrl-C again to leave at once.' });
-  });
+  const watch = (run: Promise<RunResult>): Promise<RunResult> => {
+    signal.addEventListener('abort', stopping);
+    return run.finally(() => {
+      signal.removeEventListener('abort', stopping);
+      progress.close();
+    });
+  };
   // Steps that run side by side ask in turn.
   let answer = Promise.resolve(true);
   const consent = (packages: string[]): Promise<boolean> => {
@@ -48,13 +54,13 @@ export async function attend(
       offer: (paths) => progress.aside(() => askToAttach(cli, paths, signal)),
     }),
   };
-  let result = await start(options).finally(progress.close);
+  let result = await watch(start(options));
   while (atTerminal && result.stop?.kind === 'paused') {
     cli.stderr.write(`\n${safe(result.stop.message)}\n\n${safe(result.stop.hint?.split(' Resume')[0] ?? '')}\n`);
     const feedback = await hear(cli, signal);
     if (feedback === null) break;
     progress = watchProgress(cli.stderr, env);
-    result = await resume(result.run, { ...options, feedback }).finally(progress.close);
+    result = await watch(resume(result.run, { ...options, feedback }));
   }
 
   if (!result.verdict) {

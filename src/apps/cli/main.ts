@@ -6,6 +6,7 @@ import { type Cli, exitCodes, type Outcome, type Subcommand } from './command.js
 import { build } from './commands/build.js';
 import { chains } from './commands/chains.js';
 import { change, incident, undo } from './commands/change.js';
+import { chat } from './commands/chat.js';
 import { doctor } from './commands/doctor.js';
 import { evalCommands } from './commands/eval.js';
 import { hooks } from './commands/hooks.js';
@@ -27,6 +28,7 @@ import { problemText, safe, styleFor } from './view/style.js';
 const subcommands: Subcommand<never>[] = [
   build,
   change,
+  chat,
   undo,
   review,
   incident,

@@ -1,6 +1,6 @@
 import { SurefootError } from '../../core/error.js';
 import type { Repository } from '../../core/repository.js';
-import type { Task } from '../../core/task.js';
+import type { Attachment, Task } from '../../core/task.js';
 import type { Store } from '../../journal/store.js';
 import { homeOf } from '../../project/branch.js';
 import { commitOf } from '../../project/git.js';
@@ -20,6 +20,8 @@ export interface Sequel {
   place: Pick<Repository, 'deliver' | 'branch'> | undefined;
   /** The next change is written into the folder. */
   inFolder: boolean;
+  /** The data that was attached before, which the checks may need again. */
+  data: Attachment[];
   target: Task['target'] | undefined;
   /** The settings, with the earlier model and test command where none is set. */
   inherit(settings: Settings): Settings;
@@ -67,6 +69,7 @@ export async function sequelTo(id: string, store: Store): Promise<Sequel> {
   return {
     after: { run, first, said: whatWasSaid(turns) },
     ...{ dir, place, read, inFolder: home?.inFolder === true, target: kept.at(-1)?.report?.target },
+    data: kept.flatMap(({ task }) => task.attachments?.filter(({ kind }) => !kind.startsWith('image')) ?? []),
     inherit: (settings) => ({
       ...settings,
       ...(!settings.model &&

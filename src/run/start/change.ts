@@ -111,7 +111,10 @@ export async function changeJob(
     examples: workflow.examples,
   };
   const has = (path: string): boolean => resolve(host.cwd, path).startsWith(`${dir}/`);
-  const attachments = await attachmentsOf({ ...task, quoted }, options.attach, store.blobs, host, has);
+  const attached = await attachmentsOf({ ...task, quoted }, options.attach, store.blobs, host, has);
+  const carried = sequel?.data.filter(({ name }) => !files.some(({ path, bytes }) => path === name && bytes)) ?? [];
+  const byName = new Map([...carried, ...(attached ?? [])].map((file) => [file.name, file]));
+  const attachments = byName.size > 0 ? [...byName.values()] : undefined;
   const stillStarts = !settings.language && files.some(({ path }) => path === sequel?.target?.entry);
   const target = (stillStarts && sequel?.target) || targetOf(files, task.requirement, settings.language);
   return {
