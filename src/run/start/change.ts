@@ -48,7 +48,13 @@ export function change(request: string, options: ChangeOptions = {}): Promise<Ru
 export function question(words: string, options: ChangeOptions = {}): Promise<RunResult> {
   const host = hostOf(options);
   return withStore(host, async (store) => {
-    const settings = { ...options.settings, chain: 'question', skip: [], interactive: false };
+    const settings = {
+      ...options.settings,
+      chain: 'question',
+      skip: [],
+      effort: 'normal' as const,
+      interactive: false,
+    };
     const { task, ...job } = await changeJob(words, { ...options, settings }, store, host);
     const repo = task.repo && ({ ...task.repo, deliver: 'answer', examples: false } as const);
     return execute({ ...job, task: { ...task, repo } }, store, host);
@@ -111,9 +117,9 @@ export async function changeJob(
     examples: workflow.examples,
   };
   const has = (path: string): boolean => resolve(host.cwd, path).startsWith(`${dir}/`);
-  const attached = await attachmentsOf({ ...task, quoted }, options.attach, store.blobs, host, has);
+  const fresh = await attachmentsOf({ ...task, quoted }, options.attach, store.blobs, host, has);
   const carried = sequel?.data.filter(({ name }) => !files.some(({ path, bytes }) => path === name && bytes)) ?? [];
-  const byName = new Map([...carried, ...(attached ?? [])].map((file) => [file.name, file]));
+  const byName = new Map([...carried, ...(fresh ?? [])].map((file) => [file.name, file]));
   const attachments = byName.size > 0 ? [...byName.values()] : undefined;
   const stillStarts = !settings.language && files.some(({ path }) => path === sequel?.target?.entry);
   const target = (stillStarts && sequel?.target) || targetOf(files, task.requirement, settings.language);

@@ -13,10 +13,12 @@ import type { RunOptions } from '../../../run/start/options.js';
 import { conversationOf, isKept, patchOfTurn, type Turn, turnOf, turnsOf, undoTurn } from '../../../run/turns.js';
 import { attend } from '../attend.js';
 import type { Cli, Outcome } from '../command.js';
-import type { ChatFlags } from '../commands/chat.js';
+import type { RunFlags } from '../flags.js';
 import { cost, number, plural } from '../view/format.js';
 import { oneLine, problemText, type Style, safe, styleFor } from '../view/style.js';
 import { openPrompt, type Prompt } from './prompt.js';
+
+export type ChatFlags = RunFlags & { repo?: string; branch?: string; new?: boolean };
 
 const help = `Say what to build or change, or ask about the code. End a line with \\ to add another. Ctrl-C stops a turn.
   /attach PATH   give a file with the next message    /ask WORDS   ask, and change nothing
@@ -115,12 +117,14 @@ async function greet(chat: Chat): Promise<void> {
   const { say, style, store, dir } = chat;
   const open = await openTurn(chat);
   say(`${style.bold(oneLine(dir))}\n${style.dim(help)}`);
-  const earlier = chat.bookmark.after ? await conversationOf(store, chat.bookmark.after) : [];
+  const earlier = (chat.bookmark.after ? await conversationOf(store, chat.bookmark.after) : []).filter(
+    ({ verdict }) => verdict,
+  );
   const lines = earlier
     .slice(-5)
     .map(
-      ({ requirement, undone, verdict }) =>
-        `  ${oneLine(requirement).slice(0, 100)} (${undone ? 'undone' : (verdict ?? 'stopped')})`,
+      ({ requirement, undone, verdict, chain }) =>
+        `  ${oneLine(requirement).slice(0, 100)} (${undone ? 'undone' : chain === 'question' ? 'answered' : verdict})`,
     );
   if (lines.length > 0)
     say(`Going on after ${plural(earlier.length, 'turn')}; --new starts afresh.\n${lines.join('\n')}`);
@@ -174,7 +178,7 @@ async function obey(chat: Chat, message: string): Promise<void> {
   }
   if (open && (message === '' || open.stop?.kind === 'paused')) return goOn(chat, open, message);
   if (open && open.task.repo?.deliver !== 'answer' && !isQuestion(message))
-    return request(chat, `${open.requirement}\n\nThis comes first, where it differs: ${message}`, 'change');
+    return request(chat, `${open.requirement}\n\nCorrection: ${message}`, 'change');
   if (message !== '') await request(chat, message, isQuestion(message) ? 'either' : 'change');
 }
 

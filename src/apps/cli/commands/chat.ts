@@ -1,7 +1,6 @@
+import type { ChatFlags } from '../chat/chat.js';
 import type { Subcommand } from '../command.js';
-import { addRunFlags, type RunFlags } from '../flags.js';
-
-export type ChatFlags = RunFlags & { repo?: string; branch?: string; new?: boolean };
+import { addRunFlags } from '../flags.js';
 
 export const chat: Subcommand<ChatFlags> = {
   name: 'chat',

@@ -1,0 +1,46 @@
+import { execSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { withStore } from '../../src/run/host.js';
+import { change } from '../../src/run/start/change.js';
+import { wholeProject } from '../../src/run/turns.js';
+import { repository } from '../support/repository.js';
+import { file, team } from '../support/team.js';
+
+const example = (args: string, output: string): string => `\n\n\`\`\`\n$ python main.py ${args}\n${output}\n\`\`\`\n`;
+const main = file(
+  'main.py',
+  'import sys\nfrom ops import OPS\n\nprint(OPS[sys.argv[1]](int(sys.argv[2]), int(sys.argv[3])))',
+);
+const ops = (...entries: string[]): string =>
+  file('ops.py', `OPS = {\n${entries.map((entry) => `    ${entry},\n`).join('')}}`);
+const [add, mul, sub] = ['"add": lambda a, b: a + b', '"mul": lambda a, b: a * b', '"sub": lambda a, b: a - b'];
+
+test('a program grows over requests: one that breaks an older feature is caught, and the whole passes its tests elsewhere', async () => {
+  let code = main + ops(add);
+  const crew = team({ '': () => code }, { strength: 'weak' });
+  const settings = { effort: 'low' };
+  const next = (after: string, request: string, reply: string) => {
+    code = reply;
+    return change(request, { ...crew.options({ settings }), after });
+  };
+  const built = await crew.build(`Write main.py, which adds.${example('add 3 4', '7')}`, {
+    settings: { chain: 'single' },
+  });
+  const second = await next(built.run, `Let it multiply.${example('mul 3 4', '12')}`, ops(add, mul));
+  expect(second.report?.change?.commit, second.report?.reason).toBeTruthy();
+
+  const subtract = `Let it subtract.${example('sub 7 4', '3')}`;
+  const broken = await next(second.run, subtract, ops(add, mul.replace('*', '**'), sub));
+  expect([broken.verdict, crew.read('ops.py').includes('sub')]).toEqual(['failed', false]);
+
+  const reversed = await next(
+    broken.run,
+    `Now add joins the digits.${example('add 3 4', '34')}`,
+    ops('"add": lambda a, b: f"{a}{b}"', mul),
+  );
+  expect(reversed.report?.change?.commit, reversed.report?.reason).toBeTruthy();
+
+  const files = await withStore(crew, (store) => wholeProject(store, reversed.run));
+  const { dir } = repository(Object.fromEntries(files.map(({ path, bytes }) => [path, bytes])), false);
+  expect(execSync(`${built.report?.commands.test} 2>&1`, { cwd: dir, encoding: 'utf8' })).toMatch(/Ran 2 tests.*OK/s);
+});
