@@ -114,6 +114,10 @@ async function answer(dialogue: Dialogue, talk: Talk): Promise<Utterance | Unsol
     if (question)
       return { status: 'failed', detail: `asks: ${question}`, halted: { role: assistant.title, text: question } };
     if (summary) return { ...reply, summary, acted: true };
+    if (toolsOf(dialogue).length === 0) {
+      const message = `The ${assistant.title}'s calls keep failing, so its model works in text from here on.`;
+      await effects.emit({ type: 'notice', key: 'tools', message });
+    }
     idle = stuck && toolsOf(dialogue).length > 0 ? idle + 1 : 0;
     if (idle === mostIdleTurns)
       return { status: 'failed', detail: `The ${assistant.title} was stuck on ${stuck}`, stuck: true };

@@ -40,7 +40,9 @@ export async function execute(job: Job, store: Store, host: Host): Promise<RunRe
       const watch = watchForStop(store, run, history.length);
       const signal = AbortSignal.any([host.signal, watch.signal]);
       const working = async (): Promise<Report> => work(job, await opening, recorder, { ...host, signal });
-      return await settle(working, recorder, signal).finally(watch.close);
+      const result = await settle(working, recorder, signal).finally(watch.close);
+      if (result.report) await world?.learnFrom(await store.events(run));
+      return result;
     } finally {
       await journal.release();
     }

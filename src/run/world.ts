@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { SurefootError } from '../core/error.js';
+import type { Recorded } from '../core/events.js';
 import { hashValue } from '../core/hash.js';
-import type { Model } from '../core/model.js';
+import type { Model, ModelProfile } from '../core/model.js';
 import type { Workspace } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
 import type { Store } from '../journal/store.js';
@@ -13,6 +14,7 @@ import { openSandbox } from '../sandbox/open.js';
 import { modelForRole } from '../settings/settings.js';
 import { requirePrices } from './effects/budget.js';
 import { extensions, type Opened } from './extension.js';
+import { applyFitness, noteFitness } from './fitness.js';
 import type { Host } from './host.js';
 import type { Definition } from './job.js';
 import { withAttachments } from './start/attach.js';
@@ -24,6 +26,8 @@ export interface World {
   checker: Checker;
   extensions: Opened[];
   modelFor(role: string): Model;
+  /** Keeps what a finished run showed of each model. */
+  learnFrom(events: Recorded[]): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -52,6 +56,7 @@ export async function openWorld(
     cacheDir,
   });
   const opened = new Map<string, Model>();
+  const began = new Map<Model, ModelProfile>();
   const close = async (): Promise<void> => {
     await Promise.allSettled([
       checker.close(),
@@ -68,7 +73,13 @@ export async function openWorld(
     for (const role of roles) {
       if (opened.has(choiceOf(role))) continue;
       const open = host.openModel ?? openModel;
-      opened.set(choiceOf(role), await open(modelForRole(settings, role), { home, env, signal, onProgress }));
+      const model = await open(modelForRole(settings, role), { home, env, signal, onProgress });
+      opened.set(choiceOf(role), model);
+      // Whoever supplies the models, as an evaluation does, wants every run to start alike.
+      if (host.openModel) continue;
+      const message = await applyFitness(model.profile, modelForRole(settings, role), store.records);
+      if (message) onProgress?.({ type: 'notice', message });
+      began.set(model, { ...model.profile });
     }
     requirePrices(settings, [...opened.values()]);
     for (const model of opened.values()) await requireRoom(model, task);
@@ -83,6 +94,9 @@ export async function openWorld(
     checker,
     extensions: added,
     modelFor: (role) => opened.get(choiceOf(role)) ?? first,
+    async learnFrom(events) {
+      for (const [model, profile] of began) await noteFitness(profile, model.profile, events, store.records);
+    },
     close,
   };
 }
