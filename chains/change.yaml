@@ -186,6 +186,20 @@ phases:
             kind: check
             revert: true
 
+      - name: challenge
+        kind: challenge
+        when: [has-program, checks-pass]
+        instructor: cto
+        assistant: tester
+        subtask: settle which of two outputs is right
+        retries: 1
+        prompt: "{{> prompts/surefoot/settle.md}}"
+      - <<: *repair
+        name: correction
+        when: answered
+        unless: checks-pass
+        times: 2
+
       - name: acceptance
         kind: repeat
         when: attended

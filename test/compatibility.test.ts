@@ -10,10 +10,9 @@ import { storeFormat } from '../src/journal/migrations.js';
 import { withStore } from '../src/run/host.js';
 import { runConfidence } from '../src/run/inspect.js';
 import { keptChange, keptFolder, keptProject, keptSamples } from './fixtures/kept-runs.js';
-import { keptChain, keptReplies } from './fixtures/replies.js';
+import { keptRequirement as doubling, keptChain, keptReplies } from './fixtures/replies.js';
 import { runCli } from './support/cli.js';
 import { root, scratch, servedModel } from './support/command.js';
-import { doubling } from './support/doubler.js';
 import { repository } from './support/repository.js';
 import { team } from './support/team.js';
 

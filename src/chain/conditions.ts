@@ -3,7 +3,8 @@ import type { Effects } from '../core/effects.js';
 import { oneOf } from '../core/schema.js';
 import { sameFile } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
-import { judge } from '../proof/verdict.js';
+import { partsOf } from '../proof/parts.js';
+import { meetsExpectations } from '../proof/verdict.js';
 import { asksForLibrary } from '../spec/entry.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
 import { asksForTestChanges, type State, specOf } from './state.js';
@@ -49,11 +50,21 @@ function passesChecks(state: State, { task }: Situation): boolean {
 }
 
 function isProven({ working: { evidence } }: State): boolean {
-  return evidence !== null && judge(evidence).verdict === 'passed';
+  return evidence !== null && meetsExpectations(evidence);
 }
 
 function passedTests({ working: { evidence } }: State): number {
   return evidence?.results.filter(({ source, status }) => source === 'tester' && status === 'pass').length ?? 0;
+}
+
+/** Otherwise it takes a review to tie the other checks to the parts that are left. */
+function testsEachPart(state: State, { task }: Situation): boolean {
+  const { author, parts } = specOf(state, task);
+  const tested = state.working.evidence?.results.flatMap(partsOf) ?? [];
+  return (
+    author === 'rule' ||
+    parts.every(({ number, kind, earlier }) => earlier || kind !== 'behaviour' || tested.includes(number))
+  );
 }
 
 /** `role` is the assistant of the step that asks. */
@@ -61,6 +72,7 @@ type Test = (state: State, context: Situation, role: string) => boolean;
 
 const conditions = {
   approved: ({ working: { review } }) => review?.approved === true && !review.stale,
+  answered: ({ suite }) => suite.cases.some(({ answers }) => answers),
   attended: (_state, { attended }) => attended,
   complete: (state) => state.working.evidence !== null && placeholdersOf(state).length === 0,
   'checks-pass': passesChecks,
@@ -69,7 +81,8 @@ const conditions = {
   command: ({ target }) => target.kind === 'command',
   checked: ({ working }) => working.evidence !== null,
   proven: isProven,
-  settled: (state, context) => isSmall(state, context) && isProven(state) && passedTests(state) >= enoughTests,
+  settled: (state, context) =>
+    isSmall(state, context) && isProven(state) && passedTests(state) >= enoughTests && testsEachPart(state, context),
   'tests-disagree': (state, { task }) => disputedTests(state, task).length > 0,
   unchanged: (state) => state.unchanged >= 2,
   'has-findings': ({ working: { review } }) => review !== null && !review.stale && review.findings.length > 0,

@@ -33,7 +33,7 @@ export const memoryVariables = [
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
   ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
   ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier', 'guidance', 'attachments', 'commits'],
-  ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing'],
+  ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing', 'questions'],
 ];
 
 /** What the state tells a dialogue. */

@@ -71,6 +71,10 @@ export interface State {
   halted?: Halt;
   /** Open until two samples agree, or enough have voted. */
   poll?: Poll;
+  /** Earlier versions that passed every check too. */
+  rivals?: Snapshot[];
+  /** The questions that the Tester found the requirement to leave open. */
+  unsettleable?: string[];
   /** In an existing project: the files that matter, the likeliest first. */
   focus?: Focus[];
   /** In the review of somebody's change: the findings so far, and the files that a reviewer has read. */

@@ -1,5 +1,5 @@
 import type { RunEvent } from './events.js';
-import type { CheckRequest, Evidence, PackageStatus } from './evidence.js';
+import type { CheckRequest, Doubted, Evidence, PackageStatus } from './evidence.js';
 import type { Hash } from './hash.js';
 import type { CallOptions, Message, ModelProfile, ModelRequest, Reply } from './model.js';
 import type { Blobs, Snapshot, Workspace } from './snapshot.js';
@@ -18,12 +18,14 @@ export interface Effects extends CoreEffects {}
 export interface CoreEffects {
   ask(key: string, role: Speaker, request: Omit<ModelRequest, 'seed'>, options: CallOptions): Promise<Reply>;
   check(key: string, request: CheckRequest, signal: AbortSignal): Promise<Evidence>;
+  /** Where in this code the model was least sure. None if it is unmeasured. */
+  doubts(snapshot: Snapshot): Promise<Doubted[]>;
   /** Asks for consent, then installs. */
   install(key: string, language: string, packages: string[], signal: AbortSignal): Promise<PackageStatus[]>;
   /** Empty feedback is approval. The snapshot that comes back has the person's own edits. */
   consult(key: string, question: string, snapshot: Snapshot): Promise<{ feedback: string; snapshot: Snapshot }>;
   /** A role's own question. Null if nobody attends; the empty string leaves it to the role. */
-  question(key: string, question: string): Promise<string | null>;
+  question(key: string, question: string, choices?: string[]): Promise<string | null>;
   /** A role's call of a tool. `asked` tells it from any other call under this key. */
   use(call: ToolUse, asked: Hash, signal: AbortSignal, perform: () => Promise<ToolOutcome>): Promise<ToolOutcome>;
   /** For tools alone, whose calls are recorded. Null where the user lets no model run commands. */

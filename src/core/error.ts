@@ -23,6 +23,8 @@ interface Details {
   retryAfterMs?: number;
   /** With `overflow`: the real window, where the server named it. */
   window?: number;
+  /** For a pause: the only answers that mean anything, each one key. */
+  choices?: string[];
   cause?: unknown;
 }
 
@@ -33,6 +35,7 @@ export class SurefootError extends Error {
   readonly hint: string | undefined;
   readonly retryAfterMs: number | undefined;
   readonly window: number | undefined;
+  readonly choices: string[] | undefined;
 
   constructor(kind: ErrorKind, message: string, details: Details = {}) {
     super(message, { cause: details.cause });
@@ -40,6 +43,7 @@ export class SurefootError extends Error {
     this.hint = details.hint;
     this.retryAfterMs = details.retryAfterMs;
     this.window = details.window;
+    this.choices = details.choices;
   }
 }
 

@@ -38,6 +38,8 @@ export interface Case {
   parts?: number[];
   /** Nobody stated its output: two samples printed it. */
   agreed?: true;
+  /** It is the answer to a question of the challenge. */
+  answers?: true;
   /** It stands in a report of a fault, so if the code meets it already, it is taken to show that fault. */
   mayShowFault?: true;
   /** Put in the working folder first. */
@@ -79,12 +81,74 @@ export interface CheckRequest {
   packages: PackageStatus[];
   /** In an existing project: run this one test file and nothing else. */
   only?: string;
+  /** Afterwards, challenge the checks. */
+  challenge?: ChallengeRequest;
+}
+
+/** A token that the model was unsure of: its columns, and what it nearly wrote there. */
+export interface Doubted {
+  path: string;
+  line: number;
+  start: number;
+  end: number;
+  alternatives: string[];
+}
+
+export interface ChallengeRequest {
+  /** Other versions of the program. */
+  rivals: Snapshot[];
+  /** The least sure first. */
+  doubted: Doubted[];
+}
+
+/** An input on which the program and a survivor differ, and which no check settles. */
+export interface Question {
+  /** The same for the same survivor, whatever the input. */
+  id: string;
+  text: string;
+  /** Shell lines. */
+  input: string;
+  /** What the program prints, and what the survivor does. */
+  answers: [string, string];
+  /** Where the survivor differs, and how. */
+  path?: string;
+  line?: number;
+  fault?: string;
+  /** The input, ready to become a test. */
+  trial?: Case;
+  /** The survivor, if it could take the program's place. */
+  rival?: Snapshot;
+}
+
+/** What came of putting faults into the new and changed lines. */
+export interface Challenge {
+  tried: number;
+  caught: number;
+  survivors: { path: string; line: number; fault: string }[];
+  /** Bodies and branches in which no fault was caught: no check gets there, none notices, or the time ran out. */
+  unchecked: { path: string; line: number; why: 'unreached' | 'unnoticed' | 'untried' }[];
+  /** Every check passes without the change too. */
+  passesWithout?: true;
+  /** The program prints the same whatever it is given. */
+  ignoresInput?: true;
+  questions: Question[];
+}
+
+/** What a change does to one of the project's tests, or to a whole file. */
+export interface Weakening {
+  path: string;
+  test?: string;
+  how: 'deleted' | 'skipped' | 'loosened' | 'switched off' | 'run differently';
 }
 
 export interface CheckResult extends Check {
   status: 'pass' | 'fail' | 'not-run';
-  /** It compares behaviour with an expected result, so a pass is proof of something. */
+  /** It compares behaviour with an expected result, so a pass may prove something. */
   compares: boolean;
+  /** The fault on which it was seen to fail. Without one, its pass confirms nothing. */
+  caught?: { fault: string; path?: string; line?: number };
+  /** It gave two results on the same code, so it counts as not run. */
+  flaky?: true;
   /** Short and exact, free of temporary paths and timings: people and prompts both read it. */
   detail: string;
   /** Where a failure points, likeliest first. */
@@ -102,12 +166,15 @@ export interface Evidence {
   snapshot: Hash;
   suite: Hash;
   results: CheckResult[];
+  challenge?: Challenge;
 }
 
 export type Verdict = 'passed' | 'unproven' | 'failed';
 
 /** One thing that the requirement asks for. */
 export interface Part {
+  /** Its number in the spec. Absent from the report of an earlier release. */
+  number?: number;
   text: string;
   /** `unassessed`: neither a check nor a review could tell. */
   status: 'confirmed' | 'untested' | 'missing' | 'unassessed';

@@ -1,5 +1,5 @@
 import { type ErrorKind, messageOf, SurefootError } from './error.js';
-import type { CheckResult, PackageStatus, Part, Suite, Verdict } from './evidence.js';
+import type { Challenge, CheckResult, PackageStatus, Part, Question, Suite, Verdict, Weakening } from './evidence.js';
 import type { Usage } from './model.js';
 import type { Change, FailOn, Level } from './repository.js';
 import type { Snapshot } from './snapshot.js';
@@ -45,7 +45,7 @@ export interface ReviewFinding {
 /** What a finished run delivered, and what was shown of it. */
 export interface Report {
   verdict: Verdict;
-  /** One sentence on why, which says whose expected results were met. */
+  /** Why: what is lacking, and whose expected results were met. */
   reason: string;
   target: Target;
   /** What was asked for. Absent from the report of an earlier release. */
@@ -55,6 +55,10 @@ export interface Report {
   parts: Part[];
   /** Review findings on the delivered code that no fix answered. */
   findings: Finding[];
+  /** What no check settles, and nobody has answered. */
+  questions?: Question[];
+  challenge?: Omit<Challenge, 'questions'>;
+  weakened?: Weakening[];
   refused?: Refused[];
   /** The Programmer's own account of its work. */
   summary?: string;
@@ -90,6 +94,8 @@ export interface Stop {
   kind: ErrorKind | 'crashed';
   message: string;
   hint?: string;
+  /** For a pause: the only answers that mean anything, each one key. */
+  choices?: string[];
 }
 
 /** A run at a glance: a fold of its events. */
@@ -122,7 +128,13 @@ export interface RunResult extends RunSummary {
 
 /** What was thrown, as JSON. Anything but our own error is a crash. */
 export function stopOf(error: unknown): Stop {
-  if (error instanceof SurefootError) return { kind: error.kind, message: error.message, hint: error.hint };
+  if (error instanceof SurefootError)
+    return {
+      kind: error.kind,
+      message: error.message,
+      hint: error.hint,
+      ...(error.choices && { choices: error.choices }),
+    };
   return { kind: 'crashed', message: messageOf(error) };
 }
 

@@ -7,8 +7,8 @@ const requirement = 'Add two numbers. `python main.py 3 4` prints `7`.';
 it('passes a right program, although it exits 2 without arguments', async () => {
   const program =
     'import argparse\np = argparse.ArgumentParser()\np.add_argument("n", type=int, nargs=2)\nprint(sum(p.parse_args().n))\n';
-  const { verdict, reason, byId } = await check(program, { requirement });
-  expect([verdict, reason]).toEqual(['passed', expect.stringContaining("the user's")]);
+  const { verdict, byId } = await check(program, { requirement });
+  expect(verdict).toBe('passed');
   expect(byId['example:1']?.output).toBe('7');
 });
 

@@ -8,6 +8,7 @@ import type { Sandbox } from '../sandbox/sandbox.js';
 import { languageFor } from '../toolchains/index.js';
 import { toolchainPool } from '../toolchains/toolchains.js';
 import { type Bench, isSmall, type Round } from './bench.js';
+import { challenge } from './challenge/index.js';
 import { runChecks } from './checks.js';
 
 export interface CheckerSetup {
@@ -23,6 +24,8 @@ export interface CheckerSetup {
   repo?: Pick<Repository, 'dir' | 'editTests' | 'deliver'>;
   /** How long one command of a case may take. */
   stepMs?: number;
+  /** How long a challenge may take. */
+  challengeMs?: number;
 }
 
 type Subject = Pick<CheckRequest, 'target' | 'snapshot' | 'packages'>;
@@ -43,7 +46,7 @@ export interface Checker {
 
 /** Checks snapshots of one project. It needs no task, chain or model. */
 export function createChecker(setup: CheckerSetup): Checker {
-  const { sandbox, workspace, blobs, repo, stepMs = repo ? 30_000 : 10_000 } = setup;
+  const { sandbox, workspace, blobs, repo, stepMs = repo ? 30_000 : 10_000, challengeMs = 60_000 } = setup;
   const tools = toolchainPool(setup.cacheDir);
   const remembered = new Map<string, unknown>();
 
@@ -83,19 +86,26 @@ export function createChecker(setup: CheckerSetup): Checker {
     };
   }
 
+  /** Programs print, and mutants quote, what the project holds. */
+  async function masked<T>(value: T): Promise<T> {
+    if (typeof value === 'string') return (await workspace.mask(value)) as T;
+    if (Array.isArray(value)) return (await Promise.all(value.map(masked))) as T;
+    if (!value || typeof value !== 'object') return value;
+    const isName = (key: string): boolean => /^(?:id|rival|screenshot)$/.test(key);
+    const fields = Object.entries(value).map(async ([key, field]) => [key, isName(key) ? field : await masked(field)]);
+    return Object.fromEntries(await Promise.all(fields));
+  }
+
   return {
     async check(request, signal) {
       signal?.throwIfAborted();
-      const found = await inScratch(async (scratch) => runChecks(await roundIn(scratch, request, signal)));
+      const found = await inScratch(async (scratch): Promise<Pick<Evidence, 'results' | 'challenge'>> => {
+        const round = await roundIn(scratch, request, signal);
+        const results = await runChecks(round);
+        return request.challenge ? challenge(round, results, request.challenge, challengeMs) : { results };
+      });
       signal?.throwIfAborted();
-      const results = await Promise.all(
-        found.map(async ({ detail, output, ...result }) => ({
-          ...result,
-          detail: await workspace.mask(detail),
-          ...(output !== undefined && { output: await workspace.mask(output) }),
-        })),
-      );
-      return { snapshot: hashValue(request.snapshot), suite: hashValue(request.suite), results };
+      return { snapshot: hashValue(request.snapshot), suite: hashValue(request.suite), ...(await masked(found)) };
     },
     lend: (subject, work, signal) => inScratch(async (dir) => work(await benchIn(dir, subject, signal))),
     async prepare(language) {

@@ -133,9 +133,7 @@ async function testFiles(kind: 'test' | 'own-test', round: Round): Promise<Plann
   const paths = Object.keys(written).filter((path) => written[path] && isNew(path) && isTest(path));
   if (paths.length === 0) return [];
 
-  // The Programmer's test settings must not reach the tests that judge it, nor the Tester's files replace its code.
-  const program = Object.entries(snapshot).filter(([path]) => !(isNew(path) && language.isTest(path)));
-  const tested = kind === 'test' ? { ...suite.files, ...Object.fromEntries(program) } : snapshot;
+  const tested = kind === 'test' ? testedSnapshot(round) : snapshot;
   const work = ifStartable(round, (bench) => runTestFiles(kind, paths, bench));
   async function run(): ReturnType<Planned['run']> {
     const results = await round.once([kind, paths], tested, work);
@@ -158,9 +156,19 @@ async function testFiles(kind: 'test' | 'own-test', round: Round): Promise<Plann
   return [{ heading, run, needs: await neededBy(round, await round.workspace.files(tested)) }];
 }
 
+/** The Programmer's test settings must not reach the tests that judge it, nor the Tester's files replace its code. */
+export function testedSnapshot({ request: { snapshot, suite, target }, before, repo }: Round): Snapshot {
+  const isOwnTest = (path: string): boolean =>
+    repo?.deliver !== 'findings' &&
+    path !== target.entry &&
+    !before.has(path) &&
+    languageFor(target.language).isTest(path);
+  return { ...suite.files, ...Object.fromEntries(Object.entries(snapshot).filter(([path]) => !isOwnTest(path))) };
+}
+
 const prefixes = { test: 'test', 'own-test': 'own' };
 
-function runTestFiles(kind: 'test' | 'own-test', paths: string[], bench: Bench): Promise<CheckResult[]> {
+export function runTestFiles(kind: 'test' | 'own-test', paths: string[], bench: Bench): Promise<CheckResult[]> {
   const { project, toolchain, tools } = bench;
   return inBox(bench, async (box) =>
     (await tools.test(box, project, paths)).map(({ id, file, name, status, detail }) => ({

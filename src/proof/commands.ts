@@ -66,7 +66,7 @@ function headingFor({ dir, checks }: Command, given: boolean): Heading {
   const title = `The project's ${names[checks]}${dir === '.' ? '' : ` in ${dir}`}`;
   const [kind, source] =
     checks === 'tests' ? (['suite', 'user'] as const) : ([checks === 'format' ? 'lint' : checks, 'static'] as const);
-  return { id: `project:${checks}:${dir}`, kind, source, title, compares: false };
+  return { id: `project:${checks}:${dir}`, kind, source, title, file: dir, compares: false };
 }
 
 /** With no base there is no older failure to excuse, so the command is right if it exits 0. */

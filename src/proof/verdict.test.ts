@@ -2,12 +2,17 @@ import { expect, it } from 'vitest';
 import { evidenceOf } from '../../test/support/evidence.js';
 import { judge } from './verdict.js';
 
+const seen = { status: 'pass', caught: { fault: 'any' } } as const;
+const spec = { author: 'rule' as const, unchecked: [], refactoring: false };
+
 it.each<[Parameters<typeof evidenceOf>[0], string, string]>([
-  [{ 'example:1': 'pass', 'probe:start': 'pass' }, 'passed', "the user's expected results (1 example)"],
-  [{ 'case:a': 'pass', 'test:b': 'pass' }, 'passed', "the Tester's expected results (2 model-written tests)"],
-  [{ 'own:a': 'pass' }, 'passed', "the Programmer's own"],
-  [{ 'static:syntax': 'pass', 'probe:start': 'pass' }, 'unproven', 'no behaviour was confirmed'],
-  [{}, 'unproven', 'no behaviour was confirmed'],
+  [{ 'example:1': seen, 'probe:start': 'pass' }, 'passed', "the user's expected results (1 example)"],
+  [{ 'case:a': seen, 'test:b': seen }, 'passed', "the Tester's expected results (2 model-written tests)"],
+  [{ 'example:1': seen, 'test:a': { status: 'not-run', flaky: true } }, 'passed', '1 example'],
+  [{ 'example:1': 'pass' }, 'unproven', 'no check was seen to fail'],
+  [{ 'own:a': 'pass' }, 'unproven', "only the Programmer's own"],
+  [{ 'static:syntax': 'pass', 'probe:start': 'pass' }, 'unproven', 'No behaviour was confirmed'],
+  [{}, 'unproven', 'No behaviour was confirmed'],
   [{ 'example:1': 'pass', 'probe:start': 'not-run' }, 'unproven', '1 check could not be run (probe:start)'],
   [{ 'example:1': 'pass', 'case:a': 'fail' }, 'unproven', 'still disagrees (case:a)'],
   [{ 'case:a': { errorType: 'ValueError' } }, 'unproven', 'case:a [ValueError]'],
@@ -17,5 +22,10 @@ it.each<[Parameters<typeof evidenceOf>[0], string, string]>([
   [{ 'example:1': 'pass', 'static:placeholders': 'fail' }, 'failed', 'static:placeholders'],
   [{ 'user:test': 'fail', 'probe:start': 'fail', 'case:a': 'pass' }, 'failed', '2 checks fail'],
 ])('%j is %s', (checks, verdict, reason) => {
-  expect(judge(evidenceOf(checks))).toEqual({ verdict, reason: expect.stringContaining(reason) });
+  const evidence = evidenceOf(checks);
+  const confirming = evidence.results.filter(({ caught }) => caught);
+  expect(judge({ evidence, spec, confirming, parts: [], wanting: [] })).toEqual({
+    verdict,
+    reason: expect.stringContaining(reason),
+  });
 });

@@ -1,29 +1,105 @@
-import type { CheckResult, Evidence, Verdict } from '../core/evidence.js';
-import { failures, isOwnTest } from './compare.js';
+import type { CheckResult, Evidence, Question, Verdict, Weakening } from '../core/evidence.js';
+import type { Spec } from '../core/spec.js';
+import { failures } from './compare.js';
+import type { Assessed } from './parts.js';
 
-export function judge(evidence: Evidence): { verdict: Verdict; reason: string } {
-  const failing = failures(evidence);
-  const faults = failing.filter((result) => result.source !== 'tester' || isNameError(result));
+/** All that a verdict rests on. */
+export interface Grounds extends Assessed {
+  /** After the challenge. */
+  evidence: Evidence;
+  spec: Pick<Spec, 'author' | 'unchecked' | 'refactoring'>;
+  /** Those that nobody has settled. */
+  questions?: Question[];
+  weakened?: Weakening[];
+  /** The failing tests that a capable Tester has looked at again and stands by. */
+  upheld?: string[];
+  /** What else is open, such as a finding, each as a clause. */
+  open?: string[];
+}
+
+export function judge(grounds: Grounds): { verdict: Verdict; reason: string } {
+  const faults = faultsIn(grounds.evidence, grounds.upheld);
   if (faults.length > 0) {
     const verb = faults.length === 1 ? 'A check fails' : `${faults.length} checks fail`;
     return { verdict: 'failed', reason: `${verb}: ${list(faults.map(withErrorType))}.` };
   }
-
-  const met = whoseResults(evidence.results.filter(({ status, compares }) => status === 'pass' && compares));
-  const notRun = evidence.results.filter(({ status }) => status === 'not-run');
-  if (met && failing.length === 0 && notRun.length === 0) {
-    return { verdict: 'passed', reason: `Every check passes, and the program meets ${met}.` };
+  const gaps = [...(grounds.open ?? []), ...lacking(grounds)];
+  const met = whoseResults(grounds.confirming);
+  if (gaps.length === 0) {
+    const seen = `${grounds.confirming.length === 1 ? 'It was' : 'Each was'} seen to fail on a wrong program.`;
+    return { verdict: 'passed', reason: `Every check passes, and the program meets ${met}. ${seen}` };
   }
+  const sentences = gaps.slice(0, 3).map((gap) => `${gap.charAt(0).toUpperCase()}${gap.slice(1)}.`);
+  return { verdict: 'unproven', reason: [...sentences, ...(met ? [`It does meet ${met}.`] : [])].join(' ') };
+}
 
-  const doubts = [
-    failing.length > 0 &&
-      `${count(failing.length, 'test')} that the model wrote still ${failing.length === 1 ? 'disagrees' : 'disagree'} (${list(failing.map(withErrorType))})`,
-    notRun.length > 0 &&
-      `${count(notRun.length, 'check')} could not be run (${list(notRun.map(({ title }) => title))})`,
-    !met && 'no behaviour was confirmed against an expected result',
-  ].filter(Boolean);
-  const known = met ? `The program meets ${met}` : 'Nothing is known to be wrong';
-  return { verdict: 'unproven', reason: `${known}, but ${doubts.join(', and ')}.` };
+/** The failures that show the program to be wrong, as against a model's test that may itself be. */
+export function faultsIn(evidence: Evidence, upheld: string[] = []): CheckResult[] {
+  const isUpheld = ({ id, kind }: CheckResult): boolean => (kind === 'case' || kind === 'test') && upheld.includes(id);
+  return failures(evidence).filter((result) => result.source !== 'tester' || isNameError(result) || isUpheld(result));
+}
+
+/** Every check passes, and one compared behaviour with an expected result. Only a challenge makes proof of that. */
+export function meetsExpectations({ results }: Evidence): boolean {
+  return results.every(({ status }) => status === 'pass') && results.some(({ compares }) => compares);
+}
+
+/** What keeps it from `passed`, the weightiest first, with what the user can do. */
+function lacking({ evidence, spec, parts, confirming, wanting, questions = [], weakened = [] }: Grounds): string[] {
+  const { results, challenge } = evidence;
+  const failing = failures(evidence);
+  const notRun = results.filter(({ status, flaky, source }) => status === 'not-run' && !(flaky && source === 'tester'));
+  const examples = spec.unchecked.filter(({ illustrates }) => !illustrates);
+  const [missing, untested] = [true, false].map((is) =>
+    wanting.filter(({ status }) => (status === 'missing') === is).map(({ text }) => quoted(text)),
+  );
+  const isIdle = challenge?.passesWithout && !spec.refactoring;
+  // Without a model's spec nothing ties a check to a part, so the checks have to reach all of the new code instead.
+  const unchecked = spec.author === 'rule' && confirming.length > 0 ? (challenge?.unchecked ?? []) : [];
+  const places = (untried: boolean): string[] =>
+    unchecked.filter(({ why }) => (why === 'untried') === untried).map(({ path, line }) => `${path}:${line}`);
+  const gaps = [
+    missing?.[0] &&
+      `${count(missing.length, 'part')} of the requirement ${missing[1] ? 'are' : 'is'} missing (${list(missing)})`,
+    failing[0] &&
+      `${count(failing.length, 'test')} that the model wrote still ${failing[1] ? 'disagree' : 'disagrees'} (${list(failing.map(withErrorType))})`,
+    weakened[0] && `the change weakens the project's tests (${list(weakened.map(describeWeakening))})`,
+    notRun[0] && `${count(notRun.length, 'check')} could not be run (${list(notRun.map(({ title }) => title))})`,
+    examples[0] &&
+      `${count(examples.length, 'example')} could not be checked (${list(examples.map(({ reason }) => reason))})`,
+    isIdle && 'every check passes without the change too: add a test that needs it, or say that it is a refactoring',
+    !isIdle && confirming.length === 0 && `no behaviour was confirmed: ${whyUnconfirmed(evidence)}`,
+    questions[0] &&
+      `${count(questions.length, 'question')} ${questions[1] ? 'are' : 'is'} open: answer with an example`,
+    confirming[0] && untested?.[0] && `no check confirms ${list(untested)}: give an example or a test of it`,
+    confirming[0] &&
+      spec.author === 'model' &&
+      !parts.some(({ checks }) => checks.length > 0) &&
+      !untested?.[0] &&
+      'the requirement states no behaviour to test',
+    places(false)[0] && `no check notices a fault at ${list(places(false))}: add an example or a test that gets there`,
+    places(true)[0] && `the time ran out before ${list(places(true))} could be challenged: raise --challenge-time`,
+  ];
+  return gaps.filter((gap): gap is string => Boolean(gap));
+}
+
+function whyUnconfirmed({ results, challenge }: Evidence): string {
+  const passing = results.filter(({ status, compares }) => status === 'pass' && compares);
+  if (challenge?.ignoresInput) return 'the program prints the same whatever it is given';
+  if (results.some(({ caught }) => caught)) return 'no test uses the page or window as a user does';
+  if (challenge?.unchecked.some(({ why }) => why === 'untried'))
+    return 'the time ran out before any check was seen to fail';
+  if (passing.some(({ kind }) => kind !== 'own-test')) return 'no check was seen to fail on a wrong program';
+  const cure = 'give an example, or a test command';
+  return passing.length > 0
+    ? `only the Programmer's own tests compare anything; ${cure}`
+    : `nothing was compared with an expected result; ${cure}`;
+}
+
+export function describeWeakening({ path, test, how }: Weakening): string {
+  return how === 'run differently'
+    ? `${path} changes how they are run`
+    : `${test ? `${test} in ` : ''}${path} is ${how}`;
 }
 
 /**
@@ -35,21 +111,19 @@ function isNameError({ kind, errorType, detail }: CheckResult): boolean {
   return (kind === 'case' || kind === 'agreed') && undefinedName && !/<string>|\beval\b/.test(detail);
 }
 
-function whoseResults(passed: CheckResult[]): string {
-  const from = (source: string): CheckResult[] => passed.filter((result) => result.source === source);
-  const own = from('tester').filter(isOwnTest).length;
-  const agreed = from('tester').filter(({ kind }) => kind === 'agreed').length;
-  const tester = from('tester').length - own - agreed;
+function whoseResults(confirming: CheckResult[]): string {
+  const from = (wanted: string): number =>
+    confirming.filter(({ source, kind }) => source === wanted || kind === wanted).length;
+  const tester = from('tester') - from('agreed');
   const users = [
-    from('user').length > 0 &&
-      (passed.some(({ kind }) => kind === 'command') ? 'the test command' : "the project's tests"),
-    from('example').length > 0 && count(from('example').length, 'example'),
+    from('user') > 0 && (from('command') > 0 ? 'the test command' : "the project's tests"),
+    from('example') > 0 && count(from('example'), 'example'),
   ].filter(Boolean);
   const whose = [
     users.length > 0 && `the user's expected results (${users.join(' and ')})`,
     tester > 0 && `the Tester's expected results (${count(tester, 'model-written test')})`,
-    agreed > 0 && `the results on which two of the model's samples agree (${count(agreed, 'model-written input')})`,
-    own > 0 && `the Programmer's own expected results (${count(own, 'model-written test')})`,
+    from('agreed') > 0 &&
+      `the results on which two of the model's samples agree (${count(from('agreed'), 'model-written input')})`,
   ];
   return whose.filter(Boolean).join(' and ');
 }
@@ -58,7 +132,11 @@ function withErrorType({ title, errorType }: CheckResult): string {
   return errorType ? `${title} [${errorType}]` : title;
 }
 
-function count(n: number, noun: string): string {
+function quoted(text: string): string {
+  return `"${text.length > 60 ? `${text.slice(0, 59)}…` : text}"`;
+}
+
+export function count(n: number, noun: string): string {
   return `${n} ${noun}${n === 1 ? '' : 's'}`;
 }
 

@@ -50,6 +50,7 @@ export async function openWorld(
   const added: Opened[] = [];
   const checker = createChecker({
     ...task,
+    challengeMs: settings.challengeTime,
     sandbox,
     workspace: withAttachments(workspace, task, blobs),
     blobs,

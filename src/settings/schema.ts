@@ -121,6 +121,7 @@ const schema = z
       maxCost: dollars,
       maxTokens: count,
       maxTime: duration,
+      challengeTime: duration,
       atCap: choice('stop', 'deliver'),
       skip: names,
       effort: choice('low', 'normal', 'high'),

@@ -1,6 +1,3 @@
-import type { Case, CheckResult, Evidence, Part, PartClaim } from '../core/evidence.js';
-import type { Files } from '../core/snapshot.js';
-import type { SpecPart } from '../core/spec.js';
 import { sentencesOf, splitBlocks } from './blocks.js';
 import { fieldLabel } from './pairs.js';
 
@@ -37,78 +34,4 @@ function itemsOf(lines: string[]): string[] {
 
 function describesField(line: string): boolean {
   return /^\s*(?:an?|the|one|each|their) \w+/i.test(line.replace(fieldLabel, ''));
-}
-
-interface Assessment {
-  parts: SpecPart[];
-  files: Files;
-  cases: Case[];
-  evidence: Evidence;
-  claims: PartClaim[];
-}
-
-export function assessParts({ parts, files, cases, evidence, claims }: Assessment): Part[] {
-  const comparing = evidence.results.filter(({ compares }) => compares);
-  const transcripts = new Map(
-    cases.map(({ id, steps }) => [id, steps.map((s) => `${s.command}\n${s.stdout ?? ''}`).join('\n')]),
-  );
-  const code = [...files]
-    .filter(([path]) => !/\.md$|(?:^|\/)(?:tests?\/|test_)|\.test\.\w+$/.test(path))
-    .map(([, text]) => text.toLowerCase())
-    .join('\n');
-
-  return parts.map(({ text, number }) => {
-    const claim = claims.findLast(({ part }) => part === number);
-    const literals = literalsOf(text);
-    const shows = ({ id }: CheckResult, words: string[]): boolean => inOrder(transcripts.get(id) ?? '', words);
-    const bearing = comparing.filter((result) => literals.some((words) => shows(result, words)));
-    const passing = bearing.filter(({ status }) => status === 'pass');
-    const allShown = literals.length > 0 && literals.every((words) => passing.some((result) => shows(result, words)));
-    const claimed = comparing.filter(({ id }) => claim?.present && claim.checks.includes(id));
-    const support = [...claimed, ...(allShown ? passing : [])].filter(({ status }) => status === 'pass');
-    const disputed = [...claimed, ...bearing].some(({ status }) => status === 'fail');
-
-    if (claim?.present === false) return { text, status: 'missing', checks: [] };
-    if (support.length > 0 && !disputed) {
-      return { text, status: 'confirmed', checks: [...new Set(support.map(({ id }) => id))] };
-    }
-    const inCode = literals.filter((words) => words.every((word) => code.includes(word.toLowerCase())));
-    if (claim?.present || (literals.length > 0 && inCode.length === literals.length)) {
-      return { text, status: 'untested', checks: [] };
-    }
-    const nowhere = literals.length > 0 && !literals.flat().some((word) => code.includes(word.toLowerCase()));
-    return {
-      text,
-      status: nowhere && passing.length === 0 && mustBeSpelt(text) ? 'missing' : 'unassessed',
-      checks: [],
-    };
-  });
-}
-
-/** The fixed words of each backticked command or output, without its slots, numbers and file names. */
-function literalsOf(text: string): string[][] {
-  return [...text.matchAll(/`([^`]+)`/g)]
-    .map(([, literal = '']) =>
-      literal.replace(/^(?:\$ )?(?:python3?|node) |<[^>]{0,40}>|\{[^}]{0,40}\}|\[[^\]]{0,40}\]/g, ' '),
-    )
-    .map((literal) => literal.split(/\s+/).filter((word) => !/\w\.\w/.test(word)))
-    .map((words) => words.flatMap((word) => word.match(/[\p{L}\d_]+/gu) ?? []))
-    .map((words) => words.filter((word) => word.length > 1 && !/\d/.test(word) && word !== word.toUpperCase()))
-    .filter((words) => words.join('').length > 2);
-}
-
-/** The part gives a command or a message, which code has to spell out, and not a sample of data or a ban. */
-function mustBeSpelt(text: string): boolean {
-  const gives = /^`|\b(?:prints?|says?|shows?|command|option|flag|route|endpoint)\b[^`]{0,12}`/i.test(text);
-  return (
-    gives && !/\b(?:like|such as|example|e\.g|never|not|don't|without|becomes?)\b/i.test(text.replace(/`[^`]*`/g, ''))
-  );
-}
-
-function inOrder(transcript: string, words: string[]): boolean {
-  return transcript.split('\n').some((line) => {
-    let found = 0;
-    for (const word of line.match(/[\p{L}\d_]+/gu) ?? []) if (word === words[found]) found++;
-    return found === words.length;
-  });
 }

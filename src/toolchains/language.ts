@@ -6,6 +6,7 @@ import type { Box, BoxSetup, Exit, Sandbox } from '../sandbox/sandbox.js';
 import type { Api } from './api.js';
 import type { CaseSetting } from './cases.js';
 import type { Failure } from './failures.js';
+import type { MutationRules } from './mutation.js';
 
 export interface Problem {
   path: string;
@@ -183,6 +184,8 @@ export interface Language {
   outline(path: string, text: string): Promise<string>;
   /** The text with what can be corrected without a model, such as a forgotten standard import. */
   mend?(text: string): Promise<string>;
+  /** How faults are made in this file, to challenge its tests. */
+  mutation?(path: string): MutationRules | null;
   placeholders(files: Files): Promise<Problem[]>;
   /** Registry names of the third-party packages that the code needs, sorted; never a standard or a local module. */
   dependencies(files: Files): Promise<string[]>;

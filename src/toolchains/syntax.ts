@@ -1,8 +1,8 @@
 import { createRequire } from 'node:module';
-import type { Node, Parser } from 'web-tree-sitter';
+import type { Node, Parser, Query, QueryMatch } from 'web-tree-sitter';
 import { plainText } from '../core/text.js';
 
-export type Grammar = 'python' | 'javascript' | 'typescript' | 'tsx';
+export type Grammar = 'python' | 'javascript' | 'typescript' | 'tsx' | 'go' | 'rust' | 'java';
 
 const parsers = new Map<Grammar, Promise<Parser>>();
 let runtime: Promise<typeof import('web-tree-sitter')> | undefined;
@@ -28,6 +28,23 @@ export async function withTree<T>(grammar: Grammar, text: string, read: (root: N
   } finally {
     tree.delete();
   }
+}
+
+const queries = new Map<string, Query>();
+
+/** As `withTree`, for the matches of a query. */
+export async function withMatches<T>(
+  grammar: Grammar,
+  text: string,
+  source: string,
+  read: (matches: QueryMatch[]) => T,
+): Promise<T> {
+  const { Query } = await import('web-tree-sitter');
+  return withTree(grammar, text, (root) => {
+    const query = queries.get(grammar + source) ?? new Query(root.tree.language, source);
+    queries.set(grammar + source, query);
+    return read(query.matches(root));
+  });
 }
 
 export function lineOf(node: Node): number {

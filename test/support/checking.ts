@@ -7,7 +7,7 @@ import type { Target } from '../../src/core/task.js';
 import { openStore } from '../../src/journal/open.js';
 import { openWorkspace } from '../../src/project/workspace.js';
 import { type CheckerSetup, createChecker } from '../../src/proof/checker.js';
-import { judge } from '../../src/proof/verdict.js';
+import { faultsIn, meetsExpectations } from '../../src/proof/verdict.js';
 import { openSandbox } from '../../src/sandbox/open.js';
 import { readTesterCases } from '../../src/spec/cases.js';
 import { readExamples } from '../../src/spec/examples.js';
@@ -26,8 +26,8 @@ interface Options {
 }
 
 interface Checked {
+  /** Before any challenge. */
   verdict: Verdict;
-  reason: string;
   evidence: Evidence;
   byId: Record<string, CheckResult>;
 }
@@ -74,7 +74,7 @@ export function useChecker(
     const snapshot = await write(typeof program === 'string' ? { [target.entry]: program } : program);
     const evidence = await checker.check({ target, snapshot, suite, packages }, options.signal);
     return {
-      ...judge(evidence),
+      verdict: faultsIn(evidence).length > 0 ? 'failed' : meetsExpectations(evidence) ? 'passed' : 'unproven',
       evidence,
       byId: Object.fromEntries(evidence.results.map((result) => [result.id, result])),
     };

@@ -2,7 +2,7 @@ import { file } from './team.js';
 
 /** One tiny task with its right and wrong answers, for tests of whole runs. */
 export const doubling =
-  'main.py takes a whole number as its argument and prints twice that number.\n\n    $ python main.py 2\n    4\n';
+  'main.py takes a whole number as its argument and prints twice that number.\n\n    $ python main.py 3\n    6\n';
 
 export const doubler = file('main.py', 'import sys\nprint(int(sys.argv[1]) * 2)');
 export const wrongAlways = file('main.py', 'import sys\nprint(int(sys.argv[1]) + 1)');

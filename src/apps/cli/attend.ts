@@ -6,7 +6,7 @@ import { failing } from '../../run/start/review.js';
 import { queueOptions } from '../worker/options.js';
 import { type Cli, exitCodes, type Outcome } from './command.js';
 import { askConsent, askToAttach } from './consent.js';
-import { readFeedback } from './feedback.js';
+import { readChoice, readFeedback } from './feedback.js';
 import { type RunFlags, settingsFrom } from './flags.js';
 import { watchProgress } from './view/progress.js';
 import { safe, styleFor } from './view/style.js';
@@ -56,8 +56,9 @@ export async function attend(
   };
   let result = await watch(start(options));
   while (atTerminal && result.stop?.kind === 'paused') {
-    cli.stderr.write(`\n${safe(result.stop.message)}\n\n${safe(result.stop.hint?.split(' Resume')[0] ?? '')}\n`);
-    const feedback = await hear(cli, signal);
+    const { message, hint = '', choices } = result.stop;
+    cli.stderr.write(`\n${safe(message)}\n\n${safe(hint.split(/ ?Resume with/)[0] ?? '')}\n`);
+    const feedback = await (choices ? readChoice(cli, choices, signal) : hear(cli, signal));
     if (feedback === null) break;
     progress = watchProgress(cli.stderr, env);
     result = await watch(resume(result.run, { ...options, feedback }));
@@ -70,7 +71,7 @@ export async function attend(
   const strict = Boolean(flags.strict || (await storedSettings(result.run, { env })).strict);
   const findings = result.report?.review?.findings;
   const { measured, review } = await runConfidence(result.run, { env });
-  const text = summaryText(result, cli, styleFor(cli.stdout, env), review);
+  const text = summaryText(result, cli, styleFor(cli.stdout, env));
   return {
     json: { ...result, ...(findings && { findings }), confidence: { measured, review } },
     text,

@@ -34,6 +34,7 @@ export function addRunFlags(command: Command): void {
     .option('--allow-hosts <hosts>', 'hosts that generated code may reach, separated by commas')
     .option('--sandbox <mode>', 'auto, or none to run generated code unconfined')
     .option('--unconfined-run', 'with --sandbox none: let the roles run commands of their own too')
+    .option('--challenge-time <duration>', 'how long the checks are challenged with faults (default: 60s)')
     .option('--strict', 'exit with 1 when the verdict is unproven')
     .optionsGroup('Options:')
     .option('--interactive', 'pause for your approval or feedback after design and after testing')

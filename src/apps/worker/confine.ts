@@ -30,6 +30,7 @@ const sources = {
   maxCost: 'submitter',
   maxTokens: 'submitter',
   maxTimeMs: 'submitter',
+  challengeTime: 'submitter',
   atCap: 'submitter',
   skip: 'submitter',
   effort: 'submitter',

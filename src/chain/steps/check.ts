@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import type { Evidence, Suite } from '../../core/evidence.js';
+import type { ChallengeRequest, Evidence, Suite } from '../../core/evidence.js';
 import { hashValue } from '../../core/hash.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Files, Snapshot, Workspace } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
+import { checksPass } from '../../proof/compare.js';
 import { type Language, languageFor } from '../../toolchains/index.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { stepFields } from '../fields.js';
@@ -21,6 +22,8 @@ const checkSchema = strict({
 });
 export type CheckStep = z.infer<typeof checkSchema>;
 
+const mostRivals = 3;
+
 /** Gathers evidence on the working candidate, with no model, and remembers it if it is the best so far. */
 async function check(step: CheckStep, state: State, context: Context): Promise<StepResult> {
   const { target } = state;
@@ -36,8 +39,11 @@ async function check(step: CheckStep, state: State, context: Context): Promise<S
   const best = state.best && (await examine(state.best, target, suite, within(context, 'best')));
   const { kept, undo, reason } = await weigh(working, best, context);
   await context.effects.emit({ type: 'candidate', key: context.key, snapshot, kept, reason });
-  if (kept || !best) return done({ ...state, working, best: working }, tally);
-  if (!undo && !step.revert) return done({ ...state, working, best }, tally);
+  const loser = kept ? best : working;
+  const rivals =
+    loser && checksPass(loser.evidence) ? [loser.snapshot, ...(state.rivals ?? [])].slice(0, mostRivals) : state.rivals;
+  if (kept || !best) return done({ ...state, working, best: working, rivals }, tally);
+  if (!undo && !step.revert) return done({ ...state, working, best, rivals }, tally);
   const setback = `Your last change was undone: ${reason}.`;
   return done({ ...state, working: best, best, setback }, `${tally}; undone`);
 }
@@ -48,6 +54,7 @@ export async function examine(
   target: Target,
   suite: Suite,
   context: Context,
+  challenge?: ChallengeRequest,
 ): Promise<Candidate & { evidence: Evidence }> {
   const { effects, key, signal } = context;
   const { workspace } = effects;
@@ -58,7 +65,11 @@ export async function examine(
   const own = context.task.repo ? new Map() : await workspace.read(candidate.snapshot);
   const manifest = own.size > 0 ? await language.manifest(own, target.entry, packages) : [];
   const snapshot = await workspace.write(candidate.snapshot, manifest);
-  return { ...candidate, packages, evidence: await effects.check(key, { target, snapshot, suite, packages }, signal) };
+  return {
+    ...candidate,
+    packages,
+    evidence: await effects.check(key, { target, snapshot, suite, packages, challenge }, signal),
+  };
 }
 
 /** The packages that the candidate imports and its base did not. */

@@ -3,13 +3,13 @@ import { render, templateProblems } from '../../agent/template.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Snapshot } from '../../core/snapshot.js';
 import { checksPass } from '../../proof/compare.js';
-import { judge } from '../../proof/verdict.js';
 import { dataFile } from '../../toolchains/cases.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
 import { hear } from '../spec.js';
 import { type Candidate, type State, sameCode } from '../state.js';
+import { verdictOn } from '../verdict.js';
 
 const consultSchema = strict({ ...stepFields, kind: oneOf('kind', ['consult']), question: z.string().min(1) });
 export type ConsultStep = z.infer<typeof consultSchema>;
@@ -23,7 +23,8 @@ const handEdit = 'Edit by hand';
 async function consult(step: ConsultStep, start: State, context: Context): Promise<StepResult> {
   const { effects, key } = context;
   const shown = start.best ?? start.working;
-  const verdict = shown.evidence ? Object.values(judge(shown.evidence)).join(': ') : '';
+  const judged = shown.evidence && (await verdictOn(shown, start, context));
+  const verdict = judged ? `${judged.verdict}: ${judged.reason}` : '';
   const question = render(step.question, { ...start.notes, entry: start.target.entry, verdict });
   const answer = await effects.consult(key, question, shown.snapshot);
 
@@ -45,7 +46,7 @@ async function consult(step: ConsultStep, start: State, context: Context): Promi
   if (edited) await effects.emit({ type: 'revision', key, parent: shown.snapshot, snapshot, paths, origins: [] });
   const changes = edited ? { snapshot, history: [...shown.history, revision], evidence: null } : {};
   // The person outranks the checks, so no earlier candidate may come back, and the tests are open to dispute again.
-  const next = { ...state, working: { ...shown, ...changes, review }, best: null, upheld: [] };
+  const next = { ...state, working: { ...shown, ...changes, review }, best: null, upheld: [], rivals: [] };
   if (!feedback) return done(next, 'approved, with edits');
   return done(await hear({ ...next, feedback: [...state.feedback, feedback] }, feedback, context), 'feedback');
 }

@@ -1,5 +1,6 @@
 import { extendChains } from '../registry.js';
 import { agreeKind } from './agree.js';
+import { challengeKind } from './challenge.js';
 import { checkKind } from './check.js';
 import { consultKind } from './consult.js';
 import { critiqueKind } from './critique.js';
@@ -19,6 +20,7 @@ extendChains({
     review: reviewKind,
     check: checkKind,
     agree: agreeKind,
+    challenge: challengeKind,
     consult: consultKind,
     repeat: repeatKind,
     sample: sampleKind,

@@ -3,7 +3,7 @@ import type { CheckResult } from '../../core/evidence.js';
 import { type Hash, hashValue } from '../../core/hash.js';
 import { isWithin, readKey } from '../../core/key.js';
 import type { Snapshot } from '../../core/snapshot.js';
-import { judge } from '../../proof/verdict.js';
+import { faultsIn } from '../../proof/verdict.js';
 import { cosine } from '../embeddings/index.js';
 
 /** One state of the code. Equal content is one node. */
@@ -90,7 +90,7 @@ export function shortestPath({ nodes, edges, first, last }: Graph): Node[] {
 export function runs({ code, checks }: Node): boolean | null {
   if (Object.keys(code).length === 0) return false;
   if (!checks) return null;
-  if (judge({ snapshot: '', suite: '', results: checks }).verdict === 'failed') return false;
+  if (faultsIn({ snapshot: '', suite: '', results: checks }).length > 0) return false;
   return checks.some(({ status, source, compares }) => status === 'pass' && (compares || source === 'probe')) || null;
 }
 

@@ -11,7 +11,7 @@ import { uncertainSpans } from '../../confidence/spans.js';
 import type { RunEvent } from '../../core/events.js';
 import { seedFor } from '../../core/hash.js';
 import { readKey } from '../../core/key.js';
-import { judge } from '../../proof/verdict.js';
+import { meetsExpectations } from '../../proof/verdict.js';
 import { estimatorNamed } from './estimator-names.js';
 import type { GateDecision, GateMode, Passage } from './events.js';
 import { buildQuery } from './retrieval/query.js';
@@ -56,8 +56,8 @@ export async function gated(
   const checked = ({ state }: StepResult, part: string): ReturnType<typeof examine> =>
     examine(state.working, state.target, state.suite, within(context, part));
   const candidate = byEvidence ? await checked(first, 'gate') : null;
-  // No second reply could do better than one that execution has proven.
-  if (candidate && judge(candidate.evidence).verdict === 'passed') return decide(first, { outcome: 'kept-first' });
+  // No second reply could do better than one that meets every expected result.
+  if (candidate && meetsExpectations(candidate.evidence)) return decide(first, { outcome: 'kept-first' });
 
   const failure = faultsOf(candidate ? { ...first.state, working: candidate } : start, task)[0]?.detail;
   const spans = uncertainSpans(reply, mostSpans);

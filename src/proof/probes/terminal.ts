@@ -27,6 +27,12 @@ export function probeTerminal(bench: Bench, argv: string[]): Promise<Outcome> {
     // A traceback from a program that carries on is one that it logged, unless a thread died of it.
     const uncaught = /^Exception in thread/m.test(exit.stderr);
     if (!uncaught && exit.code === 0 && !exit.limit) {
+      const need = /not found|not exist|no such file/i.test(exit.stdout + exit.stderr) && 'a file that it needs';
+      if (need)
+        return {
+          ...pass(`It loads, and stops for want of ${need}. Nothing after that point was shown.`),
+          errorType: 'no-file',
+        };
       return pass(`${bare}, it ended normally. Its output was not compared with anything.`);
     }
     if (!uncaught && exit.limit === 'time') {
@@ -56,5 +62,6 @@ function judge(bench: Bench, exit: Exit): Outcome {
   if (!need) return failure(bench, exit, bare);
   const crash = bench.toolchain.crash(exit, bench.project);
   const how = crash ? crash.errorType : `exit code ${exit.code}`;
-  return pass(`It loads, and stops with ${how} when run without ${need}. Nothing after that point was shown.`);
+  const stopped = pass(`It loads, and stops with ${how} when run without ${need}. Nothing after that point was shown.`);
+  return /\bfile\b/.test(need) ? { ...stopped, errorType: 'no-file' } : stopped;
 }

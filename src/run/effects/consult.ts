@@ -26,6 +26,7 @@ export function createConsult(
     question: string,
     snapshot: Snapshot,
     dir?: string,
+    choices?: string[],
   ): ReturnType<Effects['consult']> => {
     const request = hashValue({ key, snapshot });
     const earlier = recorder.recorded('consult', request);
@@ -46,7 +47,10 @@ export function createConsult(
           ? ''
           : 'Files cannot be edited by hand on a worker. ';
       throw new SurefootError('paused', question, {
-        hint: `${editing}Resume with --approve, or with --feedback and your words.`,
+        hint: choices
+          ? `Resume with --feedback and ${choices.join(' or ')}, or with --approve to leave it open.`
+          : `${editing}Resume with --approve, or with --feedback and your words.`,
+        choices,
       });
     }
 
@@ -61,10 +65,10 @@ export function createConsult(
   };
   return {
     consult: (key, question, snapshot) => hear(key, question, snapshot, folder),
-    async question(key, question) {
+    async question(key, question, choices) {
       // Whoever resumes a run that waits for an answer attends it.
       const heard = attended || recorder.has({ type: 'consult.asked', key, question });
-      return heard ? (await hear(key, question, {})).feedback : null;
+      return heard ? (await hear(key, question, {}, undefined, choices)).feedback : null;
     },
   };
 }

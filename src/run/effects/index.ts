@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { confidenceOf } from '../../confidence/of-run.js';
 import type { CoreEffects, Effects } from '../../core/effects.js';
 import { openShell } from '../../proof/shell.js';
 import type { Settings } from '../../settings/settings.js';
@@ -36,6 +37,13 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
         return perform();
       }),
     openShell: (signal) => (mayRunCommands(settings) ? openShell(checker, workspace, signal) : null),
+    async doubts(snapshot) {
+      const { review } = await confidenceOf(recorder.events, recorder.blobs, snapshot);
+      return review.map(({ path, line, start, end, confidence, alternatives }) => ({
+        ...{ path, line, start, end },
+        alternatives: alternatives.filter(({ probability }) => probability >= confidence / 10).map(({ text }) => text),
+      }));
+    },
     check: (key, request, signal) =>
       once(recorder, { type: 'check', key }, [request, world.task.testCommand], signal, () =>
         checker.check(request, signal),

@@ -13,6 +13,7 @@ type EffectOf<Type> = Extract<EffectEvent, { type: Type }>;
 /** A run's journal as its one writer sees it: what was recorded before, and the way to record more. */
 export interface Recorder {
   blobs: Blobs;
+  events: Recorded[];
   emit(event: RunEvent): Promise<void>;
   has(fact: RunEvent): boolean;
   stream(key: string, text: string): void;
@@ -36,10 +37,12 @@ export function createRecorder(
   const effects = new Map<string, EffectEvent>();
   const states = new Map<string, Hash>();
   const facts = new Set<Hash>();
+  const events: Recorded[] = [];
   let tally: Tally | undefined;
 
   const note = (recorded: Recorded): void => {
     const { seq: _seq, at: _at, ...event } = recorded;
+    events.push(recorded);
     tally = foldEvent(run, tally, recorded);
     if ('request' in event) effects.set(`${event.type}:${event.request}`, event);
     else if (event.type === 'step.finished') states.set(event.key, event.state);
@@ -55,6 +58,7 @@ export function createRecorder(
 
   return {
     blobs,
+    events,
     emit,
     has: (fact) => facts.has(hashValue(fact)),
     stream(key, text) {

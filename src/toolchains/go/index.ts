@@ -4,6 +4,7 @@ import { askCompiler } from '../generic/compiler.js';
 import { genericLanguage, idleToolchain } from '../generic/index.js';
 import type { Language, Toolchain, Units } from '../language.js';
 import { relative } from '../paths.js';
+import { mutation } from './mutation.js';
 
 const holdsTests = (path: string): boolean => path.endsWith('_test.go');
 
@@ -44,6 +45,7 @@ export const go: Language = genericLanguage({
   spelling: 'Go|[Gg]olang',
   tags: { go: 'go golang' },
   checked: true,
+  mutation: () => mutation,
   units,
   toolchain,
 });

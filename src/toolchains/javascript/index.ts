@@ -6,6 +6,7 @@ import { withTree } from '../syntax.js';
 import { javascriptApi } from './api.js';
 import { callStep } from './calls.js';
 import { dependencies, requested } from './imports.js';
+import { mutationFor } from './mutation.js';
 import { outline } from './outline.js';
 import { grammarOf, isSource, isTest, isTypeScript, sourcesOf } from './paths.js';
 import { placeholders } from './placeholders.js';
@@ -79,6 +80,7 @@ export const javascript: Language = {
   tag: 'javascript',
   tags: { 'js mjs cjs jsx ts tsx mts cts': 'javascript js mjs node nodejs jsx typescript ts tsx' },
   checked: true,
+  mutation: (path) => mutationFor(grammarOf(path)),
   interpreted: true,
   units,
   api: javascriptApi,

@@ -6,6 +6,7 @@ import { withTree } from '../syntax.js';
 import { pythonApi } from './api.js';
 import { callStep } from './calls.js';
 import { kindOf, withForgottenImports } from './imports.js';
+import { mutation } from './mutation.js';
 import { outline } from './outline.js';
 import { dependencies, requested } from './packages.js';
 import { isSource, isTest } from './paths.js';
@@ -50,6 +51,7 @@ export const python: Language = {
   tag: 'python',
   tags: { 'py pyw pyi': 'python python3 py py3' },
   checked: true,
+  mutation: () => mutation,
   interpreted: true,
   units,
   api: pythonApi,

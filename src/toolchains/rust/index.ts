@@ -5,6 +5,7 @@ import { askCompiler } from '../generic/compiler.js';
 import { genericLanguage, idleToolchain } from '../generic/index.js';
 import type { Language, Toolchain, Units } from '../language.js';
 import { shellPath } from '../paths.js';
+import { mutation } from './mutation.js';
 
 const units: Units = {
   sources: /\.rs$/,
@@ -43,6 +44,7 @@ export const rust: Language = genericLanguage({
   aliases: ['rs'],
   tags: { rs: 'rust rs' },
   checked: true,
+  mutation: () => mutation,
   units,
   toolchain,
 });

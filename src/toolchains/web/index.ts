@@ -1,5 +1,6 @@
 import type { Files } from '../../core/snapshot.js';
 import { javascript } from '../javascript/index.js';
+import { inlineMutation } from '../javascript/mutation.js';
 import { holdsTests, sourcesOf } from '../javascript/paths.js';
 import { placeholders as scriptPlaceholders } from '../javascript/placeholders.js';
 import type { Language, Problem } from '../language.js';
@@ -51,6 +52,7 @@ export const web: Language = {
   tag: 'html',
   tags: { 'html htm vue svelte': 'html htm xml vue svelte', 'css scss': 'css scss' },
   checked: true,
+  mutation: (path) => (path.endsWith('.css') ? null : inlineMutation),
   entry: 'index.html',
   guide: {
     rules: () => [...generalRules.page, 'Use plain script tags, not modules, so that the page opens from a folder.'],

@@ -12,7 +12,7 @@ const percent = (probability: number): string => (probability < 0.005 ? '<1%' : 
 const quoted = (token: string): string =>
   token.trim() ? `\`${oneLine(token)}\`` : token.includes('\n') ? 'a line break' : 'a space';
 
-/** The body of the summary's section on the lines most worth a review. */
+/** The lines most worth a review, with what the model nearly wrote there. */
 export function doubtLines(doubts: Doubt[], style: Style): string[] {
   return doubts.map(({ path, line, text, confidence, start, end, alternatives }) => {
     const before = `${start > around ? '…' : ''}${text.slice(Math.max(0, start - around), start)}`;
@@ -39,7 +39,9 @@ export function confidenceText({ files, measured, review }: ConfidenceMap, style
     });
     return [style.bold(oneLine(path)), ...rows].join('\n');
   });
-  return [...listings, style.dim('Each figure is that of the least sure token in the line. "-" is unmeasured.')].join(
-    '\n\n',
-  );
+  return [
+    ...listings,
+    ...doubtLines(review, style),
+    style.dim('Each figure is that of the least sure token in the line. "-" is unmeasured.'),
+  ].join('\n\n');
 }

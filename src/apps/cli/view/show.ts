@@ -1,4 +1,3 @@
-import type { Doubt } from '../../../confidence/lines.js';
 import type { Recorded, RecordedReply } from '../../../core/events.js';
 import { type Message, textOf } from '../../../core/model.js';
 import type { RunResult } from '../../../core/result.js';
@@ -16,7 +15,7 @@ interface Call {
   reply: RecordedReply;
 }
 
-type Shown = RunResult & { events: Recorded[]; confidence: { review: Doubt[] } };
+type Shown = RunResult & { events: Recorded[] };
 
 export function showText(run: Shown, calls: Call[], cli: Cli, style: Style): string {
   return [
@@ -24,7 +23,7 @@ export function showText(run: Shown, calls: Call[], cli: Cli, style: Style): str
     indent(safe(run.requirement).trimEnd(), 2),
     ...calls.map((call) => callText(call, style)),
     timelineText(run.events, style),
-    summaryText(run, cli, style, run.confidence.review),
+    summaryText(run, cli, style),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -1,11 +1,10 @@
-import type { Doubt } from '../../../confidence/lines.js';
 import type { CheckResult, CheckSource, Part, Verdict } from '../../../core/evidence.js';
 import type { Report, RunResult, RunSummary } from '../../../core/result.js';
 import { isQualified } from '../../../proof/commands.js';
+import { describeWeakening } from '../../../proof/verdict.js';
 import type { Cli } from '../command.js';
 import { changeLines, reviewHeading, reviewLines } from './change.js';
-import { doubtLines } from './confidence.js';
-import { cost, duration, indent, launcher, type Mark, mark, number, plural, shellPath } from './format.js';
+import { cost, duration, fit, indent, launcher, type Mark, mark, number, plural, shellPath } from './format.js';
 import { type Colour, oneLine, problemText, type Style, safe } from './style.js';
 
 type Place = Pick<Cli, 'env' | 'cwd'>;
@@ -27,8 +26,9 @@ const partLooks: Record<Part['status'], [Mark, string]> = {
 };
 /** More passing checks than this from one source are counted, not listed. */
 const listedPasses = 5;
+const shownQuestions = 3;
 
-export function summaryText(result: RunResult, place: Place, style: Style, doubts: Doubt[] = []): string {
+export function summaryText(result: RunResult, place: Place, style: Style): string {
   const { report } = result;
   if (!report) return stopText(result, place, style);
   if (report.answer) return `${safe(report.answer)}\n\n${usageText(result, style)}`;
@@ -56,7 +56,12 @@ export function summaryText(result: RunResult, place: Place, style: Style, doubt
       'Refused or unresolved',
       (report.refused ?? []).map(({ reason, open }) => `${mark(open ? 'doubt' : 'none', style)} ${oneLine(reason)}`),
     ),
-    section('Where the model was least sure', doubtLines(doubts, style)),
+    section('Open questions', questionLines(report, style)),
+    section(
+      'Tests that the change weakens',
+      (report.weakened ?? []).map((one) => `${mark('doubt', style)} ${oneLine(describeWeakening(one))}`),
+    ),
+    section('Faults put in to try the checks', challengeLines(report, style)),
     section('Packages', packageLines(report, style)),
     report.change
       ? section(
@@ -110,6 +115,30 @@ function checkLines({ checks, withdrawn }: Report, style: Style): string[] {
       ({ title, reason }) => `${mark('none', style)} Withdrawn: ${oneLine(title)}\n    ${oneLine(reason)}`,
     ),
   ];
+}
+
+function questionLines({ questions = [] }: Report, style: Style): string[] {
+  const lines = questions.slice(0, shownQuestions).map(({ text, path, line }) => {
+    const where = path ? ` ${style.dim(`(${oneLine(path)}:${line})`)}` : '';
+    return `${mark('doubt', style)} ${fit(oneLine(text), 400)}${where}`;
+  });
+  return lines.length > 0
+    ? [...lines, style.dim('The program prints the first of each. To settle one, give it as an example.')]
+    : [];
+}
+
+function challengeLines({ challenge }: Report, style: Style): string[] {
+  if (!challenge || challenge.tried + challenge.unchecked.length === 0) return [];
+  const labels = {
+    unreached: 'No check gets to',
+    unnoticed: 'No check noticed any at',
+    untried: 'No time was left for',
+  };
+  const gaps = Object.entries(labels).flatMap(([wanted, label]) => {
+    const places = challenge.unchecked.filter(({ why }) => why === wanted).map(({ path, line }) => `${path}:${line}`);
+    return places.length > 0 ? `${mark('doubt', style)} ${label} ${fit(oneLine(places.join(', ')), 300)}` : [];
+  });
+  return [`${challenge.caught} of ${challenge.tried} were caught`, ...gaps];
 }
 
 function packageLines({ packages }: Report, style: Style): string[] {

@@ -1,0 +1,90 @@
+import type { CheckResult, Evidence, Question } from '../core/evidence.js';
+import type { Report } from '../core/result.js';
+import { assessParts } from '../proof/parts.js';
+import { count, faultsIn, judge } from '../proof/verdict.js';
+import { weakenedTests } from '../proof/weakened.js';
+import { asChecked } from '../spec/spec.js';
+import type { Context } from './context.js';
+import { type Candidate, type State, sameCode, specOf } from './state.js';
+import { examine } from './steps/check.js';
+
+type Judged = Pick<
+  Report,
+  'verdict' | 'reason' | 'spec' | 'checks' | 'parts' | 'findings' | 'questions' | 'challenge' | 'weakened'
+>;
+
+/** Checks a candidate, and then its checks. One that is known to be wrong, or is only under review, is not challenged. */
+export async function challenged(candidate: Candidate, state: State, context: Context): Promise<Evidence> {
+  const { target, suite } = state;
+  const { evidence } = await examine(candidate, target, suite, context);
+  const mayConfirm = ({ compares, kind }: CheckResult): boolean =>
+    kind === 'suite' || (compares && kind !== 'own-test');
+  if (faultsIn(evidence).length > 0 || !evidence.results.some(mayConfirm) || context.task.repo?.deliver === 'findings')
+    return evidence;
+  const rivals = (state.rivals ?? []).filter((snapshot) => !sameCode({ snapshot }, candidate));
+  const challenge = { rivals, doubted: await context.effects.doubts(candidate.snapshot) };
+  return (await examine(candidate, target, suite, { ...context, key: `${context.key}/challenge` }, challenge)).evidence;
+}
+
+/** Each question once, however many survivors raise it. */
+export function openQuestions({ challenge }: Evidence, { unsettleable = [] }: State): Question[] {
+  const open = challenge?.questions.filter(({ id }) => !unsettleable.includes(id)) ?? [];
+  return open.filter((one) => open.find(({ input }) => input === one.input) === one);
+}
+
+/** The verdict on a candidate, with all that it rests on. It calls no model. */
+export async function verdictOn(candidate: Candidate, state: State, context: Context): Promise<Judged> {
+  const { task, effects } = context;
+  const { snapshot, review, refused = [] } = candidate;
+  const evidence = await challenged(candidate, state, context);
+  const spec = asChecked(specOf(state, task), evidence.results);
+  const isCapable = (role: string): boolean => effects.profile(role).strength !== 'weak';
+  const [before, after] = [await effects.workspace.files({}), await effects.workspace.files(snapshot)];
+  const assessed = assessParts({
+    spec: { ...spec, stack: state.target },
+    requirement: [task.requirement, ...state.feedback].join('\n'),
+    files: await effects.workspace.files({ ...state.suite.files, ...snapshot }),
+    cases: state.suite.cases,
+    results: evidence.results,
+    // What an earlier version lacked may since have been added.
+    claims: review?.claims.filter((claim) => claim.present || !review.stale) ?? [],
+    approved: review?.approved && !review.stale && isCapable('reviewer'),
+  });
+  const outdated = spec.replaced.flatMap(({ tests }) => tests).join('\n');
+  const weakened = weakenedTests(
+    before,
+    after,
+    Object.keys(snapshot),
+    task.testCommand,
+    task.quoted ? '' : task.requirement,
+  );
+  const questions = openQuestions(evidence, state);
+  // A weak model's findings are near chance, so they are shown and block nothing.
+  const findings = isCapable('reviewer') ? (review?.findings.length ?? 0) : 0;
+  const open = [
+    state.halted && `the ${state.halted.role} stopped before the work was done`,
+    refused.some((one) => one.open) && 'a step of the work ended unresolved',
+    findings > 0 &&
+      `${count(findings, 'finding')} of the review ${review?.stale ? 'had a fix that nobody reviewed' : `${findings > 1 ? 'are' : 'is'} open`}`,
+  ];
+  const { verdict, reason } = judge({
+    ...{ ...assessed, evidence, spec, questions },
+    weakened: weakened.filter(({ test }) => !test || !outdated.includes(test)),
+    upheld: isCapable('tester') ? state.upheld : [],
+    open: open.filter((clause): clause is string => Boolean(clause)),
+  });
+  const { questions: _all, ...challenge } = evidence.challenge ?? { questions: [] };
+  return {
+    ...{ verdict, reason, spec, parts: assessed.parts },
+    checks: assessed.confirming.length > 0 ? evidence.results : evidence.results.map(unlessIdle),
+    findings: review?.stale === false ? review.findings : [],
+    questions: questions.map(({ trial, rival, ...shown }) => shown),
+    ...('tried' in challenge && { challenge }),
+    ...(weakened.length > 0 && { weakened }),
+  };
+}
+
+/** A start that ended for want of a file has shown next to nothing, unless some other check gave it one. */
+function unlessIdle(result: CheckResult): CheckResult {
+  return result.kind === 'start' && result.errorType === 'no-file' ? { ...result, status: 'not-run' } : result;
+}

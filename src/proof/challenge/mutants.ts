@@ -1,0 +1,108 @@
+import { matchLines } from '../../confidence/lines.js';
+import type { Doubted } from '../../core/evidence.js';
+import type { Snapshot } from '../../core/snapshot.js';
+import { plainText } from '../../core/text.js';
+import { languageOfPath } from '../../toolchains/index.js';
+import { type Mutation, type MutationRules, mutationsOf } from '../../toolchains/mutation.js';
+import { holdsTests } from '../../toolchains/units.js';
+import type { Round } from '../bench.js';
+
+/** The content of the files that differ from the candidate's; null removes one. */
+export type Edits = Map<string, string | Uint8Array | null>;
+
+/** A program that is nearly the candidate. */
+export interface Mutant extends Partial<Pick<Mutation, 'line' | 'block' | 'aside' | 'plausible'>> {
+  /** Absent where it is not one place that differs. */
+  path?: string;
+  fault: string;
+  /** The model wrote it, or nearly did, so it is not known to be wrong. */
+  rival?: true;
+  edits(): Edits;
+}
+
+const mostPerBlock = 12;
+const mostRivals = 6;
+
+export function isTestFile(path: string): boolean {
+  const isMaterial = /(?:^|\/)(?:tests?|e2e|testdata|fixtures|__snapshots__)\//.test(path);
+  return isMaterial || holdsTests(path) || languageOfPath(path)?.isTest(path) === true;
+}
+
+export const rulesFor = (path: string): MutationRules | null => languageOfPath(path)?.mutation?.(path) ?? null;
+
+/** The text with its secrets, which a mutant has to keep if it is to run as the program does. */
+async function textOf({ workspace }: Round, snapshot: Snapshot, path: string): Promise<string> {
+  return plainText(new TextDecoder().decode((await workspace.bytes(snapshot, path)) ?? undefined));
+}
+
+function programPaths({ request: { snapshot, target } }: Round): string[] {
+  return Object.keys(snapshot).filter((path) => path === target.entry || !isTestFile(path));
+}
+
+/** Mutants of the new and changed lines. Doubted lines come first, and every block has a turn before any has two. */
+export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutant[]> {
+  const { snapshot } = round.request;
+  const turns: { mutant: Mutant; turn: number }[] = [];
+  for (const path of programPaths(round).filter(
+    (each) => round.after.has(each) && !/\.(?:config|min|d)\.\w+$/.test(each),
+  )) {
+    const rules = rulesFor(path);
+    if (!rules) continue;
+    const text = await textOf(round, snapshot, path);
+    const lines = (whole: string): { text: string }[] => whole.split('\n').map((line) => ({ text: line }));
+    const old = matchLines(lines(await textOf(round, {}, path)), lines(text));
+    const counts = new Map<number, number>();
+    const isDoubted = (line: number): boolean => doubted.some((one) => one.path === path && one.line === line);
+    const mutations = (await mutationsOf(text, rules)).filter(({ line }) => old[line - 1] === undefined);
+    for (const { start, end, text: put, ...mutation } of mutations.sort(
+      (a, b) => Number(isDoubted(b.line)) - Number(isDoubted(a.line)),
+    )) {
+      const turn = counts.get(mutation.block) ?? 0;
+      counts.set(mutation.block, turn + 1);
+      const edits = (): Edits => new Map([[path, text.slice(0, start) + put + text.slice(end)]]);
+      const rank = isDoubted(mutation.line) ? -1 : turn + (mutation.aside ? mostPerBlock : 0);
+      if (turn < mostPerBlock * (mutation.block === 0 ? 3 : 1) || rank < 0)
+        turns.push({ mutant: { ...mutation, path, edits }, turn: rank });
+    }
+  }
+  return turns.sort((a, b) => a.turn - b.turn).map(({ mutant }) => mutant);
+}
+
+/** The project with the change taken out, and its new tests left in. Null if only tests have changed. */
+export async function withoutChange(round: Round): Promise<Mutant | null> {
+  const edits: Edits = new Map();
+  for (const path of programPaths(round)) {
+    const testsFrom = rulesFor(path)?.testsFrom;
+    const [, ...tests] = testsFrom ? (await textOf(round, round.request.snapshot, path)).split(testsFrom) : [];
+    const code = testsFrom && tests.length > 0 && (await textOf(round, {}, path)).split(testsFrom)[0];
+    edits.set(path, code ? code + tests.join('') : await round.workspace.bytes({}, path));
+  }
+  return edits.size > 0
+    ? { fault: round.repo ? 'without the change' : 'without the program', edits: () => edits }
+    : null;
+}
+
+/** The other samples, and the program with the runner-up in place of a doubted token, where that still parses. */
+export async function rivalsOf(round: Round, samples: Snapshot[], doubted: Doubted[]): Promise<Mutant[]> {
+  const { snapshot } = round.request;
+  const rivals: Mutant[] = [];
+  for (const sample of samples) {
+    const edits: Edits = new Map();
+    for (const path of Object.keys({ ...snapshot, ...sample }).filter((each) => !isTestFile(each) && rulesFor(each)))
+      if (snapshot[path]?.hash !== sample[path]?.hash) edits.set(path, await round.workspace.bytes(sample, path));
+    if (edits.size > 0)
+      rivals.push({ fault: 'another version of the program', rival: true, plausible: true, edits: () => edits });
+  }
+  for (const { path, line, start, end, alternatives } of doubted.filter((one) => !isTestFile(one.path))) {
+    const lines = (await textOf(round, snapshot, path)).split('\n');
+    const old = lines[line - 1] ?? '';
+    for (const token of alternatives) {
+      lines[line - 1] = old.slice(0, start) + token + old.slice(end);
+      const text = lines.join('\n');
+      if (!(await languageOfPath(path)?.parses(path, text))) continue;
+      const fault = `\`${token.trim()}\` for \`${old.slice(start, end).trim()}\`, which the model nearly wrote`;
+      rivals.push({ path, line, fault, rival: true, plausible: true, edits: () => new Map([[path, text]]) });
+    }
+  }
+  return rivals.slice(0, mostRivals);
+}

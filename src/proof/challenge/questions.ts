@@ -1,0 +1,125 @@
+import type { Case, Question } from '../../core/evidence.js';
+import { hashValue } from '../../core/hash.js';
+import { renderCase } from '../../spec/cases.js';
+import { traitsOf } from '../../spec/traits.js';
+import type { Coverage } from '../../toolchains/language.js';
+import type { Bench, Round } from '../bench.js';
+import { runCase } from '../run-case.js';
+import { type Edits, isTestFile, type Mutant } from './mutants.js';
+import { reaches } from './runners.js';
+import type { Stage } from './stage.js';
+import { variationsOf } from './vary.js';
+
+/** What the program prints for an input that is like one of a case's. */
+export interface Sample {
+  of: Case;
+  trial: Case;
+  output: string;
+  coverage: Coverage;
+  /** It is the case's own input. */
+  isOwn: boolean;
+}
+
+const variations = 16;
+const mostSeeds = 4;
+const mostQuestions = 8;
+const trialMs = 5000;
+/** The input was not valid, and how that is said is the program's own affair. */
+const refuses = /\b(?:usage|error|invalid|unknown)\b/i;
+
+/** Equal but for how numbers are written, as `3.0` and `3` are. */
+export function sameValue(a: string, b: string): boolean {
+  const plain = (text: string): string =>
+    text.trimEnd().replace(/\d+\.\d+/g, (n) => `${Number(Number(n).toPrecision(12))}`);
+  return plain(a) === plain(b);
+}
+
+async function outputOf(trial: Case, stage: Stage, edits?: Edits, coverage?: Coverage): Promise<string | null> {
+  const { status, output = '' } = await runCase(trial, stage.with({ edits, coverage, shared: true, capMs: trialMs }));
+  return status === 'pass' && !refuses.test(output) && !output.includes('[…]') ? output : null;
+}
+
+/** Runs the program on variations of these cases, each given with what it printed. Invalid inputs are left out. */
+export async function samplesOf(
+  cases: Map<Case, string>,
+  round: Round,
+  { target }: Bench,
+  stage: Stage,
+): Promise<Sample[]> {
+  const { requirement } = round;
+  if (traitsOf(requirement, target.entry).varies) return [];
+  const code = [...round.after]
+    .filter(([path]) => !isTestFile(path) && !path.endsWith('.md'))
+    .map(([, text]) => text)
+    .join('\n');
+  const setting = { target, requirement, code };
+  // An answer is no seed, or each one would bring new questions.
+  const seeds = [...cases.keys()]
+    .filter((one) => !one.answers && variationsOf(one, setting, 1).length > 0)
+    .slice(0, mostSeeds);
+  const samples: Sample[] = [];
+  for (const of of seeds) {
+    for (const [index, trial] of variationsOf(of, setting, Math.ceil(variations / Math.sqrt(seeds.length))).entries()) {
+      if (stage.leftMs() <= 0) return samples;
+      const coverage: Coverage = new Map();
+      const output = await outputOf(trial, stage, undefined, coverage);
+      // The case was not taken apart rightly, or leaves something behind in the shared box.
+      if (index === 0 && output !== cases.get(of)) break;
+      if (output !== null) samples.push({ of, trial, output, coverage, isOwn: index === 0 });
+    }
+  }
+  return samples;
+}
+
+/** The cases that show nothing, since the program prints the same for all of them and for whatever else it is given. */
+export function hollowCases(cases: Map<Case, string>, samples: Sample[]): Case[] {
+  const outputs = new Set([...cases.values(), ...samples.map(({ output }) => output)]);
+  const varied = (one: Case): boolean => samples.filter(({ of }) => of === one).length > 2;
+  return outputs.size === 1 && [...cases.keys()].some(varied) ? [...cases.keys()] : [];
+}
+
+/** For each survivor, the shortest input on which it and the program print different things. */
+export async function questionsOf(
+  survivors: Mutant[],
+  samples: Sample[],
+  round: Round,
+  stage: Stage,
+): Promise<Question[]> {
+  const size = ({ trial }: Sample): number => renderCase(trial).length;
+  const inputs = samples.filter(({ isOwn }) => !isOwn).sort((a, b) => size(a) - size(b));
+  const questions = inputs.flatMap(aboutEmptyLines).slice(0, 1);
+  for (const survivor of survivors) {
+    for (const sample of inputs.filter(({ coverage }) => reaches(coverage, survivor))) {
+      if (stage.leftMs() <= 0 || questions.length >= mostQuestions) return questions;
+      const other = await outputOf(sample.trial, stage, survivor.edits());
+      if (other === null || sameValue(other, sample.output)) continue;
+      // Chance or the clock may be what differs.
+      if ((await outputOf(sample.trial, stage)) !== sample.output) break;
+      const { path, line, fault, plausible } = survivor;
+      const rival = plausible ? await round.workspace.write(round.request.snapshot, survivor.edits()) : undefined;
+      const place = round.after.get(path ?? '')?.split('\n')[(line ?? 0) - 1];
+      questions.push({ ...questionOn(sample, other, [path, place, fault]), path, line, fault, rival });
+      break;
+    }
+  }
+  return questions;
+}
+
+/** Empty lines at the end are not compared, so an example of one item cannot show one after every item. */
+function aboutEmptyLines(sample: Sample): Question[] {
+  const { of, output } = sample;
+  const shown = [
+    ...Object.values(of.files),
+    ...of.steps.flatMap(({ stdout = '', stdin = '', command }) => [stdout, stdin, command]),
+  ];
+  const isNew = output.includes('\n\n') && !shown.some((text) => /\n\n|\\n\\n/.test(text.trimEnd()));
+  return isNew ? [questionOn(sample, output.replace(/\n{2,}/g, '\n'), 'empty lines')] : [];
+}
+
+function questionOn({ trial, output }: Sample, other: string, cause: unknown): Question {
+  const input = renderCase({ ...trial, steps: trial.steps.map(({ command }) => ({ command })) });
+  const brief = (text: string): string =>
+    text ? `\`${text.replace(/^\$ /, '').replaceAll('\n', ' ⏎ ')}\`` : 'nothing';
+  const text = `For ${brief(input)}, is it ${brief(output)} or ${brief(other)}?`;
+  return { id: hashValue(cause).slice(0, 8), text, input, answers: [output, other], trial };
+}
