@@ -1,26 +1,30 @@
 name: Surefoot
-description: Reviews a pull request, or turns an issue into one, and says what was proven.
+description: Verifies or reviews a pull request, or turns an issue into one, and says what was proven.
 branding:
   icon: check-circle
   color: green
 
 inputs:
   command:
-    description: review or issue.
+    description: verify, review or issue.
     required: true
   number:
     description: The pull request or the issue. By default the one that started the workflow.
     default: ${{ github.event.pull_request.number || github.event.issue.number }}
   model:
-    description: Such as anthropic:NAME or openai:NAME. Give its key in the step's env.
-    required: true
+    description: Such as anthropic:NAME or openai:NAME. Give its key in the step's env. Only verify can do without.
+  base:
+    description: For verify. All since this commit is judged, so fetch that far. By default the pull request's base.
+    default: ${{ github.event.pull_request.base.sha }}
+  requirement:
+    description: For verify. What the code is meant to do.
   base-url:
     description: The model's server.
   publish:
     description: Post the review, or push and open the pull request.
     default: "true"
   strict:
-    description: Fail a review that left files unread, and open no pull request for an unproven change.
+    description: Fail what verify leaves unproven and a review that left files unread, and open no pull request for an unproven change.
     default: "true"
   fail-on:
     description: For review. One of never, confirmed, high, medium and low.
@@ -110,6 +114,8 @@ runs:
         GITHUB_TOKEN: ${{ inputs.github-token }}
         COMMAND: ${{ inputs.command }}
         NUMBER: ${{ inputs.number }}
+        BASE: ${{ inputs.base }}
+        REQUIREMENT: ${{ inputs.requirement }}
         MODEL: ${{ inputs.model }}
         MODEL_URL: ${{ inputs.base-url }}
         PUBLISH: ${{ inputs.publish }}
@@ -125,6 +131,11 @@ runs:
         done
         subject="$GITHUB_REPOSITORY#$NUMBER"
         case "$COMMAND" in
+          verify)
+            args=(verify --out "$REPORTS/tests")
+            [ -z "$BASE" ] || args+=(--base "$BASE")
+            [ -n "$MODEL" ] || args+=(--no-model)
+            ;;
           review)
             args=(review --pr "$subject" --fail-on "$FAIL_ON" --sarif "$REPORTS/review.sarif")
             [ "$PUBLISH" = false ] || args+=(--post)
@@ -134,14 +145,17 @@ runs:
             args=(issue "$subject" --out "$REPORTS/change")
             [ "$PUBLISH" = false ] || args+=(--open-pr)
             ;;
-          *) echo "::error::command must be review or issue."; exit 2 ;;
+          *) echo "::error::command must be verify, review or issue."; exit 2 ;;
         esac
-        args+=(--repo . --sandbox auto --model "$MODEL" --json)
+        [ -n "$MODEL" ] || [ "$COMMAND" = verify ] || { echo "::error::$COMMAND needs a model."; exit 2; }
+        args+=(--repo . --sandbox auto --json)
+        [ -z "$MODEL" ] || args+=(--model "$MODEL")
         [ "$STRICT" = false ] || args+=(--strict)
         [ -z "$MODEL_URL" ] || args+=(--base-url "$MODEL_URL")
         [ -z "$TEST_CMD" ] || args+=(--test-cmd "$TEST_CMD")
         [ -z "$MAX_COST" ] || args+=(--max-cost "$MAX_COST")
         [ -z "$MAX_TIME" ] || args+=(--max-time "$MAX_TIME")
+        [ "$COMMAND" != verify ] || [ -z "$REQUIREMENT" ] || args+=(-- "$REQUIREMENT")
         # The log quotes models and tests, and the runner would obey a line of theirs that begins with two colons.
         pause=$(node -p 'crypto.randomUUID()')
         echo "::stop-commands::$pause"

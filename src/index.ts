@@ -11,5 +11,6 @@ export { type ChangeOptions, change } from './run/start/change.js';
 export { incident } from './run/start/incident.js';
 export type { RunOptions } from './run/start/options.js';
 export { type ReviewOptions, type ReviewResult, review } from './run/start/review.js';
+export { type VerifyOptions, verify } from './run/start/verify.js';
 export { undo } from './run/turns.js';
 export type { SettingsInput } from './settings/settings.js';

@@ -31,7 +31,10 @@ export function chainProblems(chain: Chain): string[] {
     ...templates.flatMap(([place, text = '']) =>
       templateProblems(text, variables).map((problem) => `${place}: ${problem}`),
     ),
-    ...(writesCode || steps.some(({ kind, name }) => kind === 'critique' || (kind === 'discuss' && name === 'answer'))
+    ...(writesCode ||
+    steps.some(
+      ({ kind, name }) => kind === 'critique' || kind === 'challenge' || (kind === 'discuss' && name === 'answer'),
+    )
       ? []
       : ['No step writes code. Add a step of the kind "write".']),
   ];

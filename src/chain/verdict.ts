@@ -1,5 +1,6 @@
 import type { CheckResult, Evidence, Question } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
+import type { Spec } from '../core/spec.js';
 import { assessParts } from '../proof/parts.js';
 import { count, faultsIn, judge } from '../proof/verdict.js';
 import { weakenedTests } from '../proof/weakened.js';
@@ -38,10 +39,14 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
   const { snapshot, review, refused = [] } = candidate;
   const evidence = await challenged(candidate, state, context);
   const spec = asChecked(specOf(state, task), evidence.results);
+  // With no model's reading, such as of a log or of bare commits, the words alone say whether behaviour is to stay.
+  const isRead = spec.author === 'model' && spec.parts.length > 0;
+  const refactoring = isRead ? spec.refactoring : /\b(?:refactor|renam)/i.test(task.requirement);
+  const held: Spec = { ...spec, stack: state.target, refactoring, author: isRead ? 'model' : 'rule' };
   const isCapable = (role: string): boolean => effects.profile(role).strength !== 'weak';
   const [before, after] = [await effects.workspace.files({}), await effects.workspace.files(snapshot)];
   const assessed = assessParts({
-    spec: { ...spec, stack: state.target },
+    spec: held,
     requirement: [task.requirement, ...state.feedback].join('\n'),
     files: await effects.workspace.files({ ...state.suite.files, ...snapshot }),
     cases: state.suite.cases,
@@ -60,7 +65,7 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
   );
   const questions = openQuestions(evidence, state);
   // A weak model's findings are near chance, so they are shown and block nothing.
-  const findings = isCapable('reviewer') ? (review?.findings.length ?? 0) : 0;
+  const findings = review && isCapable('reviewer') ? review.findings.length : 0;
   const open = [
     state.halted && `the ${state.halted.role} stopped before the work was done`,
     refused.some((one) => one.open) && 'a step of the work ended unresolved',
@@ -68,9 +73,10 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
       `${count(findings, 'finding')} of the review ${review?.stale ? 'had a fix that nobody reviewed' : `${findings > 1 ? 'are' : 'is'} open`}`,
   ];
   const { verdict, reason } = judge({
-    ...{ ...assessed, evidence, spec, questions },
+    ...{ ...assessed, evidence, questions },
+    spec: held,
     weakened: weakened.filter(({ test }) => !test || !outdated.includes(test)),
-    upheld: isCapable('tester') ? state.upheld : [],
+    upheld: state.upheld.filter(() => isCapable('tester')),
     open: open.filter((clause): clause is string => Boolean(clause)),
   });
   const { questions: _all, ...challenge } = evidence.challenge ?? { questions: [] };

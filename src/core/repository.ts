@@ -9,8 +9,8 @@ export interface Repository {
   base: Hash;
   /** What the run starts from: nothing, or the change under review. */
   start: Snapshot;
-  /** `branch` gives a patch alone outside git. `commit` adds to `branch`, or to the one that is checked out. `findings` and `answer` deliver no code. */
-  deliver: 'branch' | 'apply' | 'commit' | 'patch' | 'findings' | 'answer';
+  /** `branch` gives a patch alone outside git. `commit` adds to `branch`, or to the one that is checked out. `findings` and `answer` deliver no code, and `tests` only the Tester's, as a patch. */
+  deliver: 'branch' | 'apply' | 'commit' | 'patch' | 'findings' | 'tests' | 'answer';
   /** By default it is named after the request and the run. */
   branch?: string;
   /** The subjects of its latest commits, whose style a new one follows. */
@@ -21,6 +21,11 @@ export interface Repository {
   examples: boolean;
   /** For a review: which findings fail it. By default those that are confirmed. */
   failOn?: FailOn;
+}
+
+/** Somebody else wrote the snapshot, its tests included, and the run only judges it. */
+export function onlyJudges(repo: Pick<Repository, 'deliver'> | undefined): boolean {
+  return repo?.deliver === 'findings' || repo?.deliver === 'tests';
 }
 
 /** Each level takes in those before it. */

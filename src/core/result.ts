@@ -59,6 +59,8 @@ export interface Report {
   questions?: Question[];
   challenge?: Omit<Challenge, 'questions'>;
   weakened?: Weakening[];
+  /** From `verify`: the files that were judged. `snapshot` and `change` then hold the Tester's tests alone. */
+  judged?: string[];
   refused?: Refused[];
   /** The Programmer's own account of its work. */
   summary?: string;

@@ -1,4 +1,5 @@
 import { type Case, type CheckResult, checkSources } from '../core/evidence.js';
+import { onlyJudges } from '../core/repository.js';
 import type { Snapshot } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
 import { languageFor, languageOfPath } from '../toolchains/index.js';
@@ -129,7 +130,7 @@ async function testFiles(kind: 'test' | 'own-test', round: Round): Promise<Plann
   const isNew = (path: string): boolean => path !== target.entry && !before.has(path);
   const isTest = (path: string): boolean =>
     repo ? holdsTests(path) : language.isTest(path) && language.isSource(path);
-  const written = kind === 'test' ? suite.files : repo?.deliver === 'findings' ? {} : snapshot;
+  const written = kind === 'test' ? suite.files : onlyJudges(repo) ? {} : snapshot;
   const paths = Object.keys(written).filter((path) => written[path] && isNew(path) && isTest(path));
   if (paths.length === 0) return [];
 
@@ -159,10 +160,7 @@ async function testFiles(kind: 'test' | 'own-test', round: Round): Promise<Plann
 /** The Programmer's test settings must not reach the tests that judge it, nor the Tester's files replace its code. */
 export function testedSnapshot({ request: { snapshot, suite, target }, before, repo }: Round): Snapshot {
   const isOwnTest = (path: string): boolean =>
-    repo?.deliver !== 'findings' &&
-    path !== target.entry &&
-    !before.has(path) &&
-    languageFor(target.language).isTest(path);
+    !onlyJudges(repo) && path !== target.entry && !before.has(path) && languageFor(target.language).isTest(path);
   return { ...suite.files, ...Object.fromEntries(Object.entries(snapshot).filter(([path]) => !isOwnTest(path))) };
 }
 

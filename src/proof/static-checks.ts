@@ -1,4 +1,5 @@
 import type { CheckKind, CheckResult, PackageStatus } from '../core/evidence.js';
+import { onlyJudges } from '../core/repository.js';
 import type { Files } from '../core/snapshot.js';
 import { isJson } from '../core/text.js';
 import { added } from '../toolchains/failures.js';
@@ -38,7 +39,7 @@ export async function staticChecks(round: Round): Promise<CheckResult[]> {
   const { snapshot, target } = request;
   const language = languageFor(target.language);
   const files = programFiles(round);
-  const isIdle = Object.keys(snapshot).length === 0 && repo?.deliver !== 'findings';
+  const isIdle = Object.keys(snapshot).length === 0 && !onlyJudges(repo);
   const idle: Outcome = { status: 'fail', errorType: 'no-change', detail: 'Nothing has been changed.' };
   const program = repo
     ? result('program', 'There is a change', isIdle ? idle : pass)

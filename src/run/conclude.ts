@@ -5,7 +5,7 @@ import { examine } from '../chain/steps/check.js';
 import { verdictOn } from '../chain/verdict.js';
 import type { Evidence } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
-import { asAnswer, asChange, asProject, type Deliverable } from './deliverable.js';
+import { asAnswer, asChange, asProject, asTests, type Deliverable } from './deliverable.js';
 import { reviewFindings } from './review-report.js';
 
 type Checked = Candidate & { evidence: Evidence };
@@ -29,6 +29,7 @@ export async function conclude(state: State, choice: 'best' | 'latest', context:
     commands: {},
   };
   if (!repo) return asProject(report, chosen.history, state, context);
+  if (repo.deliver === 'tests') return { report: await asTests(report, repo, state, context) };
   if (repo.deliver !== 'findings') return { report: await asChange(report, repo, chosen.subject, state, context) };
   return { report: { ...report, review: await reviewFindings(state, evidence, context) } };
 }

@@ -160,6 +160,23 @@ async function withSpecAndCases(
   return effects.workspace.write(report.snapshot, [...added, ...specFile(report, old)]);
 }
 
+/** Code that was only judged stays as it is. Its author gets the Tester's files, with the tests that it fails. */
+export async function asTests(
+  report: Report,
+  repo: Repository,
+  { suite }: State,
+  { effects }: Context,
+): Promise<Report> {
+  const { workspace } = effects;
+  const snapshot = await workspace.write(
+    suite.files,
+    await skipWithdrawn(await workspace.read(suite.files), suite.withdrawn),
+  );
+  const files = Object.keys(snapshot).map((path) => ({ path, status: 'added' as const }));
+  const change = { repo: repo.dir, files, patch: null, branch: null, applied: false, notes: [], remarks: [] };
+  return { ...report, snapshot, ...(files.length > 0 && { change }), judged: Object.keys(report.snapshot) };
+}
+
 /** A test file of the Tester's joins the project only if all of it passes. */
 function soundTests({ files, withdrawn }: Suite, results: CheckResult[]): Snapshot {
   const passes = (path: string): boolean => {

@@ -34,7 +34,10 @@ export async function execute(job: Job, store: Store, host: Host): Promise<RunRe
       const history = await store.events(run);
       if (history.some((event) => event.type === 'run.finished')) return resultOf(await store.summary(run), history);
       const recorder = createRecorder({ run, journal, blobs: store.blobs, history }, host.onEvent);
-      const model = world?.modelFor(roles[0] ?? '').profile.spec ?? definition.settings.model ?? 'local:default';
+      const [speaker] = roles;
+      const model = speaker
+        ? (world?.modelFor(speaker).profile.spec ?? definition.settings.model ?? 'local:default')
+        : 'no model';
       await recorder.emit(await startEvent(job, model, history.length > 0, store.blobs));
       host.onStart?.(run);
       const watch = watchForStop(store, run, history.length);

@@ -65,7 +65,7 @@ async function publishChange(
   const patch = await patchOf(edits, base.git?.prefix ?? '');
   change.patch = { path: join(out, 'change.patch'), blob: await blobs.put(patch) };
   await writeFile(change.patch.path, patch);
-  if (repo.deliver === 'patch') return change;
+  if (repo.deliver === 'patch' || repo.deliver === 'tests') return change;
   if (!(await entryAt(repo.dir)))
     return { ...change, remarks: [...change.remarks, `${repo.dir} is gone, so there is only a patch.`] };
 

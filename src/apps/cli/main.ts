@@ -21,6 +21,7 @@ import { runs } from './commands/runs.js';
 import { show } from './commands/show.js';
 import { studio } from './commands/studio.js';
 import { offerTrust, trust } from './commands/trust.js';
+import { verify } from './commands/verify.js';
 import { worker } from './commands/worker.js';
 import { paperCommands } from './papers/index.js';
 import { problemText, safe, styleFor } from './view/style.js';
@@ -30,6 +31,7 @@ const subcommands: Subcommand<never>[] = [
   change,
   chat,
   undo,
+  verify,
   review,
   incident,
   issue,

@@ -55,3 +55,12 @@ test.each([
   expect((await runCli(args(), { cwd: dir, env: {} })).stderr).toContain('is not in a git repository');
   expect(runStep({ command, publish: 'no' }).status).toBe(2);
 });
+
+test('the action verifies without a model, and takes a requirement as plain text', async () => {
+  const { dir, args } = runStep({ command: 'verify', base: 'abc123', requirement: '--help $(id)' });
+  expect(args()).toEqual(expect.arrayContaining(['verify', '--base', 'abc123', '--no-model', '--strict']));
+  expect((await runCli(args(), { cwd: dir, env: { SUREFOOT_HOME: `${dir}/home` } })).stderr).toContain(
+    'no commit "abc123"',
+  );
+  expect(runStep({ command: 'review' }).status).toBe(2);
+});

@@ -2,18 +2,21 @@ import { realpath } from 'node:fs/promises';
 import { join, relative } from 'node:path';
 import type { CheckResult } from '../../core/evidence.js';
 import type { Repository } from '../../core/repository.js';
-import type { Blobs, Workspace } from '../../core/snapshot.js';
+import type { Workspace } from '../../core/snapshot.js';
 import { blobsInMemory } from '../../journal/blobs.js';
+import { openStore } from '../../journal/open.js';
 import { workTreeOf } from '../../project/git.js';
 import { readFolder } from '../../project/pin.js';
 import { readStaged } from '../../project/revisions.js';
+import { inScratch } from '../../project/scratch.js';
 import { openWorkspace } from '../../project/workspace.js';
-import { createChecker } from '../../proof/checker.js';
 import { newProblems } from '../../proof/static-checks.js';
+import { describeWeakening } from '../../proof/verdict.js';
+import { execute } from '../../run/execute.js';
 import type { Host } from '../../run/host.js';
-import { isSource, projectFolder, settingsFor, targetOf } from '../../run/start/change.js';
+import { isSource, projectFolder } from '../../run/start/change.js';
 import { pin } from '../../run/start/review.js';
-import { openSandbox } from '../../sandbox/open.js';
+import { verifyJob } from '../../run/start/verify.js';
 import { languageOfPath } from '../../toolchains/index.js';
 import { toolchainPool } from '../../toolchains/toolchains.js';
 import { memo } from './memo.js';
@@ -33,37 +36,40 @@ export async function checkFile(file: string, host: Host): Promise<Judgement> {
   return judged(await newProblems(before, project, [path], tools).finally(tools.close));
 }
 
-/** At a stop: the checks of `change`, the project's own tests among them, in the sandbox. Each state is judged once. */
+/** At a stop: `verify` with no model. Each state is judged once, and in a store that is then thrown away. */
 export async function checkWork(host: Host): Promise<Judgement> {
   const dir = await projectFolder(undefined, host.cwd);
   const work = await uncommittedWork(dir, host);
   if (!work) return {};
-  const { repo, workspace, blobs, files } = work;
-  const seen = await memo(host.home, ['stop', dir], [repo.base, repo.start]);
+  const seen = await memo(host.home, ['stop', dir], [work.repo.base, work.repo.start]);
   if (seen.known) return {};
 
-  const settings = await settingsFor('review', {}, host);
-  const target = targetOf(files, '', settings.language);
-  const sandbox = await openSandbox(settings.sandbox, settings.allowHosts);
-  const checker = createChecker({
-    repo,
-    testCommand: settings.testCmd,
-    sandbox,
-    workspace,
-    blobs,
-    cacheDir: join(host.home, 'cache'),
+  const { report, stop } = await inScratch(async (home) => {
+    const store = await openStore({ home });
+    try {
+      return await execute(await verifyJob({ repo: dir }, store, host), store, { ...host, executor: undefined });
+    } finally {
+      await store.close();
+    }
   });
-  const request = { target, snapshot: repo.start, suite: { cases: [], files: {}, withdrawn: [] }, packages: [] };
-  const { results } = await checker.check(request, host.signal).finally(() => checker.close());
+  if (!report) return { caveat: `Surefoot could not check the work. ${stop?.message} ${stop?.hint ?? ''}`.trim() };
   await seen.keep();
-  return judged(results);
+  const { objection, caveat } = judged(report.checks);
+  const weakened = report.weakened?.map(describeWeakening).join('\n');
+  return {
+    objection:
+      objection ??
+      (weakened && `This work weakens the project's tests. Restore them, or tell the user why not.\n\n${weakened}`),
+    caveat:
+      report.verdict === 'unproven'
+        ? [`Surefoot: unproven. ${report.reason}`, caveat].filter(Boolean).join('\n\n')
+        : undefined,
+  };
 }
 
 interface Work {
   repo: Repository;
   workspace: Workspace;
-  blobs: Blobs;
-  files: Awaited<ReturnType<typeof readFolder>>['files'];
 }
 
 /** The folder as a change to its last commit. It is held in memory: a check after every edit must not fill the store. */
@@ -77,7 +83,7 @@ async function uncommittedWork(dir: string, { home }: Host): Promise<Work | null
   const changed = new Map(paths.map((path) => [path, live.get(path) ?? null]));
   const pinned = await pin(blobs, { before: (await readStaged(dir)).before, changed });
   const repo: Repository = { dir, ...pinned, deliver: 'findings', editTests: true, examples: false };
-  return { repo, workspace: openWorkspace(blobs, repo.base), blobs, files };
+  return { repo, workspace: openWorkspace(blobs, repo.base) };
 }
 
 function judged(results: CheckResult[]): Judgement {

@@ -105,7 +105,8 @@ export function described(
     ...{ title: check.title, source: check.source, status: check.status },
     detail: check.status === 'pass' && !isQualified(check) ? undefined : clip(check.detail, 1500),
   }));
-  const { reason, commands, change, review, parts, refused, summary, halted } = report ?? {};
+  const { reason, commands, change, review, parts, refused, summary, halted, questions, challenge, weakened } =
+    report ?? {};
   const files = report && !change && !review ? Object.keys(report.snapshot) : undefined;
   const findings = review?.findings ?? report?.findings;
   const shown = {
@@ -117,6 +118,9 @@ export function described(
     change,
     checks,
     parts,
+    questions: questions?.map(({ text }) => text),
+    challenge,
+    weakened,
     refused,
     findings,
     unread: review?.unread,

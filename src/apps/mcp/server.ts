@@ -10,6 +10,7 @@ import { build, resume } from '../../run/start/build.js';
 import { change } from '../../run/start/change.js';
 import type { RunOptions } from '../../run/start/options.js';
 import { review } from '../../run/start/review.js';
+import { verify } from '../../run/start/verify.js';
 import { answer, type Calls, createCalls, described, failure } from './calls.js';
 
 const text = (description: string): z.ZodString => z.string().min(1).describe(description);
@@ -66,6 +67,24 @@ function addTools(server: McpServer, calls: Calls, shared: RunOptions): void {
     },
     ({ request, repo, apply, background }, extra) =>
       calls.run((options) => change(request, { ...options, repo, apply }), extra, background),
+  );
+  server.registerTool(
+    'verify',
+    {
+      description:
+        'Judge whether code is proven to work, by its tests and by faults put into its new lines. It changes nothing.',
+      inputSchema: z.strictObject({
+        requirement: text('What the code is meant to do. With it, a Tester writes tests of each part.').optional(),
+        base: text(
+          'Judge all since this commit. By default the uncommitted work, or else the whole project.',
+        ).optional(),
+        model: z.boolean().optional().describe('False: call no model, even with a requirement.'),
+        repo,
+        background,
+      }),
+      annotations: { readOnlyHint: true },
+    },
+    ({ background, ...input }, extra) => calls.run((options) => verify({ ...options, ...input }), extra, background),
   );
   server.registerTool(
     'review',

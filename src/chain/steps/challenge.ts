@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { converse, spoken } from '../../agent/converse.js';
 import { fenced } from '../../agent/template.js';
 import type { Case, Question } from '../../core/evidence.js';
+import { onlyJudges } from '../../core/repository.js';
 import { oneOf, strict } from '../../core/schema.js';
 import { checksPass } from '../../proof/compare.js';
 import { renderCase, withOutput } from '../../spec/cases.js';
@@ -120,7 +121,7 @@ async function withRightRival(state: State, answers: Answer[], context: Context)
   const { target, suite } = state;
   const working = await examine(state.working, target, suite, within(context, 'answered'));
   for (const [index, { question, output }] of answers.entries()) {
-    if (!question.rival || output !== question.answers[1]) continue;
+    if (!question.rival || onlyJudges(context.task.repo) || output !== question.answers[1]) continue;
     const { rival: snapshot, fault } = question;
     const history = [
       ...working.history,

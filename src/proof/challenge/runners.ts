@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Case, CheckResult } from '../../core/evidence.js';
+import { onlyJudges } from '../../core/repository.js';
 import { callsOf, isRequest } from '../../spec/shell.js';
 import type { Coverage } from '../../toolchains/language.js';
 import { added, type Failure, runCommand } from '../../toolchains/run-command.js';
@@ -73,7 +74,7 @@ function nearestTests({ request: { snapshot }, before, after, repo }: Round): st
       .name.replace(/^_+|_+$/g, '')
       .toLowerCase(),
   );
-  const isUsers = (path: string): boolean => holdsTests(path) && (before.has(path) || repo?.deliver === 'findings');
+  const isUsers = (path: string): boolean => holdsTests(path) && (before.has(path) || onlyJudges(repo));
   const tests = [...after.keys()].filter(isUsers);
   const named = tests.filter((path) =>
     posix

@@ -1,5 +1,6 @@
 import { SurefootError } from '../../core/error.js';
 import type { Repository } from '../../core/repository.js';
+import { onlyJudges } from '../../core/repository.js';
 import type { Attachment, Task } from '../../core/task.js';
 import type { Store } from '../../journal/store.js';
 import { homeOf } from '../../project/branch.js';
@@ -31,7 +32,7 @@ export interface Sequel {
 
 export async function sequelTo(id: string, store: Store): Promise<Sequel> {
   const { run, first = run, task, status, out } = await turnOf(store, id);
-  if (task.repo?.deliver === 'findings')
+  if (onlyJudges(task.repo))
     throw new SurefootError('usage', `Run ${run} only judged a change, so it left nothing to go on from.`, {
       hint: 'Leave out --after.',
     });

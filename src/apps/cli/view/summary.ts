@@ -65,12 +65,12 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
     section('Packages', packageLines(report, style)),
     report.change
       ? section(
-          report.verdict === 'failed' ? 'Best attempt' : 'The change',
-          changeLines(report.change, report.verdict === 'failed', place.cwd, style),
+          report.judged ? "The Tester's tests" : report.verdict === 'failed' ? 'Best attempt' : 'The change',
+          changeLines(report.change, report.verdict === 'failed' && !report.judged, place.cwd, style),
         )
       : section(
           report.verdict === 'failed' ? 'Best attempt' : 'Run it',
-          report.review ? [] : commandLines(report, result.out, place, style),
+          report.review || report.judged ? [] : commandLines(report, result.out, place, style),
         ),
     usageText(result, style),
   ]
