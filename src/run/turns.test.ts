@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { edit, repository } from '../../test/support/repository.js';
 import { file, team } from '../../test/support/team.js';
+import { collect } from '../apps/worker/collect.js';
+import { execute } from './execute.js';
 import { withStore } from './host.js';
 import { type ChangeOptions, change } from './start/change.js';
 import { applyTurn, conversationOf, undo, wholeProject } from './turns.js';
@@ -83,6 +85,18 @@ test('after a change, the same branch grows, and the folder stays as it is until
     list.replace('one', '1').replace('seven', '7'),
     list.replace('one', '1'),
   ]);
+});
+
+test('a change that a worker made is gone on from where its submitter delivered it', async () => {
+  const { ask } = conversation();
+  const repo = repository({ 'list.txt': list });
+  const executor: ChangeOptions['executor'] = async (job, store, host) => {
+    await execute(job, store, { ...host, executor: undefined, deliverLater: true });
+    return collect(job, store, host);
+  };
+  const first = await ask(edit('list.txt', 'one', '1'), { repo: repo.dir, branch: 'work', executor });
+  await ask(edit('list.txt', 'two', '2'), { after: first.run, executor });
+  expect(repo.git('show', 'work:list.txt')).toMatch(/^1\n2\n/);
 });
 
 test('patches build on each other, whether or not the user has applied them', async () => {

@@ -2,7 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { clip } from '../agent/template.js';
 import { SurefootError } from '../core/error.js';
 import type { Recorded } from '../core/events.js';
-import type { Repository } from '../core/repository.js';
+import type { Change, Repository } from '../core/repository.js';
 import type { RunResult, RunSummary } from '../core/result.js';
 import type { Task } from '../core/task.js';
 import type { Store } from '../journal/store.js';
@@ -34,7 +34,9 @@ export async function turnOf(store: Store, id: string): Promise<Turn> {
   const task = events.find((event) => event.type === 'run.started')?.task;
   if (!task) throw new SurefootError('usage', `Run ${summary.run} has no record of its start.`);
   const feedback = events.flatMap((event) => (event.type === 'consult' && event.result.feedback) || []);
-  return { ...resultOf(summary, events), task, feedback };
+  const { report } = resultOf(summary, events);
+  const change = report?.change && !report.change.patch && (await store.records.get<Change>('delivery', summary.run));
+  return { ...summary, report: change ? { ...report, change } : report, task, feedback };
 }
 
 export async function turnsOf(store: Store, id: string): Promise<Turn[]> {

@@ -15,7 +15,7 @@ export async function collect(job: Job, store: Store, host: Host): Promise<RunRe
   const { report, stop, usage } = result;
   // As in a local run, bad settings are an error.
   if (stop?.kind === 'usage' && usage.calls === 0) throw new SurefootError('usage', stop.message, { hint: stop.hint });
-  if (!report) return result;
+  if (!report || result.undone) return result;
   try {
     return { ...result, out: job.out, report: await deliverHere(job, report, store, host) };
   } catch (error) {
@@ -23,8 +23,11 @@ export async function collect(job: Job, store: Store, host: Host): Promise<RunRe
   }
 }
 
-async function deliverHere(job: Job, report: Report, { blobs }: Store, host: Host): Promise<Report> {
+async function deliverHere(job: Job, report: Report, { blobs, records }: Store, host: Host): Promise<Report> {
   const notify = async (message: string): Promise<void> => host.onEvent?.({ type: 'notice', message });
   const revisions = report.revisions ? await getJson<Revision[]>(blobs, report.revisions) : undefined;
-  return publish(job, { report, revisions }, blobs, notify);
+  const delivered = await publish(job, { report, revisions }, blobs, notify);
+  // The worker has closed the journal, and the next request must know where this one went.
+  if (delivered.change) await records.put('delivery', job.run, delivered.change);
+  return delivered;
 }

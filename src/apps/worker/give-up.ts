@@ -19,7 +19,7 @@ export async function giveUp({ run, task }: Job, store: Store, lost: number): Pr
   const journal = await store.journal(run, { takeOver: true });
   try {
     const events = await store.events(run);
-    if (events.at(-1)?.type !== 'run.finished') {
+    if (!events.some(({ type }) => type === 'run.finished')) {
       const reason =
         `Its worker died or froze ${lost === 1 ? 'once' : `${lost} times`}, so the run was given up before its final checks. ` +
         "The workers' logs may show why, such as a lack of memory.";

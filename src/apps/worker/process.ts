@@ -35,7 +35,7 @@ export async function processJob(job: Job<Order>, token: string, shift: Shift): 
   if (events.length === 0) {
     throw new UnrecoverableError('The worker does not find the run: it must have the same SUREFOOT_DATABASE_URL.');
   }
-  const finished = events.at(-1)?.type === 'run.finished';
+  const finished = events.some(({ type }) => type === 'run.finished');
   // The queue also counts a job that was only waiting for its turn, and the journal a stop that it could not record.
   const lost = finished ? 0 : Math.min(job.stalledCounter, workersLost(events));
   if (lost >= shift.maxStalls) return fail(job, token, shift, lost);

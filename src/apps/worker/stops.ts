@@ -18,6 +18,8 @@ export async function recordStop(store: Store, run: string, stop: Stop): Promise
 async function hasEnded(store: Store, run: string): Promise<boolean> {
   const last = (await store.events(run)).at(-1);
   return (
-    !last || last.type === 'run.finished' || (last.type === 'run.stopped' && last.stop.message !== handedBack.message)
+    !last ||
+    /^(?:run\.finished|change\.)/.test(last.type) ||
+    (last.type === 'run.stopped' && last.stop.message !== handedBack.message)
   );
 }

@@ -26,7 +26,7 @@ export async function submit({ key, budget }: Submission, given: Job, store: Sto
       const history = await store.events(job.run);
       const [first] = history;
       if (first?.type === 'run.started') job = rejoin(job, first.task);
-      if (history.at(-1)?.type === 'run.finished') break;
+      if (history.some(({ type }) => type === 'run.finished')) break;
 
       const queued = await pending(connection, job.run);
       if (queued) {

@@ -25,6 +25,20 @@ test('a project is changed, asked about and undone, and a later chat goes on fro
   expect(repo.read('extra.cfg')).toBe('a = 1\n');
 });
 
+test("a role's question is answered by the next message", async () => {
+  const repo = repository({ 'notes.txt': 'one\n' });
+  const { run, model } = await desk(({ messages }) =>
+    JSON.stringify(messages).includes('Make it blue')
+      ? file('colour.txt', 'blue')
+      : { text: '', calls: [{ name: 'ask', arguments: { question: 'Which colour?' } }] },
+  );
+  const skip = ['--skip', 'spec,reproducing,inspection'];
+  const { stdout, stderr } = await run(['chat', '--repo', repo.dir, ...skip, ...model], {
+    stdin: 'Add a colour.\nMake it blue\n',
+  });
+  expect(stdout, stderr).toMatch(/Which colour\?.*\+blue.*1 turn/s);
+});
+
 test('a stopped turn waits, and is redirected by the next message', async () => {
   const stop = new AbortController();
   const { run, model, cwd } = await desk(({ messages }) => {
