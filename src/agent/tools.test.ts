@@ -54,7 +54,7 @@ describe('a role with tools', () => {
         'run',
         {
           command:
-            'sed -i s/say_hello/greet/ greet.sh lib/*.sh; mv lib/more.sh lib/extra.sh; mkdir build; touch build/o; cat lib/extra.sh',
+            'sed -i s/say_hello/greet/ greet.sh lib/*.sh; mv lib/more.sh lib/extra.sh; mkdir build; touch build/o; mkdir .pytest_cache; echo "*" > .pytest_cache/.gitignore; cat lib/extra.sh',
         },
       ]),
       calls(['finish', { summary: 'Rename say_hello to greet' }]),

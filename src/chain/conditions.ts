@@ -58,12 +58,13 @@ function passedTests({ working: { evidence } }: State): number {
 }
 
 /** Otherwise it takes a review to tie the other checks to the parts that are left. */
+/** A matter of judgement has no test, and waits for the Reviewer. */
 function testsEachPart(state: State, { task }: Situation): boolean {
   const { author, parts } = specOf(state, task);
   const tested = state.working.evidence?.results.flatMap(partsOf) ?? [];
   return (
     author === 'rule' ||
-    parts.every(({ number, kind, earlier }) => earlier || kind !== 'behaviour' || tested.includes(number))
+    parts.every(({ number, kind, earlier }) => earlier || (kind === 'behaviour' && tested.includes(number)))
   );
 }
 

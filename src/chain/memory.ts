@@ -32,7 +32,7 @@ export const memoryVariables = [
   ...['subtask', 'constraints', 'weak', 'files', 'setback', 'brace', 'feedback', 'parts', ...kinds],
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
   ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
-  ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier', 'guidance', 'attachments', 'commits'],
+  ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier', 'guidance', 'attachments', 'account', 'commits'],
   ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing', 'questions'],
 ];
 
@@ -95,6 +95,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
   const reports = {
     guidance: guidance.text.trim(),
     attachments: await describeAttachments(task.attachments ?? [], effects.blobs, Math.min(window / 2, 60_000), images),
+    account: state.working.summaries?.join('\n\n') ?? '',
     commits: bullets(task.repo?.subjects ?? []),
     failures,
     map,
@@ -165,7 +166,7 @@ function passedChecks({ working, suite }: State): string[] {
   const passed = working.evidence?.results.filter((result) => result.compares && result.status === 'pass') ?? [];
   return passed.map(({ id, title }) => {
     const commands = suite.cases.find((one) => one.id === id)?.steps.map((step) => step.command);
-    return `${id}: ${title}${commands && !title.includes(commands[0] ?? '') ? ` (${commands.join('; ')})` : ''}`;
+    return `${id.endsWith(title) ? id : `${id}: ${title}`}${commands && !title.includes(commands[0] ?? '') ? ` (${commands.join('; ')})` : ''}`;
   });
 }
 

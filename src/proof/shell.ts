@@ -64,12 +64,13 @@ export function openShell(checker: Checker, workspace: Workspace, signal: AbortS
 
   /** What the commands left in the folder, apart from what the project ignores. */
   async function collect(open: Session): Promise<Pick<Ran, 'proposed' | 'remarks'>> {
-    const files = new Map(await workspace.files(open.snapshot));
+    const files = await workspace.files(open.snapshot);
     const unread = await workspace.unread(open.snapshot);
     const changes = await open.box.changes(async (paths) => {
+      const rules = new Map(files);
       for (const path of paths.filter((one) => /(?:^|\/)\.gitignore$/.test(one)))
-        files.set(path, Buffer.from((await open.box.read(path)) ?? []).toString());
-      const ignored = ignoredIn(files, paths);
+        rules.set(path, Buffer.from((await open.box.read(path)) ?? []).toString());
+      const ignored = ignoredIn(rules, paths);
       const isOurs = (path: string): boolean => path.startsWith('.surefoot-');
       return paths.filter((path) => files.has(path) || unread.has(path) || !(ignored.has(path) || isOurs(path)));
     });

@@ -1,5 +1,6 @@
 import type { CheckResult, Evidence, Question, Verdict, Weakening } from '../core/evidence.js';
 import type { Spec } from '../core/spec.js';
+import { isQualified } from './commands.js';
 import { failures } from './compare.js';
 import type { Assessed } from './parts.js';
 
@@ -27,7 +28,10 @@ export function judge(grounds: Grounds): { verdict: Verdict; reason: string } {
   const met = whoseResults(grounds.confirming);
   if (gaps.length === 0) {
     const seen = `${grounds.confirming.length === 1 ? 'It was' : 'Each was'} seen to fail on a wrong program.`;
-    return { verdict: 'passed', reason: `Every check passes, and the program meets ${met}. ${seen}` };
+    const opening = grounds.evidence.results.some((check) => isQualified(check) && !check.compares)
+      ? 'No check newly fails'
+      : 'Every check passes';
+    return { verdict: 'passed', reason: `${opening}, and the program meets ${met}. ${seen}` };
   }
   const sentences = gaps.slice(0, 3).map((gap) => `${gap.charAt(0).toUpperCase()}${gap.slice(1)}.`);
   return { verdict: 'unproven', reason: [...sentences, ...(met ? [`It does meet ${met}.`] : [])].join(' ') };

@@ -15,7 +15,8 @@ const mostSymbols = 12;
 export function symbolsOf(path: string, text: string): { name: string; line: number }[] {
   if (!languageOfPath(path)) return [];
   return text.split('\n').flatMap((content, index) => {
-    if (content.length > longestLine || /^\s*(?:#|\/\/|\*)/.test(content)) return [];
+    if (content.length > longestLine || /^\s*(?:#|\/\/|\*|(?:if|for|while|switch|return)\b.*\{$)/.test(content))
+      return [];
     const name = definitions.reduce<string | undefined>(
       (found, pattern) => found ?? pattern.exec(content)?.[1],
       undefined,
@@ -31,7 +32,7 @@ export function renderMap(files: Files, paths: Iterable<string>, maxChars: numbe
     const names = [...new Set(symbolsOf(path, files.get(path) ?? '').map(({ name }) => name))];
     const listed = [...names.slice(0, mostSymbols), ...(names.length > mostSymbols ? ['…'] : [])].join(', ');
     const line = `${path}${listed && `: ${listed}`}\n`;
-    if (map.length + line.length > maxChars) break;
+    if (map.length + line.length > maxChars) return `${map}and more`;
     map += line;
   }
   return map.trimEnd();
