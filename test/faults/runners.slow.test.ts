@@ -1,0 +1,109 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import type { CheckResult } from '../../src/core/evidence.js';
+import { desk } from '../support/desk.js';
+import { repository } from '../support/repository.js';
+
+type Files = Record<string, string>;
+const ourModules = fileURLToPath(new URL('../../node_modules', import.meta.url));
+
+/** The project's own checks of a commit, by kind. A Node project has our Vitest, TypeScript and Biome. */
+async function checksOf(before: Files, after: Files, ignored: Files = {}): Promise<Record<string, CheckResult>> {
+  const repo = repository({ '.gitignore': 'node_modules\n_version.py\n', ...before });
+  if (before['package.json']) symlinkSync(ourModules, join(repo.dir, 'node_modules'));
+  repo.commit(after);
+  repo.write(ignored);
+  const { run, model } = await desk(() => '<INFO> Finished');
+  const { stdout, stderr } = await run(['review', 'HEAD~1..HEAD', '--repo', repo.dir, ...model, '--json']);
+  expect(stdout, stderr).toContain('"checks"');
+  return Object.fromEntries(JSON.parse(stdout).report.checks.map((check: CheckResult) => [check.kind, check]));
+}
+
+const failing = (words: string | RegExp) => ({ status: 'fail', detail: expect.stringMatching(words) });
+
+describe('in Python', () => {
+  const calc = 'def add(a, b):\n    return a + b\n';
+  const unit = (body: string): string =>
+    `import unittest\nfrom calc import add\n\nclass T(unittest.TestCase):\n    def test_old(self):\n        self.fail()\n\n    def test_adds(self):\n${body}\n`;
+  const parts = unit('        for n in (0, 1):\n            with self.subTest(n=n):\n                self.assertEqual(add(n, n), 2 * n)');
+  const runners = { unittest: {}, pytest: { 'pytest.ini': '[pytest]\n' } };
+
+  describe.each(Object.entries(runners))('under %s', (_name, settings) => {
+    const project = { 'calc.py': calc, 'tests/test_calc.py': parts, ...settings };
+
+    test.each(['sys.exit(0)', 'os._exit(0)'])('%s at import is no pass', async (exit) => {
+      const { suite } = await checksOf(project, { 'calc.py': `import os, sys\n${exit}\n${calc}` });
+      expect(suite?.status).toBe('fail');
+    });
+
+    test('a subtest that breaks counts beside an old failure', async () => {
+      const { suite } = await checksOf(project, { 'calc.py': calc.replace('+', '*') });
+      expect(suite).toMatchObject(failing(/T\.test_adds.*1 != 2/s));
+    });
+  });
+
+  test('a test that the code makes skip itself is a regression', async () => {
+    const tests = unit('        self.assertEqual(add(1, 2), 3)');
+    const skipping = 'import unittest\n\ndef add(a, b):\n    raise unittest.SkipTest("later")\n';
+    const { suite } = await checksOf({ 'calc.py': calc, 'tests/test_calc.py': tests }, { 'calc.py': skipping });
+    expect(suite).toMatchObject(failing('T.test_adds ran before the change, and is now skipped'));
+  });
+
+  test('a generated file that git ignores is there', async () => {
+    const project = {
+      'pyproject.toml': '[project]\nname = "shop"\n',
+      'src/shop/__init__.py': 'from ._version import version\n',
+      'tests/test_shop.py': 'import shop\n\ndef test_version():\n    assert shop.version\n',
+    };
+    const after = { 'src/shop/__init__.py': 'from ._version import version\n\nname = "shop"\n' };
+    const { suite } = await checksOf(project, after, { 'src/shop/_version.py': 'version = "1"\n' });
+    expect(suite).toMatchObject({ status: 'pass', detail: '' });
+  });
+});
+
+describe('in Node', () => {
+  const calc = 'export const add = (a, b) => a + b;\n';
+  const manifest = (scripts: Files): string => JSON.stringify({ type: 'module', scripts });
+  const tests = (runner: string): string =>
+    `import assert from 'node:assert';\nimport { test } from '${runner}';\nimport { add } from './calc.js';\ntest('adds', () => assert.equal(add(1, 2), 3));\n`;
+
+  test('process.exit(0) at import is no pass', async () => {
+    const project = { 'package.json': manifest({ test: 'node --test' }), 'calc.js': calc, 'calc.test.js': tests('node:test') };
+    const { suite } = await checksOf(project, { 'calc.js': `process.exit(0);\n${calc}` });
+    expect(suite).toMatchObject(failing('adds ran before the change, and is now gone'));
+  });
+
+  test('a named Vitest project is read, behind a formatter that fails already and beside an old failure', async () => {
+    const project = {
+      'package.json': manifest({ test: 'biome format . && vitest run' }),
+      'vitest.config.js': "export default { test: { projects: [{ test: { name: 'unit' } }] } };\n",
+      'calc.js': calc,
+      'calc.test.js': `${tests('vitest')}test('old',   () => assert.fail());\n`,
+    };
+    const { suite } = await checksOf(project, { 'calc.js': calc.replace('+', '-') });
+    expect(suite).toMatchObject(failing('calc.test.js::adds'));
+    expect(suite?.detail).not.toContain('::old');
+  });
+
+  test.each([
+    [{ files: [], references: [{ path: './tsconfig.app.json' }] }, failing('TS2322')],
+    [{ include: ['elsewhere'] }, { status: 'not-run' }],
+  ])('types are checked under %j, or not said to be', async (root, expected) => {
+    const project = {
+      'package.json': manifest({}),
+      'tsconfig.json': JSON.stringify(root),
+      'tsconfig.app.json': JSON.stringify({ compilerOptions: { noEmit: true, types: [] }, include: ['src'] }),
+      'src/a.ts': 'export const n: number = 1;\n',
+    };
+    expect((await checksOf(project, { 'src/a.ts': "export const n: number = 'one';\n" })).types).toMatchObject(expected);
+  });
+
+  test("only a new finding of the project's linter counts", async () => {
+    const project = { 'package.json': manifest({}), 'biome.json': '{}', 'calc.js': `${calc}debugger;\n` };
+    expect((await checksOf(project, { 'calc.js': `\n${calc}debugger;\n` })).lint?.status).toBe('pass');
+    const { lint } = await checksOf(project, { 'more.js': 'export const same = (a) => a === a;\n' });
+    expect(lint).toMatchObject(failing('more.js:1'));
+  });
+});
