@@ -79,6 +79,8 @@ phases:
 
   - name: coding
     steps:
+      - kind: scaffold
+
       # A weak model seldom mends its own code, so it gets more fresh tries instead.
       - name: tries
         kind: sample
@@ -187,7 +189,7 @@ phases:
         instructor: cto
         assistant: tester
         subtask: test the program as its user would
-        tools: [read, search, edit, write, run, install, browse, lookup, finish]
+        tools: [read, search, edit, write, run, browse, lookup, finish]
         turns: 30
         retries: 1
         prompt: "{{> prompts/surefoot/prove.md}}"

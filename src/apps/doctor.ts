@@ -5,7 +5,6 @@ import { messageOf, SurefootError } from '../core/error.js';
 import { openStore } from '../journal/open.js';
 import { describeLocalModel } from '../models/local/index.js';
 import { openModel } from '../models/open.js';
-import { findBrowser } from '../proof/probes/page.js';
 import { diagnoseSandbox } from '../sandbox/open.js';
 import { diagnoseServices } from '../sandbox/services.js';
 import {
@@ -19,6 +18,7 @@ import {
   settingsFiles,
 } from '../settings/settings.js';
 import { languageFor, languages } from '../toolchains/index.js';
+import { findBrowser } from '../toolchains/web/browser.js';
 
 export interface Item {
   name: string;

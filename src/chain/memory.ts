@@ -12,7 +12,7 @@ import type { Finding } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import { renderCase } from '../spec/cases.js';
 import { languageFor } from '../toolchains/index.js';
-import { testAdvice } from '../toolchains/units.js';
+import { isLockFile, testAdvice } from '../toolchains/units.js';
 import type { Context } from './context.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
 import type { DialogueFields } from './fields.js';
@@ -55,16 +55,17 @@ export async function recall(step: DialogueFields, state: State, context: Contex
   ];
   const { files, focus, map, edits, alternative } = task.repo
     ? viewOfProject(all, blamed, step, state, context)
-    : viewOfOwnCode(all, blamed, `${failures}\n${found}`, entry);
+    : viewOfOwnCode(new Map([...all].filter(([path]) => !isLockFile(path))), blamed, `${failures}\n${found}`, entry);
   const advice = testAdvice(all, focus[0]?.path ?? entry, task.requirement);
   const spec = specOf(state, task);
+  const ofProject = task.repo ? undefined : language.guide.ofProject?.(all, effects.profile(step.assistant).tools);
   const fixed = {
     requirement: task.requirement,
     language: language.title,
     tag: language.tag,
     entry,
-    rules: language.guide.rules(kind, inputsOf(task, state)).join(' '),
-    testGuide: task.repo ? advice.guide : language.guide.tests,
+    rules: (ofProject?.rules ?? language.guide.rules(kind, inputsOf(task, state))).join(' '),
+    testGuide: task.repo ? advice.guide : (ofProject?.tests ?? language.guide.tests),
     testFile: advice.path,
     editTests: mayEditTests(state, task),
     edits,

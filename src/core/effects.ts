@@ -3,12 +3,23 @@ import type { CheckRequest, Doubted, Evidence, PackageStatus } from './evidence.
 import type { Hash } from './hash.js';
 import type { CallOptions, Message, ModelProfile, ModelRequest, Reply } from './model.js';
 import type { Blobs, Snapshot, Workspace } from './snapshot.js';
+import type { Target } from './task.js';
 import type { Shell, ToolOutcome, ToolUse } from './tools.js';
 
 export interface Speaker {
   /** The role's name in the chain, which selects its model. */
   id: string;
   title: string;
+}
+
+export interface InstallRequest {
+  target: Target;
+  language: string;
+  names: string[];
+  /** The project whose manifests and lock files are to list them. Those that change come back as `files`. */
+  snapshot?: Snapshot;
+  /** The names are a generator's, and `files` is the project that it makes, with the `target` that this has. */
+  scaffold?: boolean;
 }
 
 /** The only way in which a step reaches the world. Extensions add to it. */
@@ -21,7 +32,13 @@ export interface CoreEffects {
   /** Where in this code the model was least sure. None if it is unmeasured. */
   doubts(snapshot: Snapshot): Promise<Doubted[]>;
   /** Asks for consent, then installs. */
-  install(key: string, language: string, packages: string[], signal: AbortSignal): Promise<PackageStatus[]>;
+  install(
+    key: string,
+    request: InstallRequest,
+    signal: AbortSignal,
+  ): Promise<{ packages: PackageStatus[]; files: Snapshot; target?: Target }>;
+  /** The snapshot with its files formatted as the project formats. It asks nobody, and is not recorded. */
+  format(subject: Pick<CheckRequest, 'target' | 'snapshot' | 'packages'>, signal: AbortSignal): Promise<Snapshot>;
   /** Empty feedback is approval. The snapshot that comes back has the person's own edits. */
   consult(key: string, question: string, snapshot: Snapshot): Promise<{ feedback: string; snapshot: Snapshot }>;
   /** A role's own question. Null if nobody attends; the empty string leaves it to the role. */

@@ -3,7 +3,7 @@ import type { Hash } from './hash.js';
 import type { Reply } from './model.js';
 import type { Report, Stop } from './result.js';
 import type { Origin, Snapshot } from './snapshot.js';
-import type { Task } from './task.js';
+import type { Target, Task } from './task.js';
 import type { ToolOutcome, ToolUse } from './tools.js';
 
 export type StepStatus = 'done' | 'skipped' | 'timed-out' | 'failed';
@@ -36,7 +36,7 @@ export type EffectEvent =
   | (EffectRecord<'ask', RecordedReply> & { role: string; model: string; temperature: number; messages: Hash })
   | EffectRecord<'check', Evidence>
   | (EffectRecord<'tool', ToolOutcome> & ToolUse)
-  | EffectRecord<'install', PackageStatus[]>
+  | (EffectRecord<'install', PackageStatus[]> & { made?: { files: Snapshot; target?: Target } })
   /** An image from a service, whose price is unknown. */
   | EffectRecord<'draw', Hash | null>
   /** Empty feedback is approval. `snapshot` is the code with the person's own edits. */

@@ -71,6 +71,8 @@ export interface PackageStatus {
   status: 'installed' | 'declined' | 'unknown' | 'failed';
   version?: string;
   detail?: string;
+  /** Whose package it is, if not the target's language's. */
+  language?: string;
 }
 
 export interface CheckRequest {

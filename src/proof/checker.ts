@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { CheckRequest, Evidence, PackageStatus } from '../core/evidence.js';
+import type { CheckRequest, Evidence } from '../core/evidence.js';
 import { hashValue } from '../core/hash.js';
 import type { Repository } from '../core/repository.js';
 import type { Blobs, Snapshot, Workspace } from '../core/snapshot.js';
@@ -10,6 +10,7 @@ import { toolchainPool } from '../toolchains/toolchains.js';
 import { type Bench, isSmall, type Round } from './bench.js';
 import { challenge } from './challenge/index.js';
 import { runChecks } from './checks.js';
+import { type SettingUp, settingUp } from './setting-up.js';
 
 export interface CheckerSetup {
   sandbox: Sandbox;
@@ -30,7 +31,7 @@ export interface CheckerSetup {
 
 type Subject = Pick<CheckRequest, 'target' | 'snapshot' | 'packages'>;
 
-export interface Checker {
+export interface Checker extends SettingUp {
   /** Finds the language's toolchain, or throws a `setup` error. Its tools then start while the model writes. */
   prepare(language: string): Promise<void>;
   check(request: CheckRequest, signal?: AbortSignal): Promise<Evidence>;
@@ -40,7 +41,6 @@ export interface Checker {
     work: (bench: Bench) => Promise<T>,
     signal?: AbortSignal,
   ): Promise<T>;
-  install(language: string, packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
   close(): Promise<void>;
 }
 
@@ -96,6 +96,9 @@ export function createChecker(setup: CheckerSetup): Checker {
     return Object.fromEntries(await Promise.all(fields));
   }
 
+  const lend: Checker['lend'] = (subject, work, signal) =>
+    inScratch(async (dir) => work(await benchIn(dir, subject, signal)));
+
   return {
     async check(request, signal) {
       signal?.throwIfAborted();
@@ -107,12 +110,10 @@ export function createChecker(setup: CheckerSetup): Checker {
       signal?.throwIfAborted();
       return { snapshot: hashValue(request.snapshot), suite: hashValue(request.suite), ...(await masked(found)) };
     },
-    lend: (subject, work, signal) => inScratch(async (dir) => work(await benchIn(dir, subject, signal))),
+    lend,
+    ...settingUp({ workspace, sandbox, live: repo?.dir }, tools, lend),
     async prepare(language) {
       (await tools.toolchainFor(language)).warm?.();
-    },
-    async install(language, packages, signal) {
-      return (await tools.toolchainFor(language)).install(packages, signal);
     },
     close: tools.close,
   };

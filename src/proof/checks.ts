@@ -3,6 +3,8 @@ import { onlyJudges } from '../core/repository.js';
 import type { Snapshot } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
 import { languageFor, languageOfPath } from '../toolchains/index.js';
+import { appIn, pageOf } from '../toolchains/javascript/package-file.js';
+import { within } from '../toolchains/paths.js';
 import { clip, steady, withoutNoise } from '../toolchains/printed.js';
 import { holdsTests } from '../toolchains/units.js';
 import {
@@ -114,6 +116,9 @@ function changedProgram({ request, before, after }: Round): Target | undefined {
   const { target } = request;
   if (changed.length === 0) return undefined;
   const web = languageFor('web');
+  const app = appIn(after);
+  if (app !== undefined && changed.some((path) => within(app, path)))
+    return { ...target, language: 'javascript', entry: pageOf(after, app), kind: 'page' };
   const entry = ['', 'public/', 'docs/', 'src/'].map((dir) => dir + web.entry).find((path) => after.has(path));
   if (after.has(target.entry) && languageOfPath(target.entry) !== web) {
     const isScriptOfPage = entry && after.get(entry)?.includes(target.entry);

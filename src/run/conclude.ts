@@ -1,20 +1,22 @@
 import { type Context, within } from '../chain/context.js';
+import { revise } from '../chain/revision.js';
 import { weigh } from '../chain/selection.js';
 import { type Candidate, type State, sameCode } from '../chain/state.js';
 import { examine } from '../chain/steps/check.js';
 import { verdictOn } from '../chain/verdict.js';
 import type { Evidence } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
+import { differing, type Snapshot } from '../core/snapshot.js';
 import { asAnswer, asChange, asProject, asTests, type Deliverable } from './deliverable.js';
 import { reviewFindings } from './review-report.js';
 
 type Checked = Candidate & { evidence: Evidence };
 
 /** Every run ends here: the same model-free checks give the verdict. Nothing is published yet. */
-export async function conclude(state: State, choice: 'best' | 'latest', context: Context): Promise<Deliverable> {
+export async function conclude(reached: State, choice: 'best' | 'latest', context: Context): Promise<Deliverable> {
   const { repo } = context.task;
-  if (repo?.deliver === 'answer') return { report: asAnswer(state) };
-  const chosen = await choose(state, choice, context);
+  if (repo?.deliver === 'answer') return { report: asAnswer(reached) };
+  const { state, chosen } = await formatted(reached, await choose(reached, choice, context), context);
   const { snapshot, evidence, packages, refused = [], summaries = [] } = chosen;
   const { halted } = state;
   const report: Report = {
@@ -41,4 +43,27 @@ async function choose(state: State, choice: 'best' | 'latest', context: Context)
   if (choice === 'latest' || !state.best || sameCode(latest, state.best)) return latest;
   const best = await checked(state.best, within(context, 'best'));
   return (await weigh(latest, best, context)).kept ? latest : best;
+}
+
+/** The code and the Tester's files as the project's own formatter leaves them, checked again if it changed any. */
+async function formatted(state: State, chosen: Checked, context: Context): Promise<{ state: State; chosen: Checked }> {
+  const { target, suite } = state;
+  const { effects, signal, task } = context;
+  if (task.repo?.deliver === 'findings' || task.repo?.deliver === 'tests') return { state, chosen };
+  const whole = { ...chosen.snapshot, ...suite.files };
+  const all = await effects.format({ target, snapshot: whole, packages: chosen.packages }, signal);
+  if (differing(whole, all).length === 0) return { state, chosen };
+  const part = (own: Snapshot): Snapshot =>
+    Object.fromEntries(Object.keys(own).map((path) => [path, all[path] ?? null]));
+  const where = within(context, 'format');
+  const change = {
+    key: where.key,
+    snapshot: part(chosen.snapshot),
+    origins: [],
+    subject: 'Format the code',
+    author: 'Surefoot',
+  };
+  const candidate = { ...(await revise(chosen, change, where)), review: chosen.review };
+  const tidy = { ...suite, files: part(suite.files) };
+  return { state: { ...state, suite: tidy }, chosen: await examine(candidate, target, tidy, where) };
 }

@@ -52,12 +52,23 @@ export async function asProject(
     ['List the dependencies that the code imports', await language.manifest(all, target.entry, packages)],
     ['Add a manual', hasManual ? new Map() : new Map([['README.md', plainManual(task.requirement, target, commands)]])],
   ];
+  const lock = async (content: Snapshot): Promise<Snapshot> => {
+    const names = packages
+      .filter(({ status, language }) => status === 'installed' && !language)
+      .map(({ name }) => name);
+    const isUnlocked = names.length > 0 && language.lockFile !== undefined && !code.has(language.lockFile);
+    const request = { target, language: language.name, names, snapshot: content };
+    return isUnlocked ? (await effects.install(`${context.key}/lock`, request, context.signal)).files : {};
+  };
   const revisions = [...history];
   let delivered = snapshot;
   for (const [message, files] of additions) {
     delivered = await workspace.write(delivered, files);
     revisions.push({ snapshot: delivered, message, author: 'Surefoot' });
   }
+
+  delivered = { ...delivered, ...(await lock(delivered)) };
+  revisions.push({ snapshot: delivered, message: 'Lock the versions', author: 'Surefoot' });
 
   return { report: { ...report, snapshot: delivered, commands }, revisions };
 }

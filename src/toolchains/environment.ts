@@ -1,24 +1,112 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf, SurefootError } from '../core/error.js';
 import type { PackageStatus } from '../core/evidence.js';
-import { hashValue } from '../core/hash.js';
+import { fillLayers, layerFolder } from '../sandbox/layers.js';
+import type { Box, Tools } from '../sandbox/sandbox.js';
+import type { Site } from './language.js';
+import { buildLimits, inToolBox } from './tool-box.js';
 
-interface Wanted {
+export interface Wanted {
   name: string;
   version?: string | undefined;
 }
 
-/** One package manager. */
+/** The folder of a box in which an environment is made. */
+export const madeIn = 'environment';
+
+/** One package manager, set up for one project. */
 export interface Installer {
-  /** The folder that holds its environments. */
-  root: string;
+  cacheDir: string;
+  /** What its box needs, with the way to the user's registry. */
+  tools(): Promise<Tools>;
   isValidName(name: string): boolean;
-  /** Installs into an empty folder and gives each name's version, or throws with the manager's own words. */
-  fetch(packages: Wanted[], dir: string, signal?: AbortSignal): Promise<Record<string, string>>;
+  /** All that decides the environment of these packages. */
+  inputs(names: string[]): unknown;
+  /** Installs into `madeIn` and gives each name's version, or throws with the manager's own words. */
+  fetch(box: Box, packages: Wanted[]): Promise<Record<string, string>>;
   /** True only if the registry answered that it has no such package. */
-  isUnknown(name: string, signal?: AbortSignal): Promise<boolean>;
+  isUnknown(box: Box, name: string): Promise<boolean>;
+}
+
+/** A cached folder with these packages. It is made in a box of its own, and no check can write to it. */
+async function environment(installer: Installer, packages: Wanted[], { sandbox, signal }: Site): Promise<string> {
+  const names = packages.map(({ name }) => name).sort();
+  const from = layerFolder(installer.cacheDir, 'packages', [installer.inputs(names), sandbox.name]);
+  const setup = { ...(await installer.tools()), project: '', limits: buildLimits, signal };
+  await fillLayers(sandbox, setup, [{ from, at: madeIn }], async (box) => {
+    await box.write(`${madeIn}/versions.json`, '{}');
+    await box.write(`${madeIn}/versions.json`, JSON.stringify(await installer.fetch(box, packages)));
+  });
+  return from;
+}
+
+async function attempt(installer: Installer, names: string[], site: Site): Promise<PackageStatus[]> {
+  if (names.length === 0) return [];
+  try {
+    const dir = await environment(
+      installer,
+      names.map((name) => ({ name })),
+      site,
+    );
+    const versions: Record<string, string> = JSON.parse(await readFile(join(dir, 'versions.json'), 'utf8'));
+    return names.map((name) => ({ name, status: 'installed', version: versions[name] }));
+  } catch (error) {
+    site.signal?.throwIfAborted();
+    return names.map((name) => ({ name, status: 'failed', detail: messageOf(error) }));
+  }
+}
+
+export const isInstalled = ({ status }: PackageStatus): boolean => status === 'installed';
+
+/** Beyond this many, a set that fails is not tried package by package. */
+const mostTriedAlone = 8;
+
+/** All together if that works; otherwise each is tried alone, so that one bad name does not take the rest with it. */
+async function installValid(installer: Installer, names: string[], site: Site): Promise<PackageStatus[]> {
+  const together = await attempt(installer, names, site);
+  if (together.every(isInstalled)) return together;
+  const refused: PackageStatus[] = [];
+  await inToolBox(site, '', await installer.tools(), async (box) => {
+    for (const name of names)
+      if (await installer.isUnknown(box, name))
+        refused.push({ name, status: 'unknown', detail: `The registry has no package named ${name}.` });
+  });
+  const rest = (): string[] => names.filter((name) => !refused.some((each) => each.name === name));
+  if (refused.length > 0) return [...refused, ...(await installValid(installer, rest(), site))];
+  for (const name of names.length > 1 && names.length <= mostTriedAlone ? names : [])
+    refused.push(...(await attempt(installer, [name], site)).filter((each) => !isInstalled(each)));
+  return refused.length === 0 ? together : [...refused, ...(await attempt(installer, rest(), site))];
+}
+
+export async function install(installer: Installer, packages: string[], site: Site): Promise<PackageStatus[]> {
+  const names = [...new Set(packages)];
+  const results = await installValid(installer, names.filter(installer.isValidName), site);
+  return names.map(
+    (name) =>
+      results.find((each) => each.name === name) ?? { name, status: 'unknown', detail: 'Not a valid package name.' },
+  );
+}
+
+/** The folder with exactly the installed packages, fetched again if the cache lost it. Null if there are none. */
+export async function environmentOf(
+  installer: Installer,
+  packages: PackageStatus[],
+  site: Site,
+): Promise<string | null> {
+  const wanted = packages.filter((each) => isInstalled(each) && installer.isValidName(each.name));
+  if (wanted.length === 0) return null;
+  try {
+    return await environment(installer, wanted, site);
+  } catch (cause) {
+    site.signal?.throwIfAborted();
+    const names = wanted.map(({ name }) => name).join(', ');
+    throw new SurefootError('setup', `Could not restore the environment with ${names}: ${messageOf(cause)}`, {
+      hint: 'Check that the package registry can be reached, then resume the run.',
+      cause,
+    });
+  }
 }
 
 /** Builds beside `dir` and renames, so that a folder which exists is whole, whoever made it. */
@@ -36,79 +124,5 @@ export async function buildOnce(dir: string, build: (draft: string) => Promise<v
     return dir;
   } finally {
     await rm(scratch, { recursive: true, force: true });
-  }
-}
-
-function environment(installer: Installer, packages: Wanted[], signal?: AbortSignal): Promise<string> {
-  const key = hashValue(packages.map(({ name }) => name).sort()).slice(0, 16);
-  return buildOnce(join(installer.root, key), async (draft) => {
-    const versions = await installer.fetch(packages, draft, signal);
-    await writeFile(join(draft, 'versions.json'), JSON.stringify(versions));
-  });
-}
-
-async function attempt(installer: Installer, names: string[], signal?: AbortSignal): Promise<PackageStatus[]> {
-  try {
-    const wanted = names.map((name) => ({ name }));
-    const dir = await environment(installer, wanted, signal);
-    const versions: Record<string, string> = JSON.parse(await readFile(join(dir, 'versions.json'), 'utf8'));
-    return names.map((name) => ({ name, status: 'installed', version: versions[name] }));
-  } catch (error) {
-    signal?.throwIfAborted();
-    return names.map((name) => ({ name, status: 'failed', detail: messageOf(error) }));
-  }
-}
-
-const isInstalled = ({ status }: PackageStatus): boolean => status === 'installed';
-
-function installedOf(packages: PackageStatus[]): PackageStatus[] {
-  return packages.filter(isInstalled);
-}
-
-/** All together if that works; otherwise each is tried alone, so that one bad name does not take the rest with it. */
-async function installValid(installer: Installer, names: string[], signal?: AbortSignal): Promise<PackageStatus[]> {
-  if (names.length === 0) return [];
-  const together = await attempt(installer, names, signal);
-  if (together.every(isInstalled)) return together;
-  const refused: PackageStatus[] = [];
-  for (const name of names) {
-    if (await installer.isUnknown(name, signal)) {
-      refused.push({ name, status: 'unknown', detail: `The registry has no package named ${name}.` });
-    } else {
-      const alone = names.length === 1 ? together : await attempt(installer, [name], signal);
-      refused.push(...alone.filter((each) => !isInstalled(each)));
-    }
-  }
-  signal?.throwIfAborted();
-  if (refused.length === 0) return together;
-  const rest = names.filter((name) => !refused.some((each) => each.name === name));
-  return [...refused, ...(rest.length > 0 ? await attempt(installer, rest, signal) : [])];
-}
-
-export async function install(
-  installer: Installer,
-  packages: string[],
-  signal?: AbortSignal,
-): Promise<PackageStatus[]> {
-  const names = [...new Set(packages)];
-  const results = await installValid(installer, names.filter(installer.isValidName), signal);
-  return names.map(
-    (name) =>
-      results.find((each) => each.name === name) ?? { name, status: 'unknown', detail: 'Not a valid package name.' },
-  );
-}
-
-/** The folder with exactly the installed packages, fetched again if the cache lost it. Null if there are none. */
-export async function environmentOf(installer: Installer, packages: PackageStatus[]): Promise<string | null> {
-  const wanted = installedOf(packages).filter(({ name }) => installer.isValidName(name));
-  if (wanted.length === 0) return null;
-  try {
-    return await environment(installer, wanted);
-  } catch (cause) {
-    const names = wanted.map(({ name }) => name).join(', ');
-    throw new SurefootError('setup', `Could not restore the environment with ${names}: ${messageOf(cause)}`, {
-      hint: 'Check that the package registry can be reached, then resume the run.',
-      cause,
-    });
   }
 }

@@ -22,7 +22,7 @@ test.each([
 ])(
   '$name is installed, imported in the box, and restored when the cache is lost',
   async ({ bench, name, entry, code, out }) => {
-    const packages = await bench.toolchain.install([name, absent, '--help']);
+    const packages = await bench.install([name, absent, '--help']);
     expect(packages).toMatchObject([
       { status: 'installed', version: expect.stringMatching(/^\d+\./) },
       { status: 'unknown' },

@@ -1,7 +1,7 @@
 import type { Case, CaseStep, PackageStatus } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
-import type { ProgramKind } from '../core/task.js';
+import type { ProgramKind, Target } from '../core/task.js';
 import type { Box, BoxSetup, Exit, Sandbox } from '../sandbox/sandbox.js';
 import type { Api } from './api.js';
 import type { CaseSetting } from './cases.js';
@@ -57,6 +57,8 @@ export interface Guide {
   opening(kind: ProgramKind, inputs: Inputs): string;
   /** How the Tester names and writes test files. */
   tests: string;
+  /** What takes their place in a project of a certain make, such as a generator's. */
+  ofProject?(files: Files, hasTools: boolean): { rules?: string[]; tests: string } | undefined;
 }
 
 /** One of a project's own checks, as a shell line that is run in `dir`. */
@@ -151,6 +153,17 @@ export interface Environment extends BoxSetup {
   searched?(cwd: string): Record<string, string[]>;
 }
 
+/** A new project as its generator left it. */
+export interface Scaffold extends Pick<Target, 'entry'>, Partial<Pick<Target, 'language' | 'kind'>> {
+  files: Files;
+}
+
+export interface Installed {
+  packages: PackageStatus[];
+  /** The manifests and lock files that changed. */
+  files: Files;
+}
+
 /** Everything that is particular to one language. None of these members runs a program. */
 export interface Language {
   name: string;
@@ -189,6 +202,14 @@ export interface Language {
   placeholders(files: Files): Promise<Problem[]>;
   /** Registry names of the third-party packages that the code needs, sorted; never a standard or a local module. */
   dependencies(files: Files): Promise<string[]>;
+  /** The names of the packages that the project's manifests list. */
+  declared?(files: Files): Promise<string[]>;
+  /** Whether a new project's manifest is its own by now. Until then `manifest` makes it. By default it always is. */
+  isManaged?(files: Files): boolean;
+  /** What an install writes beside the manifest, and a delivered project with packages must have. */
+  lockFile?: string;
+  /** What `Toolchain.scaffold` would fetch for this target; null if it has no generator. `needed`: it cannot do without. */
+  scaffolds?(target: Target, requirement: string): { packages: string[]; framework?: string; needed?: boolean } | null;
   /** The packages that a requirement asks for by name, such as a framework. */
   requested(requirement: string): string[];
   /** What the code shows the program to be; null for a terminal program. */
@@ -211,8 +232,14 @@ export interface Language {
 export interface Toolchain {
   /** Such as `Python 3.11.7`. */
   description: string;
-  /** Fetches packages into a cached environment, with no install scripts run. Consent is the caller's concern. */
-  install(packages: string[], signal?: AbortSignal): Promise<PackageStatus[]>;
+  scaffold?(target: Target, site: Site): Promise<Scaffold>;
+  /**
+   * Fetches packages into a cache, in a box of their own, and lists them in the project's manifest and lock file.
+   * A project without files gets none. Consent is the caller's concern.
+   */
+  install(names: string[], project: Project, site: Site): Promise<Installed>;
+  /** What an existing project needs installed: those of the names, and of its declared packages, that the user's folder lacks. */
+  lacking?(names: string[], live: string, files: Files): string[];
   /** What a box needs so that the commands people type (`python`, `python3`, `node`) work, with the project's packages. */
   boxSetup(project: Project, site: Site): Promise<Environment>;
   /** Starts what the first check would otherwise wait for. A failure is left for that check to report. */

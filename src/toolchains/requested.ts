@@ -28,7 +28,17 @@ function demands(text: string, pattern: RegExp): boolean {
 
 /** The frameworks for pages that a text asks for. */
 export function pageFrameworksIn(text: string): string[] {
-  return requestedIn(text, { svelte: 'svelte' }, ['react', 'vue', 'angular']);
+  return requestedIn(
+    text,
+    {
+      svelte: 'svelte(?:kit)?',
+      next: 'next\\.?js',
+      nuxt: 'nuxt',
+      tailwind: 'tailwind(?:css)?',
+      vite: '(?:with|using|on|a) vite',
+    },
+    ['react', 'vue', 'angular'],
+  );
 }
 
 /**

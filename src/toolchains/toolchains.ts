@@ -3,7 +3,7 @@ import { systemPath } from '../sandbox/box.js';
 import { MiB } from '../sandbox/limits.js';
 import { type Box, type BoxSetup, type Command, combined, type Sandbox } from '../sandbox/sandbox.js';
 import { languageFor, languageOfPath } from './index.js';
-import type { Environment, Project, Site, TestOutcome, Toolchain } from './language.js';
+import type { Environment, Language, Project, Site, TestOutcome, Toolchain } from './language.js';
 import { clip, trimTraceback } from './printed.js';
 import { type Ran, runCommand } from './run-command.js';
 import { commandForFile } from './units.js';
@@ -36,10 +36,20 @@ export function toolchainPool(cacheDir: string): Toolchains {
   async function environments(project: Project, site: Site): Promise<Environment[]> {
     const main = languageOfPath(project.entry);
     const others = new Set([...project.files.keys()].flatMap((path) => languageOfPath(path) ?? []));
-    const all = main ? [await (await toolchainFor(main.name)).boxSetup(project, site)] : [];
-    for (const { name } of [...others].filter((language) => language !== main)) {
-      const toolchain = await toolchainFor(name).catch(() => null);
-      if (toolchain) all.push(await toolchain.boxSetup({ ...project, packages: [] }, site));
+    // A page is run by Node's tools.
+    const toolsOf = (language: Language | null): unknown => language?.units ?? languageFor('javascript').units;
+    const seenBy = (language: Language): Project => ({
+      ...project,
+      packages: project.packages.filter(
+        (each) => toolsOf(each.language ? languageFor(each.language) : main) === toolsOf(language),
+      ),
+    });
+    const all = main ? [await (await toolchainFor(main.name)).boxSetup(seenBy(main), site)] : [];
+    const served = new Set(main?.checked ? [toolsOf(main)] : []);
+    for (const language of [...others].filter(({ checked }) => checked)) {
+      const toolchain = served.has(toolsOf(language)) ? null : await toolchainFor(language.name).catch(() => null);
+      served.add(toolsOf(language));
+      if (toolchain) all.push(await toolchain.boxSetup(seenBy(language), site));
     }
     return all;
   }

@@ -75,3 +75,16 @@ export function testAdvice(
     guide,
   };
 }
+
+/** A manifest, a list of requirements or a lock file. */
+export function isManifest(path: string): boolean {
+  const name = posix.basename(path);
+  return (
+    ecosystems.some(({ manifests }) => manifests.includes(name)) ||
+    isLockFile(path) ||
+    /(?:^|\/)requirements[\w/-]*\.txt$/.test(path)
+  );
+}
+
+export const isLockFile = (path: string): boolean =>
+  /(?:[.-]lock(?:\.json|\.yaml)?|(?:^|\/)(?:go\.sum|npm-shrinkwrap\.json))$/.test(path);

@@ -27,7 +27,9 @@ describe('in Python', () => {
   const calc = 'def add(a, b):\n    return a + b\n';
   const unit = (body: string): string =>
     `import unittest\nfrom calc import add\n\nclass T(unittest.TestCase):\n    def test_old(self):\n        self.fail()\n\n    def test_adds(self):\n${body}\n`;
-  const parts = unit('        for n in (0, 1):\n            with self.subTest(n=n):\n                self.assertEqual(add(n, n), 2 * n)');
+  const parts = unit(
+    '        for n in (0, 1):\n            with self.subTest(n=n):\n                self.assertEqual(add(n, n), 2 * n)',
+  );
   const runners = { unittest: {}, pytest: { 'pytest.ini': '[pytest]\n' } };
 
   describe.each(Object.entries(runners))('under %s', (_name, settings) => {
@@ -70,7 +72,11 @@ describe('in Node', () => {
     `import assert from 'node:assert';\nimport { test } from '${runner}';\nimport { add } from './calc.js';\ntest('adds', () => assert.equal(add(1, 2), 3));\n`;
 
   test('process.exit(0) at import is no pass', async () => {
-    const project = { 'package.json': manifest({ test: 'node --test' }), 'calc.js': calc, 'calc.test.js': tests('node:test') };
+    const project = {
+      'package.json': manifest({ test: 'node --test' }),
+      'calc.js': calc,
+      'calc.test.js': tests('node:test'),
+    };
     const { suite } = await checksOf(project, { 'calc.js': `process.exit(0);\n${calc}` });
     expect(suite).toMatchObject(failing('adds ran before the change, and is now gone'));
   });
@@ -97,7 +103,9 @@ describe('in Node', () => {
       'tsconfig.app.json': JSON.stringify({ compilerOptions: { noEmit: true, types: [] }, include: ['src'] }),
       'src/a.ts': 'export const n: number = 1;\n',
     };
-    expect((await checksOf(project, { 'src/a.ts': "export const n: number = 'one';\n" })).types).toMatchObject(expected);
+    expect((await checksOf(project, { 'src/a.ts': "export const n: number = 'one';\n" })).types).toMatchObject(
+      expected,
+    );
   });
 
   test("only a new finding of the project's linter counts", async () => {

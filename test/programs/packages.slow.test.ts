@@ -11,7 +11,7 @@ const using = (name: string, end = ''): string =>
 const plain = "console.log((process.argv[2] ?? '').toUpperCase());\n";
 const fixPrompt = ({ calls }: ReturnType<typeof team>) => calls.find(({ key }) => key.includes('/fix/'))?.prompt;
 
-test('consent is asked once for all candidates, and no install script runs', async () => {
+test('consent is asked once for all candidates, and no install script reaches the host', async () => {
   const run = team(writes({ 'main.js': using('shout', " + '!'") }, { '/fix/': file('main.js', using('shout')) }));
   const { marker } = await registry(run.cwd);
   const consent = vi.fn(async () => true);

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import which from 'which';
-import { findBrowser } from '../../src/proof/probes/page.js';
+import { findBrowser } from '../../src/toolchains/web/browser.js';
 
 // Conditions for `skipIf`, for what only root can install.
 

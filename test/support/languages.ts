@@ -15,6 +15,7 @@ export interface Bench {
   toolchain: Toolchain;
   toolchains: Toolchains;
   project(files: Record<string, string>, packages?: PackageStatus[]): Promise<Project>;
+  install(names: string[]): Promise<PackageStatus[]>;
   box(project: Project): Promise<Box>;
   /** Each static error as `path:line errorType`. */
   errors(files: Record<string, string>): Promise<string[]>;
@@ -45,6 +46,8 @@ export async function openBench(name: string): Promise<Bench> {
     toolchain,
     toolchains,
     project,
+    install: async (names) =>
+      (await toolchain.install(names, await project({}), { sandbox: await openSandbox('auto') })).packages,
     async box(given) {
       const box = await toolchains.openBox(await openSandbox('auto'), given);
       boxes.push(box);

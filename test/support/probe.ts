@@ -34,7 +34,15 @@ export async function probe(
   const language = languageOfPath(entry) ?? languageFor('web');
   const toolchain = await tools.toolchainFor(language.name);
   const packages = [
-    ...(options.install ? await toolchain.install(options.install) : []),
+    ...(options.install
+      ? (
+          await toolchain.install(
+            options.install,
+            { dir: '', files: new Map(), entry, packages: [] },
+            { sandbox: sandboxes.auto },
+          )
+        ).packages
+      : []),
     ...(options.declined ?? []).map((name) => ({ name, status: 'declined' as const })),
   ];
   const stored = new Map<string, Buffer>();

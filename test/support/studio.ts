@@ -2,8 +2,8 @@ import '../../src/papers/index.js';
 import { type Browser, chromium } from 'playwright-core';
 import { onTestFinished } from 'vitest';
 import { type Address, serveStudio } from '../../src/apps/studio/server.js';
-import { findBrowser } from '../../src/proof/probes/page.js';
 import type { RunOptions } from '../../src/run/start/options.js';
+import { findBrowser } from '../../src/toolchains/web/browser.js';
 
 export interface TestStudio extends Address {
   /** A request under /api with the token: a POST if there is a body. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { differing } from '../../core/snapshot.js';
 import type { Setting, Shell } from '../../core/tools.js';
+import { provide } from '../packages.js';
 import { clip } from '../template.js';
 import { type Desk, defineTool, type Use } from './tool.js';
 
@@ -10,7 +11,10 @@ const mostListed = 30;
 const showsScreen = /\.(?:html?|[jt]sx|vue|svelte)\b|\b(?:tkinter|pygame|flask|django|fastapi|express|net\/http)\b/;
 
 const hasShell = ({ shell }: Desk): boolean => shell !== null;
-const settingOf = ({ target, editor, packages }: Use): Setting => ({ target, snapshot: editor.snapshot, packages });
+async function settingOf(use: Use): Promise<Setting> {
+  const { snapshot } = use.editor;
+  return { target: use.target, snapshot, packages: (await provide(snapshot, use)).packages };
+}
 
 export const run = defineTool({
   name: 'run',
@@ -25,7 +29,11 @@ export const run = defineTool({
   async use({ command, seconds = 120 }, use) {
     const { editor } = use;
     const before = editor.snapshot;
-    const { code, output, proposed, remarks } = await (use.shell as Shell).run(settingOf(use), command, seconds * 1000);
+    const { code, output, proposed, remarks } = await (use.shell as Shell).run(
+      await settingOf(use),
+      command,
+      seconds * 1000,
+    );
     const refusals = await editor.accept(proposed, { command, byTool: true });
     const changed = differing(before, editor.snapshot).map((path) => (editor.snapshot[path] ? path : `${path} (gone)`));
     const lines = [
@@ -70,7 +78,7 @@ export const browse = defineTool({
       [...files].some(([path, text]) => showsScreen.test(`${path} ${text.slice(0, 600)}`))),
   subject: ({ url = 'the program', actions }) => [url, ...actions.map((action) => action.do)].join(', '),
   async use(visit, use) {
-    const { text, failed, png } = await (use.shell as Shell).browse(settingOf(use), visit);
+    const { text, failed, png } = await (use.shell as Shell).browse(await settingOf(use), visit);
     const images = png ? [{ mediaType: 'image/png' as const, hash: await use.effects.blobs.put(png) }] : [];
     return { text: clip(text, outputChars), failed, images };
   },

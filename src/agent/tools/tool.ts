@@ -1,6 +1,5 @@
 import type { z } from 'zod';
 import type { Effects } from '../../core/effects.js';
-import type { PackageStatus } from '../../core/evidence.js';
 import type { ToolCall } from '../../core/model.js';
 import type { Files } from '../../core/snapshot.js';
 import type { Target, Task } from '../../core/task.js';
@@ -15,7 +14,6 @@ export interface Desk {
   editor: Editor;
   /** Null where no command may be run. */
   shell: Shell | null;
-  packages: PackageStatus[];
   /** The files whose whole text the model has before it. */
   seen: Set<string>;
   /** What the customer has told this role, which every later one must hear. */

@@ -1,14 +1,15 @@
 import { z } from 'zod';
+import { provide } from '../../agent/packages.js';
 import type { ChallengeRequest, Evidence, Suite } from '../../core/evidence.js';
 import { hashValue } from '../../core/hash.js';
 import { oneOf, strict } from '../../core/schema.js';
-import type { Files, Snapshot, Workspace } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
 import { checksPass } from '../../proof/compare.js';
-import { type Language, languageFor } from '../../toolchains/index.js';
+import { languageFor } from '../../toolchains/index.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
+import { revise } from '../revision.js';
 import { weigh } from '../selection.js';
 import { type Candidate, type State, sameCode } from '../state.js';
 
@@ -50,7 +51,7 @@ async function check(step: CheckStep, state: State, context: Context): Promise<S
 
 /** Checks a candidate as it would be delivered. The effect runs the checks once for each distinct request. */
 export async function examine(
-  candidate: Candidate,
+  given: Candidate,
   target: Target,
   suite: Suite,
   context: Context,
@@ -59,8 +60,13 @@ export async function examine(
   const { effects, key, signal } = context;
   const { workspace } = effects;
   const language = languageFor(target.language);
-  const needed = await newPackages(language, candidate.snapshot, workspace);
-  const packages = needed.length > 0 ? await effects.install(`${key}/install`, target.language, needed, signal) : [];
+  const { packages, files } = await provide(given.snapshot, { ...context, target });
+  // A review changes nothing.
+  const isListed = Object.keys(files).length > 0 && context.task.repo?.deliver !== 'findings';
+  const change = { key: `${key}/install`, snapshot: { ...given.snapshot, ...files }, origins: [], author: 'Surefoot' };
+  const candidate = isListed
+    ? { ...(await revise(given, { ...change, subject: 'List the new packages' }, context)), review: given.review }
+    : given;
   // A new project's dependency file is made from what its code really imports. An existing one keeps its own.
   const own = context.task.repo ? new Map() : await workspace.read(candidate.snapshot);
   const manifest = own.size > 0 ? await language.manifest(own, target.entry, packages) : [];
@@ -70,20 +76,6 @@ export async function examine(
     packages,
     evidence: await effects.check(key, { target, snapshot, suite, packages, challenge }, signal),
   };
-}
-
-/** The packages that the candidate imports and its base did not. */
-async function newPackages(language: Language, snapshot: Snapshot, workspace: Workspace): Promise<string[]> {
-  const [before, after] = [await workspace.files({}), await workspace.files(snapshot)];
-  // Parsing a large project is slow. Its other files count by name alone, as local modules, until a new import appears.
-  const touched = (files: Files): Files =>
-    new Map([...files].map(([path, text]) => [path, Object.hasOwn(snapshot, path) ? text : '']));
-  let needed = await language.dependencies(touched(after));
-  for (const files of [touched(before), before]) {
-    const had = needed.length > 0 ? await language.dependencies(files) : [];
-    needed = needed.filter((name) => !had.includes(name));
-  }
-  return needed;
 }
 
 export const checkKind: StepKind<CheckStep> = { schema: checkSchema, run: check };

@@ -9,6 +9,7 @@ import { exploreKind } from './explore.js';
 import { locateKind } from './locate.js';
 import { repeatKind, sampleKind } from './loops.js';
 import { reviewKind } from './review.js';
+import { scaffoldKind } from './scaffold.js';
 import { specKind } from './spec.js';
 import { writeKind } from './write.js';
 
@@ -18,6 +19,7 @@ extendChains({
     discuss: discussKind,
     write: writeKind,
     review: reviewKind,
+    scaffold: scaffoldKind,
     check: checkKind,
     agree: agreeKind,
     challenge: challengeKind,

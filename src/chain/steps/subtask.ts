@@ -60,10 +60,10 @@ async function toolboxOf(
 ): Promise<Toolbox | undefined> {
   const { task, effects, signal } = context;
   if (!step.tools?.length || !effects.profile(step.assistant).tools) return undefined;
-  const { target, working } = state;
+  const { target } = state;
   const files = await editor.files();
   const desk: Desk = {
-    ...{ task, target, effects, editor, packages: working.packages, answers: [] },
+    ...{ task, target, effects, editor, answers: [] },
     seen: seenIn(memory, step, files),
     shell: effects.openShell(signal),
   };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { provide } from '../../agent/packages.js';
 import { defineTool } from '../../agent/tools/tool.js';
 
 const maxChars = 6000;
@@ -13,7 +14,9 @@ export const lookup = defineTool({
     symbols: z.array(z.string()).max(8).default([]).describe('Dotted names, each starting with its module'),
   }),
   subject: ({ query }) => query,
-  async use({ query, symbols }, { effects, key, target, packages, signal }) {
+  async use({ query, symbols }, use) {
+    const { effects, key, target, signal } = use;
+    const { packages } = await provide(use.editor.snapshot, use);
     const asked = { language: target.language, text: query, symbols };
     const passages = await effects.lookUp(`${key}/lookup`, asked, { packages, maxChars }, signal);
     return { text: passages.map(({ title, text }) => `${title}\n${text}`).join('\n\n') || 'Nothing was found.' };

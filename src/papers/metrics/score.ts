@@ -67,7 +67,11 @@ export async function scoreProject(project: ScoredProject, tools: ScoreTools): P
   const checker = createChecker({ requirement, sandbox, workspace, blobs, cacheDir });
   try {
     const needed = await language.dependencies(files);
-    const packages = project.packages ?? (tools.install ? await checker.install(language.name, needed, signal) : []);
+    const packages =
+      project.packages ??
+      (tools.install
+        ? (await checker.install({ target, language: language.name, names: needed }, signal)).packages
+        : []);
     const suite = { cases: [], files: {}, withdrawn: [] };
     const { results } = await checker.check({ target, snapshot, suite, packages }, signal);
 

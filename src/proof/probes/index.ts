@@ -1,3 +1,4 @@
+import { appIn } from '../../toolchains/javascript/package-file.js';
 import type { Bench, Heading } from '../bench.js';
 import { probePage } from './page.js';
 import type { Outcome } from './probe.js';
@@ -26,5 +27,8 @@ export async function probeStart(bench: Bench): Promise<Outcome> {
   const argv = toolchain.start(project);
   if (!argv) return { status: 'not-run', detail: 'No command is known that starts this program.' };
   if (kind === 'window') return probeWindow(bench, argv);
-  return kind === 'server' ? probeServer(bench) : probeTerminal(bench, argv);
+  if (kind !== 'server') return probeTerminal(bench, argv);
+  const served = await probeServer(bench);
+  // An existing project may serve its front end in some other way.
+  return served.status === 'pass' && !project.live && appIn(project.files) ? probePage(bench) : served;
 }

@@ -1,11 +1,11 @@
-import { realpath } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
-import which from 'which';
 import type { Exit } from '../../sandbox/sandbox.js';
 import { scriptCommand } from '../../sandbox/script.js';
+import { browserFiles, findBrowser } from '../../toolchains/web/browser.js';
 import type { Bench } from '../bench.js';
-import { inFreshBox, lastLines, type Outcome } from './probe.js';
+import { failure, inFreshBox, lastLines, type Outcome } from './probe.js';
+import { startServer } from './start-server.js';
 import { type Sighting, visit } from './visit.js';
 
 const install =
@@ -17,9 +17,7 @@ export async function browserTools(): Promise<{ playwright: string; browser: str
   const browser = await findBrowser();
   if (!browser) return null;
   const playwright = dirname(createRequire(import.meta.url).resolve('playwright-core/package.json'));
-  const installation = /^.*?\.app(?=\/)/.exec(browser)?.[0] ?? dirname(browser);
-  // Debian's launcher stops without its settings folder.
-  return { playwright, browser, readable: [playwright, installation, '/etc/chromium.d'] };
+  return { playwright, browser, readable: [playwright, ...browserFiles(browser)] };
 }
 
 export async function probePage(bench: Bench): Promise<Outcome> {
@@ -29,7 +27,11 @@ export async function probePage(bench: Bench): Promise<Outcome> {
   return inFreshBox(
     bench,
     async (box) => {
+      const { toolchain, project } = bench;
+      const server = toolchain.start(project) && (await startServer(box, toolchain, project, { waitMs: 60_000 }));
+      if (server && 'failure' in server) return failure(bench, server.failure, 'Before the app was served');
       const argv = scriptCommand(visit, {
+        origin: server ? `http://localhost:${server.port}` : '',
         playwright,
         browser,
         entry: bench.project.entry,
@@ -99,19 +101,4 @@ function judge({ project }: Bench, exit: Exit): Outcome {
     status: 'pass',
     detail: `The page loaded and took a few keys and clicks without an error.${unseen} What it shows was not checked.`,
   };
-}
-
-const browsers = [
-  ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'],
-  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
-  '/Applications/Chromium.app/Contents/MacOS/Chromium',
-];
-
-/** Passes over a snap, which cannot run in the sandbox. */
-export async function findBrowser(env: NodeJS.ProcessEnv = process.env): Promise<string | null> {
-  for (const name of env.CHROME_PATH ? [env.CHROME_PATH] : browsers) {
-    const found = await which(name, { path: env.PATH, nothrow: true });
-    if (found && !found.startsWith('/snap/')) return realpath(found);
-  }
-  return null;
 }

@@ -4,6 +4,8 @@ import type { Page } from 'playwright-core';
 interface Visit {
   playwright: string;
   browser: string;
+  /** The app's own server. If empty, the folder is served and `entry` is opened. */
+  origin: string;
   entry: string;
   screenshot: string;
 }
@@ -30,7 +32,7 @@ export async function visit(load: NodeJS.Require, options: Visit): Promise<void>
     '.svg': 'image/svg+xml',
     '.wasm': 'application/wasm',
   };
-  let origin = '';
+  let { origin } = options;
   const tell = (sighting: Sighting): void => console.log(JSON.stringify(sighting).replaceAll(`${origin}/`, ''));
 
   const server = http.createServer((request, response) => {
@@ -44,7 +46,7 @@ export async function visit(load: NodeJS.Require, options: Visit): Promise<void>
     response.writeHead(file ? 200 : 404, type ? { 'content-type': type } : {}).end(file ? fs.readFileSync(file) : '');
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  origin ||= `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 
   const browser = await chromium.launch({ executablePath: options.browser, args: ['--disable-quic'] });
   const context = await browser.newContext({ viewport: { width: 1024, height: 768 } });
@@ -57,6 +59,17 @@ export async function visit(load: NodeJS.Require, options: Visit): Promise<void>
     },
   );
   const page = await context.newPage();
+  page.on('response', (response) => {
+    if (!options.origin) return;
+    const [status, url, type] = [response.status(), response.url(), response.request().resourceType()];
+    if (status >= 500) tell({ type: 'error', name: 'server-error', message: `${url} answered ${status}`, where: '' });
+    else if (
+      status === 404 &&
+      (/^(?:script|stylesheet|image)$/.test(type) || url === `${origin}/`) &&
+      !url.endsWith('favicon.ico')
+    )
+      tell({ type: 'missing', url: url === `${origin}/` ? '/' : url });
+  });
   page.on('dialog', (dialog) => dialog.accept('1').catch(() => {}));
   // Unlike Playwright's own event, this one says where a syntax error is.
   const debug = await context.newCDPSession(page);
@@ -102,7 +115,8 @@ export async function visit(load: NodeJS.Require, options: Visit): Promise<void>
   }
 
   tell({ type: 'stage', stage: 'loading' });
-  await page.goto(`${origin}/${options.entry.split('/').map(encodeURIComponent).join('/')}`, { timeout: 15_000 });
+  const first = options.origin ? '' : options.entry.split('/').map(encodeURIComponent).join('/');
+  await page.goto(`${origin}/${first}`, { timeout: 15_000 });
   await page.waitForTimeout(300);
   await page.screenshot({ path: options.screenshot, timeout: 15_000 });
   const links: string[] = await page.evaluate('[...document.links].map((link) => link.href.split("#")[0])');

@@ -20,7 +20,8 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
     profile: (role) => modelFor(role).profile,
     count: (role, messages, tools) => modelFor(role).count(messages, tools),
     ask: createAsk(modelFor, recorder, settings),
-    install: createInstall(checker.install, recorder, settings.install, host.consent),
+    install: createInstall(checker, recorder, settings.install, host.consent),
+    format: checker.format,
     ...createConsult(
       recorder,
       workspace,

@@ -12,6 +12,7 @@ import { readFolder } from '../../project/pin.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { openWorkspace } from '../../project/workspace.js';
 import { loadSettings, overrideSettings } from '../../settings/settings.js';
+import { languageFor } from '../../toolchains/index.js';
 import { pageFrameworksIn } from '../../toolchains/requested.js';
 import { execute } from '../execute.js';
 import { hostOf, withStore } from '../host.js';
@@ -97,10 +98,13 @@ export function refuseUnbuildable({ requirement, target }: Task, chain: Chain, f
   if (certain.some(({ kind }) => repositorySteps.includes(kind)))
     throw onExistingCode('Run it with surefoot change, incident or review.');
 
-  const [framework] = target.language === 'web' ? pageFrameworksIn(requirement) : [];
-  if (framework) {
-    throw new SurefootError('usage', `A new page cannot use ${framework}: pages get no build step and no network.`, {
-      hint: `Ask for a plain web page. Or set up a ${framework} project with its own tools, and use "surefoot change" in it.`,
+  const frameworks = target.kind === 'page' || target.kind === 'server' ? pageFrameworksIn(requirement) : [];
+  const scaffolds =
+    certain.some(({ kind }) => kind === 'scaffold') &&
+    languageFor(target.language).scaffolds?.(target, requirement)?.needed;
+  if (frameworks[0] && !scaffolds && !from) {
+    throw new SurefootError('usage', `A new ${frameworks[0]} project cannot be set up with this language and chain.`, {
+      hint: 'The default chain sets up React, Vue, Svelte and Next.js. For anything else, set the project up with its own tools and use "surefoot change" in it.',
     });
   }
 }

@@ -7,8 +7,10 @@ import { generalRules } from '../rules.js';
 export function idleToolchain(title: string): Toolchain {
   return {
     description: `${title} (written, never run)`,
-    install: async (packages) =>
-      packages.map((name) => ({ name, status: 'failed', detail: `Surefoot installs no ${title} packages.` })),
+    install: async (names) => ({
+      packages: names.map((name) => ({ name, status: 'failed', detail: `Surefoot installs no ${title} packages.` })),
+      files: new Map(),
+    }),
     boxSetup: async ({ dir }) => ({ project: dir }),
     staticErrors: async () => null,
     start: () => null,

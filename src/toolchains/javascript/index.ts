@@ -4,17 +4,19 @@ import type { Guide, Language } from '../language.js';
 import { generalRules } from '../rules.js';
 import { withTree } from '../syntax.js';
 import { javascriptApi } from './api.js';
+import { appGuide, packagesOf, stackOf } from './app.js';
 import { callStep } from './calls.js';
 import { dependencies, requested } from './imports.js';
 import { mutationFor } from './mutation.js';
 import { outline } from './outline.js';
+import { appIn, declared, isManaged } from './package-file.js';
 import { grammarOf, isSource, isTest, isTypeScript, sourcesOf } from './paths.js';
 import { placeholders } from './placeholders.js';
 import { commands, manifest } from './project.js';
 import { skipTests } from './tests.js';
 import { units } from './units.js';
 
-async function kindOf(files: Files): Promise<'server' | null> {
+async function kindOf(files: Files): Promise<'server' | 'page' | null> {
   const listens = sourcesOf(files)
     .filter(([path]) => !isTest(path))
     .map(([path, text]) =>
@@ -28,7 +30,7 @@ async function kindOf(files: Files): Promise<'server' | null> {
         );
       }),
     );
-  return (await Promise.all(listens)).includes(true) ? 'server' : null;
+  return (await Promise.all(listens)).includes(true) ? 'server' : appIn(files) === '.' ? 'page' : null;
 }
 
 function guideFor(typescript: boolean): Guide {
@@ -51,6 +53,7 @@ function guideFor(typescript: boolean): Guide {
   return {
     rules: (kind) => (kind === 'command' ? command : [...generalRules[kind], ...extra[kind]]),
     opening: () => '',
+    ofProject: appGuide,
     tests:
       `Write tests in files named test/<topic>.test.${typescript ? 'ts' : 'js'}, importing test from node:test and assert from node:assert/strict, with no other framework. ` +
       `They run from the project folder, so they can load its modules or start it with child_process and ${typescript ? 'npx tsx' : 'node'}.`,
@@ -92,6 +95,15 @@ export const javascript: Language = {
   outline: async (path, text) => (isSource(path) ? outline(path, text) : ''),
   placeholders: (files) => placeholders(sourcesOf(files)),
   dependencies,
+  declared: async (files) => declared(files),
+  isManaged,
+  lockFile: 'package-lock.json',
+  scaffolds(target, requirement) {
+    const stack = stackOf(target, requirement);
+    return stack.length > 0 && target.kind !== 'command'
+      ? { framework: stack.join(' '), packages: packagesOf(stack), needed: true }
+      : null;
+  },
   requested,
   kindOf,
   manifest,
@@ -109,7 +121,7 @@ export const typescript: Language = {
   aliases: ['ts', 'tsx'],
   extensions: ['ts', 'mts', 'cts', 'tsx'],
   spelling: '[Tt]ype[Ss]cript|TS',
-  libraries: undefined,
+  libraries: /\b(?:Next\.?[Jj][Ss])\b/g,
   tag: 'typescript',
   entry: 'main.ts',
   guide: guideFor(true),

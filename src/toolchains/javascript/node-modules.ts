@@ -10,6 +10,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import type { Layer } from '../../sandbox/sandbox.js';
 
 const mark = '.surefoot-links';
 
@@ -55,4 +56,13 @@ export function linkNodeModules(live: string, copy: string, folders: string[]): 
     writeFileSync(join(own, mark), '');
   }
   return readable;
+}
+
+/** The same packages as folders of the box's own. */
+export function moduleLayers(source: string, folders: string[]): Layer[] {
+  return folders
+    .map((folder) => ({ from: join(source, folder, 'node_modules'), at: join(folder, 'node_modules') }))
+    .filter(({ from }) => existsSync(from))
+    .map((layer) => ({ ...layer, from: realpathSync(layer.from) }))
+    .filter(({ from }) => basename(from) === 'node_modules');
 }

@@ -1,10 +1,11 @@
 import type { PackageStatus } from '../../core/evidence.js';
 import type { Report } from '../../core/result.js';
 import type { Files } from '../../core/snapshot.js';
+import { isJson } from '../../core/text.js';
 import { shellPath } from '../paths.js';
 import { dependencies, modulesOf } from './imports.js';
+import { appIn, asJson, isManaged, packageOf } from './package-file.js';
 import { holdsTests, isTest, isTypeScript } from './paths.js';
-import { packageOf } from './units.js';
 
 /** Undefined where the files differ, so that Node decides for each of them. */
 export async function moduleType(files: Files): Promise<'module' | 'commonjs' | undefined> {
@@ -43,7 +44,24 @@ const withSeparateTypes = [
 const testFiles = (files: Files): string[] => [...files.keys()].filter(holdsTests);
 const needsTsx = (files: Files, entry: string): boolean => [entry, ...testFiles(files)].some(isTypeScript);
 
+/** A package.json that is the project's own, with the scripts that it still lacks. */
+function completed(files: Files, entry: string): string {
+  const text = files.get('package.json') ?? '{}';
+  const { scripts } = packageOf(files);
+  const plain = testFiles(files).filter((path) => files.get(path)?.includes('node:test'));
+  const runner = needsTsx(files, entry) && (!appIn(files) || plain.some(isTypeScript)) ? 'npx tsx' : 'node';
+  const others = scripts.test?.split(' && ').filter((step) => !/ --test\b|no test specified|^exit 1$/.test(step)) ?? [];
+  const test =
+    [...others, ...(plain.length > 0 ? [`${runner} --test ${plain.map(shellPath).join(' ')}`] : [])].join(' && ') ||
+    scripts.test;
+  const start = scripts.start ?? `${runner} ${shellPath(entry)}`;
+  if (!isJson(text) || (test === scripts.test && start === scripts.start)) return text;
+  return asJson({ ...JSON.parse(text), scripts: { ...scripts, start, test } });
+}
+
 export async function manifest(files: Files, entry: string, packages: PackageStatus[]): Promise<Files> {
+  const ignore: [string, string] = ['.gitignore', files.get('.gitignore') ?? 'node_modules/\n'];
+  if (isManaged(files)) return new Map([ignore, ['package.json', completed(files, entry)]]);
   const statusOf = (name: string): PackageStatus | undefined => packages.find((each) => each.name === name);
   // Anyone could register a name that the model made up, so it is never handed to the user's npm.
   const names = (await dependencies(files)).filter((name) => statusOf(name)?.status !== 'unknown');
@@ -61,17 +79,17 @@ export async function manifest(files: Files, entry: string, packages: PackageSta
     dependencies: Object.fromEntries(names.map((name) => [name, statusOf(name)?.version || '*'])),
     ...(runner === 'tsx' && { devDependencies: { ...Object.fromEntries(types), '@types/node': '^20', tsx: '^4' } }),
   };
-  return new Map([
-    ['.gitignore', files.get('.gitignore') ?? 'node_modules/\n'],
-    ['package.json', `${JSON.stringify(content, null, 2)}\n`],
-  ]);
+  return new Map([ignore, ['package.json', asJson(content)]]);
 }
 
 export function commands(files: Files, entry: string, packages: PackageStatus[]): Report['commands'] {
-  const installs = needsTsx(files, entry) || packages.some(({ status }) => status !== 'unknown');
+  const installs = isManaged(files) || needsTsx(files, entry) || packages.some(({ status }) => status !== 'unknown');
   return {
     ...(installs && { install: 'npm install' }),
-    run: `${isTypeScript(entry) ? 'npx tsx' : 'node'} ${shellPath(entry)}`,
+    run:
+      appIn(files) === '.'
+        ? 'npm run build && npm start'
+        : `${isTypeScript(entry) ? 'npx tsx' : 'node'} ${shellPath(entry)}`,
     ...(testFiles(files).length > 0 && { test: 'npm test' }),
   };
 }

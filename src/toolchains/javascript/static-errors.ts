@@ -5,13 +5,14 @@ import { execa } from 'execa';
 import type { Files } from '../../core/snapshot.js';
 import { plainText } from '../../core/text.js';
 import type { Problem } from '../language.js';
+import { within } from '../paths.js';
 import { ordered } from '../problems.js';
 import { lineOf, withTree } from '../syntax.js';
 import { definiteProblems } from './definite.js';
 import { type Module, modulesOf } from './imports.js';
+import { appIn, packageOf } from './package-file.js';
 import { isTypeScript, sourcesOf } from './paths.js';
 import { tsc } from './tsc.js';
-import { packageOf } from './units.js';
 
 const endings = ['', '.js', '.json', '.cjs', '.mjs', '.jsx', '.ts', '.tsx', '.d.ts'];
 
@@ -54,8 +55,29 @@ function commonJsNames(path: string, text: string): Promise<Problem[]> {
   });
 }
 
+/** The syntax of a web app's sources. Their names and imports are for the app's own build and type check to judge. */
+export async function appSyntax(all: Files, app: string): Promise<Problem[]> {
+  const sources = sourcesOf(all).filter(([path]) => within(app, path) && !path.endsWith('.d.ts'));
+  const typed = sources.map(([path, text]): [string, string] => [
+    path.replace(/\.[cm]?js$/, '$&.jsx'),
+    plainText(text),
+  ]);
+  const found = (await tsc(typed, 'browser', true)).map(({ path, line, message }) => ({
+    path: all.has(path) ? path : path.slice(0, -4),
+    line,
+    message,
+  }));
+  return ordered(found.map((each) => ({ ...each, errorType: 'SyntaxError' })));
+}
+
 export async function staticErrors(all: Files, exists: (path: string) => boolean): Promise<Problem[]> {
-  const files = new Map(sourcesOf(all).map(([path, text]) => [path, plainText(text)]));
+  const app = appIn(all);
+  if (app === '.') return appSyntax(all, app);
+  const files = new Map(
+    sourcesOf(all)
+      .filter(([path]) => !app || !within(app, path))
+      .map(([path, text]) => [path, plainText(text)]),
+  );
   const modules = await modulesOf(files);
   const { type } = packageOf(all);
   // Scripts that a server hands to the browser live among other globals, so only their syntax is judged.

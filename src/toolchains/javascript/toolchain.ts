@@ -1,18 +1,27 @@
-import { existsSync, lstatSync, realpathSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { quote } from 'shell-quote';
 import { hashValue } from '../../core/hash.js';
-import { buildOnce, environmentOf, install } from '../environment.js';
+import type { Files } from '../../core/snapshot.js';
+import { MiB } from '../../sandbox/limits.js';
+import { combined } from '../../sandbox/sandbox.js';
+import { buildOnce, environmentOf } from '../environment.js';
 import type { Project, Toolchain } from '../language.js';
-import { foldersWith } from '../paths.js';
+import { foldersWith, within } from '../paths.js';
+import { compilerLimits } from '../tool-box.js';
+import { browserFiles, findBrowser, pageSettings } from '../web/browser.js';
+import { buildApp, serveApp } from './app.js';
 import { crash } from './crash.js';
-import { linkNodeModules } from './node-modules.js';
-import { npmInstaller } from './npm.js';
+import { linkNodeModules, moduleLayers } from './node-modules.js';
+import { installInto, isServedBy, node, nodeTools, npmInstaller } from './npm.js';
+import { appIn, declared, ownPackages } from './package-file.js';
 import { holdsTests, isSource, isTypeScript } from './paths.js';
 import { moduleType } from './project.js';
+import { scaffoldApp } from './scaffold.js';
 import { staticErrors } from './static-errors.js';
 import { runTests } from './tests.js';
 import { packageDir } from './tsc.js';
@@ -33,44 +42,89 @@ function launchers(node: string, home: string): Promise<string> {
   });
 }
 
-/** `import` ignores NODE_PATH and tsx takes the module type from package.json, so both must be in the checked-out folder. */
-async function furnish({ dir, files }: Project, modules: string | null): Promise<void> {
-  const type = await moduleType(files);
-  const [link, manifest] = [join(dir, 'node_modules'), join(dir, 'package.json')];
-  if (modules && !lstatSync(link, { throwIfNoEntry: false })) symlinkSync(modules, link);
-  if (type === 'module' && !existsSync(manifest)) writeFileSync(manifest, '{"type": "module"}\n');
+/** tsx takes the module type from package.json, so that must be in the checked-out folder. */
+async function furnish({ dir, files }: Project): Promise<void> {
+  const manifest = join(dir, 'package.json');
+  if (!existsSync(manifest) && (await moduleType(files)) === 'module') writeFileSync(manifest, '{"type": "module"}\n');
 }
 
+const playwright = '@playwright/test';
+
+/** Plain pages are tested with Surefoot's own Playwright, so that nothing has to be installed for them. */
+function lendPlaywright({ dir, files, live }: Project): string[] {
+  const [link, settings] = [join(dir, 'node_modules', playwright), join(dir, 'playwright.config.mjs')];
+  if (!lstatSync(link, { throwIfNoEntry: false })) {
+    mkdirSync(dirname(link), { recursive: true });
+    symlinkSync(packageDir(playwright), link);
+    mkdirSync(join(dir, 'node_modules/.bin'), { recursive: true });
+    symlinkSync(`../${playwright}/cli.js`, join(dir, 'node_modules/.bin/playwright'));
+  }
+  if (!live && !existsSync(settings)) writeFileSync(settings, pageSettings(files));
+  return [playwright, 'playwright', 'playwright-core'].map(packageDir);
+}
+
+const needsOnlyPlaywright = (files: Files): boolean => declared(files).join() === playwright;
+
 export function openToolchain(cacheDir: string): Toolchain {
-  const node = realpathSync(process.execPath);
   const home = join(resolve(cacheDir), 'node');
-  const npm = npmInstaller(join(home, `environments-${process.versions.modules}-${process.arch}`));
   return {
     description: `Node.js ${process.versions.node}`,
-    install: (packages, signal) => install(npm, packages, signal),
-    async boxSetup(project) {
-      const { dir, files, entry, live } = project;
-      const environment = await environmentOf(npm, project.packages);
-      const modules = environment ? [join(environment, 'node_modules')] : [];
-      if (!live && (isSource(entry) || modules[0] || [...files.keys()].some(holdsTests)))
-        await furnish(project, modules[0] ?? null);
-      const usesTsx = live ? isTypeScript(entry) : [...files.keys()].some(isTypeScript);
-      const bin = usesTsx ? [await launchers(node, home)] : [];
-      const managers = ['npm', 'corepack', 'pnpm', 'yarn'].map((name) => join(node, '../../lib/node_modules', name));
-      const tools = [...(usesTsx ? [dirname(packageDir('tsx'))] : []), ...managers.filter((path) => existsSync(path))];
-      const linked = live
-        ? linkNodeModules(live, dir, [...new Set(['.', ...foldersWith(files, ['package.json'])])])
-        : [];
+    scaffold: scaffoldApp,
+    install: (names, project, site) => installInto(cacheDir, names, project, site),
+    lacking(names, live, files) {
+      const [own, needs] = [ownPackages(files), declared(files)];
+      const isThere = (name: string): boolean =>
+        own.some(({ dir }) => existsSync(join(live, dir, 'node_modules', name)));
+      const isFresh =
+        !needsOnlyPlaywright(files) &&
+        !['.', ...own.map(({ dir }) => dir)].some((dir) => existsSync(join(live, dir, 'node_modules')));
+      return [
+        ...new Set([...names.filter((name) => !isThere(name) || needs.includes(name)), ...(isFresh ? needs : [])]),
+      ];
+    },
+    async boxSetup(project, site) {
+      const { dir, files, entry, live, packages } = project;
+      const fetched =
+        live && isServedBy(live, files)
+          ? null
+          : await environmentOf(npmInstaller(cacheDir, project, site), packages, site);
+      const source = fetched ?? live;
+      const folders = [...new Set(['.', ...foldersWith(files, ['package.json'])])];
+      const isApp = appIn(files) !== undefined;
+      // Bundlers refuse links that lead out of the project.
+      const layers = source && isApp ? moduleLayers(source, folders) : [];
+      const linked = source && !isApp ? linkNodeModules(source, dir, folders) : [];
+      if (!live && (isSource(entry) || [...files.keys()].some(holdsTests))) await furnish(project);
+      const isPage = !isApp && (live ? needsOnlyPlaywright(files) : /\.html?$/.test(entry));
+      const browser =
+        isPage || declared(files).some((name) => name.includes('playwright')) ? await findBrowser() : null;
+      const usesTsx = !isApp && (live ? isTypeScript(entry) : [...files.keys()].some(isTypeScript));
+      const bin = usesTsx || (isApp && !live) ? [await launchers(node, home)] : [];
+      const corepack =
+        process.env.COREPACK_HOME ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'node/corepack');
+      const tools = combined([
+        { path: bin, readable: [...bin, ...(bin[0] ? [dirname(packageDir('tsx'))] : []), ...linked], layers },
+        nodeTools(),
+        live
+          ? { env: { CI: 'true', COREPACK_HOME: corepack, COREPACK_ENABLE_NETWORK: '0' }, readable: [corepack] }
+          : {},
+        isApp ? { limits: { ...compilerLimits, memoryBytes: 4096 * MiB }, env: { NEXT_TELEMETRY_DISABLED: '1' } } : {},
+        isPage ? { readable: lendPlaywright(project) } : {},
+        browser ? { readable: browserFiles(browser), env: { CHROME_PATH: browser } } : {},
+      ]);
       return {
+        ...tools,
         project: dir,
-        readable: [dirname(node), ...tools, ...bin, ...modules, ...linked],
-        path: [...bin, dirname(node)],
-        env: { NO_COLOR: '1', NODE_NO_WARNINGS: '1', npm_config_update_notifier: 'false', ...(live && { CI: 'true' }) },
         searched: (cwd) => ({ PATH: [cwd, '.'].map((root) => join(root, 'node_modules/.bin')) }),
       };
     },
+    ready: buildApp,
     staticErrors: ({ files }) => staticErrors(files, (path) => files.has(path) || path === 'package.json'),
-    start: ({ entry }) => [isTypeScript(entry) ? 'tsx' : 'node', entry],
+    start({ files, entry }) {
+      const app = appIn(files);
+      if (app !== undefined && within(app, entry)) return serveApp(files, app);
+      return /\.html?$/.test(entry) ? null : [isTypeScript(entry) ? 'tsx' : 'node', entry];
+    },
     crash: ({ stderr }, { files }) => crash(stderr, files),
     test: (box, { files, entry }, testFiles) =>
       runTests(box, files, testFiles, isTypeScript(entry) && files.has(entry)),

@@ -44,7 +44,11 @@ function optionsFor(host: 'node' | 'browser'): object {
 }
 
 /** Checks copies of the sources under our own settings, with the comments that steer the compiler disarmed. */
-export async function tsc(sources: [string, string][], host: 'node' | 'browser'): Promise<Diagnostic[]> {
+export async function tsc(
+  sources: [string, string][],
+  host: 'node' | 'browser',
+  syntaxOnly = false,
+): Promise<Diagnostic[]> {
   if (sources.length === 0) return [];
   return inScratch(async (root) => {
     for (const [path, text] of sources) {
@@ -56,7 +60,14 @@ export async function tsc(sources: [string, string][], host: 'node' | 'browser')
     }
     const files = sources.map(([path]) => `code/${path}`);
     await writeFile(join(root, 'tsconfig.json'), JSON.stringify({ compilerOptions: optionsFor(host), files }));
-    const args = [join(packageDir('typescript'), 'bin/tsc'), '-p', '.', '--pretty', 'false'];
+    const args = [
+      join(packageDir('typescript'), 'bin/tsc'),
+      '-p',
+      '.',
+      '--pretty',
+      'false',
+      ...(syntaxOnly ? ['--noCheck'] : []),
+    ];
     const { failed, all } = await execa(process.execPath, args, {
       cwd: root,
       reject: false,

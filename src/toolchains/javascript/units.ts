@@ -1,38 +1,13 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
-import { z } from 'zod';
 import type { Files } from '../../core/snapshot.js';
-import { plainText } from '../../core/text.js';
 import { type Failure, reported } from '../failures.js';
 import type { Units } from '../language.js';
-import { eachOf, foldersWith, relative, settingsAround, testFolder, within } from '../paths.js';
+import { eachOf, relative, settingsAround, testFolder, within } from '../paths.js';
+import { appIn, type Package, packageOf, packagesIn } from './package-file.js';
 import { holdsTests as isNamedTest } from './paths.js';
 import { trace, watch } from './watch.js';
 
-const names = z.record(z.string(), z.string()).catch({});
-const packageFile = z.object({
-  name: z.string().optional().catch(undefined),
-  description: z.string().optional().catch(undefined),
-  type: z.enum(['module', 'commonjs']).optional().catch(undefined),
-  main: z.string().catch(''),
-  exports: z.unknown().optional(),
-  scripts: names,
-  dependencies: names,
-  devDependencies: names,
-  peerDependencies: names,
-});
-type Package = z.infer<typeof packageFile> & { dir: string };
-
-export function packageOf(files: Files, dir = '.'): Package {
-  try {
-    return { dir, ...packageFile.parse(JSON.parse(plainText(files.get(posix.join(dir, 'package.json')) ?? ''))) };
-  } catch {
-    return { dir, ...packageFile.parse({}) };
-  }
-}
-
-const packagesIn = (files: Files): Package[] =>
-  foldersWith(files, ['package.json']).map((dir) => packageOf(files, dir));
 const holdsTests = (path: string): boolean =>
   isNamedTest(path) || /(?:^|\/)(?:tests?|__tests__)(?:\/[^/]*)?\.[cm]?[jt]sx?$/.test(path);
 
@@ -132,13 +107,6 @@ function typeCommand(files: Files, { dir, scripts, devDependencies, dependencies
   // Next.js writes types of its own, and checks them as it builds.
   if (settings === undefined || (dependencies.next && appIn(files) === dir)) return false;
   return `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${refers ? '-b' : '--noEmit'} --pretty false`;
-}
-
-/** The folder of a web app that has to be built before a browser can open it. */
-export function appIn(files: Files): string | undefined {
-  const isApp = ({ dir, scripts: { build = '' } }: Package): boolean =>
-    /\bnext build\b/.test(build) || (/\bvite build\b/.test(build) && files.has(posix.join(dir, 'index.html')));
-  return ['.', 'frontend', 'client', 'web'].find((dir) => isApp(packageOf(files, dir)));
 }
 
 export const units: Units = {

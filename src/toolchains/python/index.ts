@@ -1,10 +1,14 @@
 import type { ProgramKind } from '../../core/task.js';
 import { caseFiles } from '../cases.js';
+import { packagesOf, stackOf } from '../javascript/app.js';
+import { appIn } from '../javascript/package-file.js';
 import type { Guide, Inputs, Language } from '../language.js';
 import { generalRules } from '../rules.js';
 import { withTree } from '../syntax.js';
+import { browserTestGuide } from '../web/browser.js';
 import { pythonApi } from './api.js';
 import { callStep } from './calls.js';
+import { declared, isManaged } from './declared.js';
 import { kindOf, withForgottenImports } from './imports.js';
 import { mutation } from './mutation.js';
 import { outline } from './outline.js';
@@ -39,6 +43,23 @@ const guide: Guide = {
   tests:
     'Write unittest test cases in files named tests/test_<topic>.py, with the standard library only. ' +
     'They run from the project folder, so they can import its modules or start it with subprocess and sys.executable.',
+  ofProject(files) {
+    const [isDjango, app] = [files.has('manage.py'), appIn(files)];
+    if (!isDjango && !app) return undefined;
+    const django =
+      'The Django project is set up in config: add your apps to it, with their migrations. It is started by `manage.py migrate` and `manage.py runserver`.';
+    const front = `The front end is set up in ${app}, where src/App is still to write. \`npm run build\` there makes ${app}/dist, which the server must serve at /, beside its routes under /api. The server must take its port from PORT where that is set.`;
+    return {
+      rules: [
+        ...(isDjango ? [django] : rules.server),
+        ...(app ? [front] : []),
+        'Unless another database is asked for, use SQLite; another is reached by DATABASE_URL or REDIS_URL.',
+      ],
+      tests: app
+        ? `In the folder ${app}: ${browserTestGuide('ts', '/')}`
+        : 'Write django.test.TestCase classes that use self.client, in files named tests/test_<topic>.py, and run one with `python manage.py test tests.test_<topic>`.',
+    };
+  },
 };
 
 export const python: Language = {
@@ -71,6 +92,17 @@ export const python: Language = {
   mend: withForgottenImports,
   placeholders,
   dependencies,
+  declared: async (files) => [...declared(files).keys()],
+  isManaged,
+  scaffolds(target, requirement) {
+    const front = stackOf(target, requirement).filter((name) => name !== 'next');
+    const hasFront = front.some((name) => name !== 'tailwind');
+    const back = target.framework?.includes('django') || requested(requirement).includes('django') ? ['django'] : [];
+    const framework = [...back, ...(hasFront ? front : [])].join(' ');
+    return framework
+      ? { framework, packages: [...back, ...(hasFront ? packagesOf(front) : [])], needed: hasFront }
+      : null;
+  },
   requested,
   kindOf,
   manifest: (files, _entry, packages) => manifest(files, packages),

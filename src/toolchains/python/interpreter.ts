@@ -1,8 +1,16 @@
-import { join } from 'node:path';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join, posix } from 'node:path';
 import { execa } from 'execa';
 import { SurefootError } from '../../core/error.js';
 import { hashValue } from '../../core/hash.js';
+import type { Files } from '../../core/snapshot.js';
 import { buildOnce } from '../environment.js';
+import { foldersWith } from '../paths.js';
+import { normalName } from './packages.js';
+import { units } from './units.js';
 
 export interface Interpreter {
   /** The real program, behind any shim or virtual environment. */
@@ -11,6 +19,8 @@ export interface Interpreter {
   version: string;
   /** The folder of the standard modules. */
   library: string;
+  /** The folders of its installed packages. */
+  sites: string[];
 }
 
 const describe = `
@@ -18,7 +28,7 @@ import json, os, platform, sys
 assert sys.version_info >= (3, 8)
 real = os.path.realpath
 prefixes = {f(p) for p in (sys.base_prefix, sys.base_exec_prefix) for f in (str, real)}
-print(json.dumps({"executable": real(getattr(sys, "_base_executable", sys.executable)), "prefixes": sorted(prefixes), "library": os.path.dirname(os.__file__), "version": platform.python_version()}))
+print(json.dumps({"executable": real(getattr(sys, "_base_executable", sys.executable)), "prefixes": sorted(prefixes), "library": os.path.dirname(os.__file__), "sites": [p for p in sys.path if p.endswith("-packages")], "version": platform.python_version()}))
 `;
 
 export async function findInterpreter(): Promise<Interpreter> {
@@ -48,5 +58,67 @@ export function bareEnvironment(python: Interpreter, home: string): Promise<stri
         hint: 'Install its venv module, for example with "sudo apt install python3-venv".',
       });
     }
+  });
+}
+
+const listing = (dir: string): string[] => (existsSync(dir) ? readdirSync(dir) : []);
+
+/** The packages among the names in a site-packages folder, with their versions. */
+export function versionsIn(names: string[]): Map<string, string> {
+  const found = names.map((name) => /^(.+?)-(\d[^-]*)(?:-py[\d.]+)?\.(?:dist|egg)-info$/.exec(name));
+  return new Map(found.flatMap((match) => (match ? [[normalName(match[1] ?? ''), match[2] ?? '']] : [])));
+}
+
+/** Poetry keeps an environment outside the project, under a name that holds a hash of the project's folder. */
+function poetryEnvironments(dir: string): string[] {
+  const caches =
+    process.platform === 'darwin'
+      ? join(homedir(), 'Library/Caches')
+      : (process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'));
+  const home =
+    process.env.POETRY_VIRTUALENVS_PATH ??
+    join(process.env.POETRY_CACHE_DIR ?? join(caches, 'pypoetry'), 'virtualenvs');
+  const hash = createHash('sha256').update(dir).digest('base64url').slice(0, 8);
+  return listing(home)
+    .filter((name) => name.includes(`-${hash}-py`))
+    .map((name) => join(home, name));
+}
+
+/**
+ * The project's virtual environment, or the active one, or else the packages of the Python on the PATH.
+ * Nothing in the project's own environment is run here, outside the sandbox.
+ */
+export function usersEnvironment(
+  host: Interpreter,
+  live: string,
+  files: Files,
+): { venv?: string; version: string; packages: Map<string, string> } {
+  const roots = [...new Set(['.', ...foldersWith(files, [...units.manifests, 'requirements.txt'])])];
+  const own = roots
+    .flatMap((root) => ['.venv', 'venv', 'env'].map((name) => posix.join(root, name)))
+    .filter((path) => !files.has(`${path}/pyvenv.cfg`));
+  const venv = [
+    ...own.map((path) => join(live, path)),
+    ...roots.flatMap((root) => poetryEnvironments(join(live, root))),
+    process.env.VIRTUAL_ENV,
+  ].find((each) => each && existsSync(join(each, 'pyvenv.cfg')) && existsSync(join(each, 'bin/python3')));
+  if (!venv) return { version: host.version, packages: versionsIn(host.sites.flatMap(listing)) };
+  const [, version = host.version] =
+    /^version(?:_info)? = (\d+\.\d+(?:\.\d+)?)/m.exec(readFileSync(join(venv, 'pyvenv.cfg'), 'utf8')) ?? [];
+  const sites = listing(join(venv, 'lib')).map((name) => join(venv, 'lib', name, 'site-packages'));
+  return { venv, version, packages: versionsIn(sites.flatMap(listing)) };
+}
+
+/** A box has its environment already, so `uv run X` and `poetry run X` there are just X. */
+export function managerShims(home: string): Promise<string> {
+  const script = `#!/bin/sh
+[ "$1" = run ] || { echo "Only 'run' works in this sandbox: the packages are installed already." >&2; exit 1; }
+shift
+while :; do case "$1" in --extra|--group|--with|--python|-p|--package) shift 2;; -m) set -- python3 "$@";; -*) shift;; *) break;; esac; done
+case "$1" in *.py) exec python3 "$@";; esac
+exec "$@"
+`;
+  return buildOnce(join(home, `managers-${hashValue(script).slice(0, 8)}`), async (draft) => {
+    for (const name of ['uv', 'poetry']) await writeFile(join(draft, name), script, { mode: 0o755 });
   });
 }

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { afterEach, expect, test, vi } from 'vitest';
 import { openBench } from '../../../test/support/languages.js';
 
-const { toolchain, project, box } = await openBench('python');
+const { toolchain, install, project, box } = await openBench('python');
 afterEach(() => vi.unstubAllEnvs());
 
 test('only a 404 makes a package unknown, and source packages are never fetched', async () => {
@@ -18,7 +18,7 @@ test('only a 404 makes a package unknown, and source packages are never fetched'
   vi.stubEnv('PIP_INDEX_URL', `http://127.0.0.1:${(index.address() as AddressInfo).port}/`);
   vi.stubEnv('PIP_CONFIG_FILE', '/dev/null');
   vi.stubEnv('PIP_EXTRA_INDEX_URL', undefined);
-  const results = await toolchain.install(['source', 'locked', 'absent']).finally(() => index.close());
+  const results = await install(['source', 'locked', 'absent']).finally(() => index.close());
   expect(results.map(({ status }) => status)).toEqual(['failed', 'failed', 'unknown']);
   expect(asked).not.toContain('/source-1.0.tar.gz');
 });
@@ -29,7 +29,7 @@ test('with pytest installed, fixtures and parameters work', async () => {
     'test_b.py': 'import gone\ndef test_b(): pass\n',
     'test_c.py': 'import sys\nsys.exit(0)\ndef test_c(): pass\n',
   };
-  const made = await project(files, await toolchain.install(['pytest']));
+  const made = await project(files, await install(['pytest']));
   expect(await toolchain.test(await box(made), made, Object.keys(files))).toMatchObject([
     { id: 'test_a.py::test_n[1]', status: 'pass' },
     { id: 'test_a.py::test_n[2]', status: 'fail', detail: 'assert 2 == 1\nat test_a.py:4' },

@@ -1,46 +1,81 @@
-import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import { execa } from 'execa';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
 import { SurefootError } from '../../core/error.js';
-import type { Installer } from '../environment.js';
+import type { PackageStatus } from '../../core/evidence.js';
+import type { Files } from '../../core/snapshot.js';
+import { registryAccess } from '../../sandbox/registries.js';
+import { combined } from '../../sandbox/sandbox.js';
+import { environmentOf, type Installer, install, isInstalled, madeIn } from '../environment.js';
+import type { Installed, Project, Site } from '../language.js';
 import { brief } from '../printed.js';
-import type { Interpreter } from './interpreter.js';
+import { changedIn, inToolBox, shell } from '../tool-box.js';
+import { declared, isManaged, locked, pinnedNote, pyprojectOf } from './declared.js';
+import { type Interpreter, usersEnvironment, versionsIn } from './interpreter.js';
 import { isValidName, normalName } from './packages.js';
 
 export const packagesFolder = 'site-packages';
+const lockFiles = ['uv.lock', 'poetry.lock'];
+const pip = '"$PYTHON" -m pip --no-input --retries=2';
 
-export function pipInstaller(python: Interpreter, home: string): Installer {
-  const pip = async (args: string[], cwd: string, signal?: AbortSignal): Promise<{ failed: boolean; all: string }> =>
-    execa(python.executable, ['-m', 'pip', ...args, '--disable-pip-version-check', '--no-input', '--retries=2'], {
-      cwd,
-      env: { PIP_REQUIRE_VIRTUALENV: 'false', PIP_USER: 'false' },
-      reject: false,
-      all: true,
-      timeout: 900_000,
-      cancelSignal: signal,
-    });
+/** The folder whose manifest takes new packages: the entry's own, or else the root, or else the only one. */
+function homeIn({ files, entry }: Project): string {
+  const dirs = [...files.keys()]
+    .filter((path) => /^(?:pyproject\.toml|requirements\.txt)$/.test(posix.basename(path)))
+    .map(posix.dirname);
+  return dirs.find((dir) => entry.startsWith(`${dir}/`)) ?? (dirs.includes('.') ? '.' : (dirs[0] ?? '.'));
+}
+
+/** A lock file may be too large to be among the project's texts. */
+function textOf({ files, dir }: Project, path: string): string {
+  return files.get(path) ?? (dir && existsSync(join(dir, path)) ? readFileSync(join(dir, path), 'utf8') : '');
+}
+
+/** Installs beside the user's environment, at the versions that its lock file or that environment has. */
+export function pipInstaller(python: Interpreter, cacheDir: string, project: Project): Installer {
+  const { files, live } = project;
+  const specs = live || isManaged(files) ? declared(files) : new Map<string, string>();
+  const users = live ? usersEnvironment(python, live, files) : undefined;
+  const lock = lockFiles.flatMap((name) =>
+    live ? [...locked(textOf(project, posix.join(homeIn(project), name)))] : [],
+  );
+  const pins = (names: string[]): string[] =>
+    [...new Map([...[...(users?.venv ? users.packages : [])].filter(([name]) => !names.includes(name)), ...lock])].map(
+      (pair) => pair.join('=='),
+    );
+  const version = users?.version ?? python.version;
   return {
-    root: join(home, 'environments'),
+    cacheDir,
     isValidName,
-    async fetch(packages, dir, signal) {
-      const target = join(dir, packagesFolder);
-      const specs = packages.map(({ name, version }) => (version ? `${name}==${version}` : name));
-      // A source package runs its own code to be built, so only wheels are taken.
-      const { failed, all } = await pip(['install', '--only-binary=:all:', '--target', target, ...specs], dir, signal);
-      if (failed) throw new SurefootError('setup', failureOf(all));
-      const versions = new Map(
-        (await readdir(target)).flatMap((folder) => {
-          const [, name, version] = /^(.+)-([^-]+)\.dist-info$/.exec(folder) ?? [];
-          return name && version ? [[normalName(name), version] as const] : [];
-        }),
+    tools: async () =>
+      combined([
+        await registryAccess('pypi'),
+        { readable: [...python.prefixes, dirname(python.executable)], env: { PYTHON: python.executable } },
+      ]),
+    inputs: (names) => [python.executable, version, names.map((name) => specs.get(name) ?? name), pins(names)],
+    async fetch(box, packages) {
+      const names = packages.map(({ name }) => name);
+      const wanted = packages.map(
+        (each) => specs.get(each.name) ?? (each.version ? `${each.name}==${each.version}` : each.name),
       );
-      return Object.fromEntries(packages.map(({ name }) => [name, versions.get(normalName(name)) ?? '']));
+      await box.write('constraints.txt', pins(names).join('\n'));
+      const target = `${madeIn}/${packagesFolder}`;
+      const other = version === python.version ? [] : [`--python-version=${version}`];
+      // A source package runs its own code to be built, so only wheels are taken. Scripts are to start the box's Python.
+      const { ok, output } = await shell(
+        box,
+        `${pip} install --only-binary=:all: -c constraints.txt --target ${target} "$@" || exit
+        for script in ${target}/bin/*; do sed -i.old '1s,^#!.*python.*,#!/usr/bin/env python3,' "$script"; rm -f "$script.old"; done 2> /dev/null; true`,
+        [...other, ...wanted],
+      );
+      if (!ok) throw new SurefootError('setup', failureOf(output));
+      const versions = versionsIn((await shell(box, `ls ${target}`)).output.split('\n'));
+      return Object.fromEntries(names.map((name) => [name, versions.get(normalName(name)) ?? '']));
     },
-    async isUnknown(name, signal) {
+    async isUnknown(box, name) {
       // An install fails in the same words for a missing package, a missing wheel and a lost network; the index's log differs.
-      const { failed, all } = await pip(['index', 'versions', '-vv', name], home, signal);
-      const refusals = all.match(/Could not fetch URL .*/g) ?? [];
-      return failed && refusals.length > 0 && refusals.every((line) => line.includes('404 Client Error'));
+      const { ok, output } = await shell(box, `${pip} index versions -vv "$1"`, [name]);
+      const refusals = output.match(/Could not fetch URL .*/g) ?? [];
+      return !ok && refusals.length > 0 && refusals.every((line) => line.includes('404 Client Error'));
     },
   };
 }
@@ -53,4 +88,96 @@ function failureOf(output: string): string {
   if (missing)
     return `The registry offers no wheel of ${missing} for this Python, and source packages are never built.`;
   return brief(output.match(/^ERROR: .*/gm)?.join('\n') ?? output.slice(-300), 300);
+}
+
+const nothing: Project = { dir: '', files: new Map(), entry: '', packages: [] };
+
+/** Runs a Python tool from the registry, such as a generator, in a box with a copy of `dir`. */
+export async function withTool<T>(
+  python: Interpreter,
+  cacheDir: string,
+  { tool, dir }: { tool: Omit<PackageStatus, 'status'>; dir: string },
+  site: Site,
+  work: Parameters<typeof inToolBox<T>>[3],
+): Promise<T> {
+  const installer = pipInstaller(python, cacheDir, nothing);
+  const pinned = {
+    ...installer,
+    inputs: (names: string[]) => [installer.inputs(names), ...(tool.version ? [tool.version] : [])],
+  };
+  const folder = join(
+    (await environmentOf(tool.version ? pinned : installer, [{ ...tool, status: 'installed' }], site)) ?? '',
+    packagesFolder,
+  );
+  const own = {
+    readable: [folder],
+    path: [dirname(python.executable)],
+    env: { PYTHONPATH: folder, UV_PYTHON_DOWNLOADS: 'never' },
+  };
+  return inToolBox(site, dir, combined([await installer.tools(), own]), work);
+}
+
+/** The manifest and the lock file with these packages, written by the project's own manager where it has one. */
+async function listed(
+  python: Interpreter,
+  cacheDir: string,
+  project: Project,
+  packages: PackageStatus[],
+  site: Site,
+): Promise<Files> {
+  const { files, live } = project;
+  const dir = homeIn(project);
+  const at = (name: string): string => posix.join(dir, name);
+  const known = live || isManaged(files) ? declared(files) : new Map();
+  const fresh = packages.filter(({ name }) => !known.has(normalName(name)));
+  const lock = lockFiles.find((name) => textOf(project, at(name)));
+  const { project: standard, tool } = pyprojectOf(files, dir);
+  const usesPoetry = lock === 'poetry.lock' || (!lock && tool.poetry);
+  if (
+    !live ||
+    (!lock && !usesPoetry && (!standard || (files.has(at('requirements.txt')) && standard.dependencies.length === 0)))
+  ) {
+    const [path, head] = live ? [at('requirements.txt'), ''] : ['requirements.txt', pinnedNote];
+    const old = live || isManaged(files) ? (files.get(path) ?? head) : head;
+    const lines = fresh.map(({ name, version }) => `${name}==${version}\n`).join('');
+    return new Map(fresh.length > 0 ? [[path, old.replace(/(?<=[^\n])$/, '\n') + lines]] : []);
+  }
+  const isLocked = packages.every(
+    ({ name, version }) => locked(textOf(project, at(lock ?? 'uv.lock'))).get(normalName(name)) === version,
+  );
+  const isAsSaved =
+    existsSync(join(live, at('pyproject.toml'))) &&
+    readFileSync(join(live, at('pyproject.toml')), 'utf8') === files.get(at('pyproject.toml'));
+  if (fresh.length === 0 && (!lock || (isLocked && isAsSaved))) return new Map();
+
+  const version = /@generated by Poetry ([\d.]+\d)/.exec(textOf(project, at('poetry.lock')))?.[1];
+  const manager = usesPoetry ? { name: 'poetry', version } : { name: 'uv' };
+  const [add, relock] = usesPoetry
+    ? ['poetry add --lock --no-interaction', `poetry lock${version?.startsWith('1.') ? ' --no-update' : ''}`]
+    : [`uv add --native-tls ${lock ? '--no-sync' : '--frozen'}`, 'uv lock --native-tls'];
+  const names = fresh.map((each) => (lock || usesPoetry ? each.name : `${each.name}>=${each.version}`));
+  return withTool(python, cacheDir, { tool: manager, dir: project.dir }, site, async (box) => {
+    const { ok, output } = await shell(box, `"$PYTHON" -m ${names.length > 0 ? add : relock} "$@"`, names, dir);
+    if (!ok) throw new SurefootError('setup', `${manager.name} could not lock it: ${brief(output.slice(-400), 400)}`);
+    return changedIn(box, ['pyproject.toml', ...(lock ? [lock] : [])].map(at), files);
+  });
+}
+
+export async function installInto(
+  python: Interpreter,
+  cacheDir: string,
+  names: string[],
+  project: Project,
+  site: Site,
+): Promise<Installed> {
+  const packages = await install(pipInstaller(python, cacheDir, project), names, site);
+  const installed = packages.filter(isInstalled);
+  if (project.files.size === 0 || installed.length === 0) return { packages, files: new Map() };
+  try {
+    return { packages, files: await listed(python, cacheDir, project, installed, site) };
+  } catch (error) {
+    if (!(error instanceof SurefootError)) throw error;
+    const failed = ({ name }: PackageStatus): PackageStatus => ({ name, status: 'failed', detail: error.message });
+    return { packages: packages.map((each) => (isInstalled(each) ? failed(each) : each)), files: new Map() };
+  }
 }

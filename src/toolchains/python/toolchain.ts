@@ -1,15 +1,30 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
+import { SurefootError } from '../../core/error.js';
 import type { Files } from '../../core/snapshot.js';
+import type { Target } from '../../core/task.js';
 import type { Exit } from '../../sandbox/sandbox.js';
-import { environmentOf, install } from '../environment.js';
-import type { Environment, Project, Toolchain } from '../language.js';
+import { environmentOf } from '../environment.js';
+import { buildApp } from '../javascript/app.js';
+import { scaffoldApp } from '../javascript/scaffold.js';
+import type { Environment, Scaffold, Site, Toolchain } from '../language.js';
 import { watchFolder } from '../language.js';
 import { foldersWith } from '../paths.js';
+import { brief } from '../printed.js';
 import { ownFrames } from '../problems.js';
-import { bareEnvironment, findInterpreter, homeOf, type Interpreter } from './interpreter.js';
-import { packagesFolder, pipInstaller } from './pip.js';
-import { startArguments } from './project.js';
+import { generatedIn, shell } from '../tool-box.js';
+import { declared, pinnedNote } from './declared.js';
+import {
+  bareEnvironment,
+  findInterpreter,
+  homeOf,
+  type Interpreter,
+  managerShims,
+  usersEnvironment,
+} from './interpreter.js';
+import { normalName } from './packages.js';
+import { installInto, packagesFolder, pipInstaller, withTool } from './pip.js';
+import { commands, startArguments } from './project.js';
 import { openPyright } from './pyright.js';
 import { staticErrors } from './static-errors.js';
 import { runTests } from './tests.js';
@@ -23,27 +38,12 @@ const boxVariables = {
   PYGAME_HIDE_SUPPORT_PROMPT: '1',
 };
 
-/**
- * The project's virtual environment, or the active one, or else the packages of the Python on the PATH.
- * Nothing in the project's own environment is run here, outside the sandbox.
- */
-async function usersEnvironment(
-  host: Interpreter,
-  bare: string,
-  live: string,
-  { dir, files }: Project,
-): Promise<Environment> {
-  const roots = [...new Set(['.', ...foldersWith(files, units.manifests)])];
-  const own = roots
-    .flatMap((root) => ['.venv', 'venv', 'env'].map((name) => posix.join(root, name)))
-    .filter((path) => !files.has(`${path}/pyvenv.cfg`));
-  const venv = [...own.map((path) => join(live, path)), process.env.VIRTUAL_ENV].find(
-    (each) => each && existsSync(join(each, 'pyvenv.cfg')) && existsSync(join(each, 'bin/python3')),
-  );
-  const PYTEST_ADDOPTS = '-rfE --tb=short --maxfail=0 --continue-on-collection-errors';
-  const shared: Environment = {
-    project: dir,
-    env: { ...boxVariables, PYTEST_ADDOPTS, COLUMNS: '200' },
+/** What makes the user's own packages, and the copy's code, importable in a box. */
+function usersTools(host: Interpreter, bare: string, live: string, files: Files): Omit<Environment, 'project'> {
+  const { venv } = usersEnvironment(host, live, files);
+  const roots = ['.', ...foldersWith(files, units.manifests)];
+  const shared: Omit<Environment, 'project'> = {
+    env: { PYTEST_ADDOPTS: '-rfE --tb=short --maxfail=0 --continue-on-collection-errors', COLUMNS: '200' },
     // An editable install points at the user's folder, which a box cannot see.
     searched: (cwd) => ({
       PYTHONPATH: [watchFolder, ...[...new Set([cwd, ...roots])].flatMap((root) => [root, posix.join(root, 'src')])]
@@ -51,39 +51,87 @@ async function usersEnvironment(
         .filter((root) => !root.endsWith('src') || !files.has(`${root}/__init__.py`)),
     }),
   };
-  if (!venv)
-    return { ...shared, readable: [...host.prefixes, bare], path: [dirname(host.executable), join(bare, 'bin')] };
-  const [, prefix, version] = /^(.+)\/bin\/(python3\.\d+)$/.exec(realpathSync(join(venv, 'bin/python3'))) ?? [];
+  if (!venv) return { ...shared, readable: host.sites, path: [dirname(host.executable), join(bare, 'bin')] };
+  const python = join(venv, 'bin/python3');
+  const [, prefix, version] = /^(.+)\/bin\/(python3\.\d+)$/.exec(realpathSync(python)) ?? [];
   const installation = prefix && existsSync(join(prefix, 'lib', version ?? '', 'os.py')) ? [prefix] : [];
+  // uv reaches an installation through a link that is named after its minor version.
+  const linked = /^home = (.+)\/bin$/m.exec(readFileSync(join(venv, 'pyvenv.cfg'), 'utf8'))?.[1];
+  if (linked && existsSync(linked) && realpathSync(linked) === installation[0]) installation.push(linked);
   return { ...shared, readable: [venv, ...installation], path: [join(venv, 'bin')] };
+}
+
+async function scaffold(python: Interpreter, cacheDir: string, target: Target, site: Site): Promise<Scaffold> {
+  const files = new Map<string, string>();
+  const stack = target.framework?.split(' ') ?? [];
+  if (stack.includes('django')) {
+    const made = await withTool(python, cacheDir, { tool: { name: 'django' }, dir: '' }, site, async (box) => {
+      const { ok, output } = await shell(
+        box,
+        'mkdir app && "$PYTHON" -m django startproject config app && "$PYTHON" -m django --version',
+      );
+      if (!ok) throw new SurefootError('setup', `Django could not start a project: ${brief(output)}`);
+      return (await generatedIn(box, 'app')).set('requirements.txt', `${pinnedNote}django==${output.trim()}\n`);
+    });
+    for (const [path, text] of made)
+      files.set(
+        path,
+        text
+          .replace(/^SECRET_KEY = .*/m, "SECRET_KEY = os.environ.get('SECRET_KEY', 'for development only')")
+          .replace(/^(?=from pathlib)/m, 'import os\n'),
+      );
+  }
+  const entry = stack.includes('django') ? 'manage.py' : target.entry;
+  if (stack.some((name) => name !== 'django')) {
+    const serve = `cd .. && ${commands(files, entry, []).run}`;
+    for (const [path, text] of (await scaffoldApp(target, site, serve)).files) files.set(`frontend/${path}`, text);
+  }
+  return { files, entry, kind: 'server' };
 }
 
 export async function openToolchain(cacheDir: string): Promise<Toolchain> {
   const python = await findInterpreter();
   const home = homeOf(python, resolve(cacheDir));
-  const pip = pipInstaller(python, home);
   const pyright = openPyright(python.version.split('.', 2).join('.'));
   return {
     description: `Python ${python.version}`,
-    install: (packages, signal) => install(pip, packages, signal),
-    async boxSetup(project) {
-      const { dir, packages, live } = project;
-      const bare = await bareEnvironment(python, home);
-      if (live) return usersEnvironment(python, bare, live, project);
-      const environment = await environmentOf(pip, packages);
-      const site = environment ? [join(environment, packagesFolder)] : [];
+    scaffold: (target, site) => scaffold(python, cacheDir, target, site),
+    install: (names, project, site) => installInto(python, cacheDir, names, project, site),
+    lacking(names, live, files) {
+      const { venv, packages } = usersEnvironment(python, live, files);
+      const needs = [...declared(files).keys()];
+      const absent = (name: string): boolean => !packages.has(normalName(name));
+      return [
+        ...new Set([
+          ...names.filter((name) => absent(name) || needs.includes(name)),
+          ...(venv ? [] : needs.filter(absent)),
+        ]),
+      ];
+    },
+    async boxSetup(project, site) {
+      const { dir, files, packages, live } = project;
+      const [bare, shims] = [await bareEnvironment(python, home), await managerShims(home)];
+      const environment = await environmentOf(pipInstaller(python, cacheDir, project), packages, site);
+      const added = environment ? [join(environment, packagesFolder)] : [];
+      const own = live ? usersTools(python, bare, live, files) : { path: [join(bare, 'bin')] };
       return {
         project: dir,
-        readable: [...new Set([...python.prefixes, dirname(python.executable), bare, ...site])],
-        path: [bare, ...site].map((folder) => join(folder, 'bin')),
-        env: { ...boxVariables, ...(site[0] && { PYTHONPATH: site[0] }) },
-        searched: () => ({ PYTHONPATH: [watchFolder] }),
+        readable: [
+          ...new Set([...python.prefixes, dirname(python.executable), bare, shims, ...added, ...(own.readable ?? [])]),
+        ],
+        path: [shims, ...added.map((folder) => join(folder, 'bin')), ...(own.path ?? [])],
+        env: { ...boxVariables, ...own.env, ...(added[0] && { PYTHONPATH: added[0] }) },
+        searched: own.searched ?? (() => ({ PYTHONPATH: [watchFolder] })),
       };
     },
+    ready: async (box, project) => (project.live ? undefined : buildApp(box, project)),
     // Pyright reads the standard library's stubs at its first check, which takes longer than its start.
     warm: () => void pyright.check([['main.py', 'import sys\nprint(sys.argv)\n']]).catch(() => undefined),
     staticErrors: ({ files }) => staticErrors(python, pyright, files),
-    start: ({ files, entry }) => ['python3', ...startArguments(files, entry)],
+    start: ({ files, entry }) =>
+      entry === 'manage.py'
+        ? ['sh', '-c', commands(files, entry, []).run ?? '']
+        : ['python3', ...startArguments(files, entry)],
     crash: (exit, { files }) => crash(exit, files),
     test: (box, _project, testFiles) => runTests(box, testFiles),
     close: pyright.close,

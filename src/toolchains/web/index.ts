@@ -1,6 +1,8 @@
 import type { Files } from '../../core/snapshot.js';
+import { appGuide } from '../javascript/app.js';
 import { javascript } from '../javascript/index.js';
 import { inlineMutation } from '../javascript/mutation.js';
+import { appIn, asJson, isManaged } from '../javascript/package-file.js';
 import { holdsTests, sourcesOf } from '../javascript/paths.js';
 import { placeholders as scriptPlaceholders } from '../javascript/placeholders.js';
 import type { Language, Problem } from '../language.js';
@@ -8,6 +10,7 @@ import { shellPath } from '../paths.js';
 import { saysUnfinished } from '../placeholders.js';
 import { ordered, placeholder } from '../problems.js';
 import { generalRules } from '../rules.js';
+import { browserTestGuide, needsServer, pageSettings } from './browser.js';
 import { isPage, readPage } from './page.js';
 
 async function placeholders(files: Files): Promise<Problem[]> {
@@ -43,6 +46,9 @@ async function parses(path: string, text: string): Promise<boolean> {
   return !(await Promise.all(scripts.map((script) => javascript.parses('inline.js', script.text)))).includes(false);
 }
 
+const browserTests = (files: Files): string[] =>
+  [...files].filter(([path, text]) => holdsTests(path) && text.includes('@playwright/test')).map(([path]) => path);
+
 export const web: Language = {
   name: 'web',
   title: 'HTML, CSS and JavaScript',
@@ -59,6 +65,8 @@ export const web: Language = {
     opening: () => '<!DOCTYPE html>\n',
     tests:
       'Write tests in files named test/<topic>.test.js, with node:test and node:assert/strict only. They run in Node with no browser, so test only logic that needs no page.',
+    ofProject: (files, hasTools) =>
+      appGuide(files, hasTools) ?? (hasTools ? { tests: browserTestGuide('mjs', 'index.html') } : undefined),
   },
   isSource: (path) => /\.(?:html?|css|m?js)$/i.test(path),
   isTest: javascript.isTest,
@@ -66,23 +74,50 @@ export const web: Language = {
   outline,
   placeholders,
   dependencies: async () => [],
+  scaffolds: javascript.scaffolds,
   requested: () => [],
   kindOf: async () => 'page',
-  manifest: async (files) => new Map([['.gitignore', files.get('.gitignore') ?? '.DS_Store\n']]),
+  async manifest(files, entry, packages) {
+    if (isManaged(files)) return javascript.manifest(files, entry, packages);
+    if (browserTests(files).length === 0) return new Map([['.gitignore', files.get('.gitignore') ?? '.DS_Store\n']]);
+    const others = [...files.keys()].filter((path) => holdsTests(path) && !browserTests(files).includes(path));
+    const test = [
+      'playwright test',
+      ...(others.length > 0 ? [`node --test ${others.map(shellPath).join(' ')}`] : []),
+    ].join(' && ');
+    return new Map([
+      [
+        '.gitignore',
+        [
+          ...new Set([
+            ...(files.get('.gitignore') ?? '.DS_Store').trimEnd().split('\n'),
+            'node_modules/',
+            'test-results/',
+            '',
+          ]),
+        ].join('\n'),
+      ],
+      [
+        'package.json',
+        asJson({ name: 'app', private: true, scripts: { test }, devDependencies: { '@playwright/test': '^1' } }),
+      ],
+      ['playwright.config.mjs', pageSettings(files)],
+    ]);
+  },
   caseTests: () => new Map(),
-  commands(files, entry) {
+  commands(files, entry, packages) {
+    if (appIn(files) === '.') return javascript.commands(files, entry, packages);
     const tests = [...files.keys()].filter(holdsTests).map(shellPath);
-    // A browser loads no module from a file: URL.
-    const needsServer = /type=["']?module/.test(files.get(entry) ?? '');
     return {
-      run: needsServer
+      run: needsServer(files)
         ? 'python3 -m http.server --bind 127.0.0.1'
         : `${process.platform === 'darwin' ? 'open' : 'xdg-open'} ${shellPath(entry)}`,
       ...(tests.length > 0 && { test: `node --test ${tests.join(' ')}` }),
+      ...(browserTests(files).length > 0 && { install: 'npm install', test: 'npm test' }),
     };
   },
   async toolchain(cacheDir) {
     const { staticErrors } = await import('./static-errors.js');
-    return { ...(await javascript.toolchain(cacheDir)), staticErrors, start: () => null };
+    return { ...(await javascript.toolchain(cacheDir)), staticErrors };
   },
 };

@@ -4,7 +4,8 @@ import type { Files } from '../../core/snapshot.js';
 import { plainText } from '../../core/text.js';
 import { definiteProblems } from '../javascript/definite.js';
 import { readModule } from '../javascript/imports.js';
-import { missingModules, syntaxErrors } from '../javascript/static-errors.js';
+import { appIn } from '../javascript/package-file.js';
+import { appSyntax, missingModules, syntaxErrors } from '../javascript/static-errors.js';
 import { tsc } from '../javascript/tsc.js';
 import type { Problem, Project } from '../language.js';
 import { ordered } from '../problems.js';
@@ -117,6 +118,8 @@ async function scriptErrors(path: string, page: Page, files: Files, exists: Exis
 }
 
 export async function staticErrors({ dir, files }: Project): Promise<Problem[]> {
+  const app = appIn(files);
+  if (app !== undefined) return appSyntax(files, app);
   // Images are no text files, so they are found in the folder only.
   const exists: Exists = (path) => files.has(path) || (!path.startsWith('..') && existsSync(join(dir, path)));
   const problems: Problem[] = [];

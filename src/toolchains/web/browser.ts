@@ -1,0 +1,66 @@
+import { realpath } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import which from 'which';
+import type { Files } from '../../core/snapshot.js';
+
+const browsers = [
+  ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'],
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+];
+
+/** Passes over a snap, which cannot run in the sandbox. */
+export async function findBrowser(env: NodeJS.ProcessEnv = process.env): Promise<string | null> {
+  for (const name of env.CHROME_PATH ? [env.CHROME_PATH] : browsers) {
+    const found = await which(name, { path: env.PATH, nothrow: true });
+    if (found && !found.startsWith('/snap/')) return realpath(found);
+  }
+  return null;
+}
+
+/** What a box must be able to read in order to start it. Debian's launcher stops without its settings folder. */
+export const browserFiles = (browser: string): string[] => [
+  /^.*?\.app(?=\/)/.exec(browser)?.[0] ?? dirname(browser),
+  '/etc/chromium.d',
+];
+
+/** Playwright's settings for a project whose pages `server` serves, or else for pages that open from the folder. */
+export function playwrightSettings(server?: { command: string; port: number }): string {
+  const where = server
+    ? `  webServer: { command: '${server.command}', port: ${server.port}, env: { PORT: '${server.port}' }, timeout: 480_000 },\n`
+    : '';
+  return `import { existsSync } from 'node:fs';
+import { defineConfig } from '@playwright/test';
+
+// A browser that is installed already will do. Without one, run: npx playwright install chromium
+const browsers = [
+  process.env.CHROME_PATH,
+  '/usr/bin/chromium',
+  '/usr/bin/google-chrome',
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+];
+
+export default defineConfig({
+  testMatch: '*.spec.*',
+  workers: 1,
+${where}  use: {
+    baseURL: ${server ? `'http://localhost:${server.port}'` : "new URL('.', import.meta.url).href"},
+    actionTimeout: 5000,
+    launchOptions: { executablePath: browsers.find((path) => path && existsSync(path)) },
+  },
+});
+`;
+}
+
+export const browserTestGuide = (extension: string, opening: string): string =>
+  `Write browser tests with @playwright/test, all in tests/app.spec.${extension}. Its settings are in place: begin each test with \`await page.goto('${opening}')\`, and run them with \`npx playwright test\`. ` +
+  'Find elements by role, label or text. For time use page.clock, and for chance replace Math.random with page.addInitScript.';
+
+/** A browser loads no module from a file: URL. */
+export const needsServer = (files: Files): boolean =>
+  [...files].some(([path, text]) => /\.html?$/.test(path) && /type=["']?module/.test(text));
+
+export const pageSettings = (files: Files): string =>
+  playwrightSettings(
+    needsServer(files) ? { command: 'python3 -m http.server --bind 127.0.0.1 4173', port: 4173 } : undefined,
+  );
