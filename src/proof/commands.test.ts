@@ -17,7 +17,7 @@ async function outcome(before: string, after: string[], request = '', checks: Co
     given: false,
     request,
     changed: [],
-    editTests: false,
+    withdraws: () => false,
     before: () => ran(before),
     after: () => ran(after.shift()),
   };

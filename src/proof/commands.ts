@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { CheckResult } from '../core/evidence.js';
 import { added, type Failure } from '../toolchains/failures.js';
 import { clip, limits, missingTool, steady, withoutNoise } from '../toolchains/printed.js';
-import { lostTests, type Ran, runCommand } from '../toolchains/run-command.js';
+import { type LostTest, lostTests, type Ran, runCommand } from '../toolchains/run-command.js';
 import { type Command, commandsFor } from '../toolchains/units.js';
 import { type Bench, type Heading, inBox, notRun, type Outcome, type Planned, type Round } from './bench.js';
 
@@ -11,8 +11,8 @@ interface Trial {
   given: boolean;
   request: string;
   changed: string[];
-  /** The request may rename or withdraw tests. */
-  editTests: boolean;
+  /** The request renames or withdraws this test. */
+  withdraws(lost: LostTest): boolean;
   before(): Promise<Ran>;
   after(): Promise<Ran>;
 }
@@ -48,7 +48,7 @@ export function projectChecks(round: Round): Planned[] {
       given: isGiven,
       request: round.requirement,
       changed,
-      editTests: repo?.editTests === true,
+      withdraws: (lost) => withdraws(lost, round),
       before: async () =>
         original ? round.once(original, {}, run(original)) : { passed: true, output: '', failures: [] },
       after: () => round.once([command, runs++], snapshot, run(command)),
@@ -59,6 +59,15 @@ export function projectChecks(round: Round): Planned[] {
       run: isGiven && !repo ? alone : async () => [await ownCheck(command, trial)],
     };
   });
+}
+
+/** The guard has let the test's file be changed, but leave to add a test is no leave to drop one. */
+function withdraws({ test, mayBeRenamed }: LostTest, { request, requirement, repo }: Round): boolean {
+  if (request.suite.withdrawn.some((one) => one.test && test.name.endsWith(one.test))) return true;
+  if (!Object.hasOwn(request.snapshot, test.file)) return false;
+  // What somebody else did to their tests is judged apart, as a weakening.
+  const isOthers = repo?.deliver === 'findings' || repo?.deliver === 'tests';
+  return isOthers || mayBeRenamed || /\b(?:renam|(?:re)?mov|delet|drop|withdraw|replac|merg|split)/i.test(requirement);
 }
 
 function headingFor({ dir, checks }: Command, given: boolean): Heading {
@@ -97,10 +106,11 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   const [before, after] = [await trial.before(), await trial.after()];
   const old = before.failures;
   // A run that broke off fails for that, not for each test that it did not reach.
-  const lost = (ran: Ran): Failure[] =>
+  const lost = (ran: Ran): LostTest[] =>
     ran.cutShort || (!ran.tests && !ran.passed) ? [] : lostTests(before, ran, trial.changed);
-  const regressions = (ran: Ran): Failure[] => (trial.editTests && ran.tests && !ran.idle ? [] : lost(ran));
-  const withdrawn = lost(after).length > 0 && `Renamed, skipped or withdrawn: ${namesOf(lost(after))}`;
+  const regressions = (ran: Ran): Failure[] => lost(ran).filter((test) => !trial.withdraws(test));
+  const withdrawn =
+    lost(after).some(trial.withdraws) && `Renamed or withdrawn: ${namesOf(lost(after).filter(trial.withdraws))}`;
   if (after.idle && regressions(after).length === 0)
     return { ...heading, ...notRun(checks === 'tests' ? 'It ran no test.' : 'It examined no file.') };
   if (after.passed && regressions(after).length === 0) {

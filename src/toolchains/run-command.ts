@@ -102,18 +102,24 @@ export async function runCommand(
   };
 }
 
+export interface LostTest extends Failure {
+  test: TestOutcome;
+  /** It passed, and its file runs no fewer tests than it did. */
+  mayBeRenamed: boolean;
+}
+
 /**
  * The tests that ran before and are now skipped or gone. In a file that was not changed, a test may go by another name
  * as long as no fewer run, since titles are often made from the code's own data.
  */
-export function lostTests(before: Ran, after: Ran, changed: string[]): Failure[] {
+export function lostTests(before: Ran, after: Ran, changed: string[]): LostTest[] {
   const ran = ({ tests = [] }: Ran): TestOutcome[] => tests.filter(({ status }) => status !== 'not-run');
   const counts = new Map<string, number>();
   for (const [tests, step] of [
     [ran(before), -1],
     [ran(after), 1],
   ] as const)
-    for (const { file } of tests) counts.set(file, (counts.get(file) ?? 0) + step);
+    for (const { file } of tests.filter(({ name }) => name !== '')) counts.set(file, (counts.get(file) ?? 0) + step);
   const skipped = new Set(after.tests?.filter(({ status }) => status === 'not-run').map(({ id }) => id));
   const present = new Set(ran(after).map(({ file }) => file));
   const unloaded = new Set(
@@ -130,8 +136,12 @@ export function lostTests(before: Ran, after: Ran, changed: string[]): Failure[]
       if (isSymptom && (present.has(file) || /^\.?$/.test(file))) return false;
       return !unloaded.has(file) && (skipped.has(id) || changed.includes(file) || (counts.get(file) ?? 0) < 0);
     })
-    .map(({ name }) => ({
-      name,
+    .map(({ name, test }) => ({
+      ...{
+        name,
+        test,
+        mayBeRenamed: test.status === 'pass' && !skipped.has(name) && (counts.get(test.file) ?? 0) >= 0,
+      },
       lines: [`${name} ran before the change, and is now ${skipped.has(name) ? 'skipped' : 'gone'}.`],
     }));
 }

@@ -5,20 +5,42 @@ import { describe, expect, test } from 'vitest';
 import type { CheckResult } from '../../src/core/evidence.js';
 import { desk } from '../support/desk.js';
 import { repository } from '../support/repository.js';
+import { file } from '../support/team.js';
 
 type Files = Record<string, string>;
 const ourModules = fileURLToPath(new URL('../../node_modules', import.meta.url));
 
 /** The project's own checks of a commit, by kind. A Node project has our Vitest, TypeScript and Biome. */
-async function checksOf(before: Files, after: Files, ignored: Files = {}): Promise<Record<string, CheckResult>> {
-  const repo = repository({ '.gitignore': 'node_modules\n_version.py\n', ...before });
+async function checksOf(before: Files, after: Files): Promise<Record<string, CheckResult>> {
+  const repo = repository({ '.gitignore': 'node_modules\n', ...before });
   if (before['package.json']) symlinkSync(ourModules, join(repo.dir, 'node_modules'));
   repo.commit(after);
-  repo.write(ignored);
   const { run, model } = await desk(() => '<INFO> Finished');
   const { stdout, stderr } = await run(['review', 'HEAD~1..HEAD', '--repo', repo.dir, ...model, '--json']);
   expect(stdout, stderr).toContain('"checks"');
   return Object.fromEntries(JSON.parse(stdout).report.checks.map((check: CheckResult) => [check.kind, check]));
+}
+
+/** The project's tests after a change that a model makes. */
+async function suiteAfter(
+  repo: { dir: string },
+  request: string,
+  reply: string,
+  flags: string[] = [],
+): Promise<CheckResult> {
+  const { run, model } = await desk(() => reply);
+  const { stdout } = await run([
+    'change',
+    request,
+    '--repo',
+    repo.dir,
+    '--chain',
+    'change-single',
+    ...flags,
+    ...model,
+    '--json',
+  ]);
+  return JSON.parse(stdout).report.checks.find(({ kind }: CheckResult) => kind === 'suite');
 }
 
 const failing = (words: string | RegExp) => ({ status: 'fail', detail: expect.stringMatching(words) });
@@ -59,9 +81,24 @@ describe('in Python', () => {
       'src/shop/__init__.py': 'from ._version import version\n',
       'tests/test_shop.py': 'import shop\n\ndef test_version():\n    assert shop.version\n',
     };
-    const after = { 'src/shop/__init__.py': 'from ._version import version\n\nname = "shop"\n' };
-    const { suite } = await checksOf(project, after, { 'src/shop/_version.py': 'version = "1"\n' });
-    expect(suite).toMatchObject({ status: 'pass', detail: '' });
+    const repo = repository({ ...project, '.gitignore': '_version.py\n' });
+    repo.write({ 'src/shop/_version.py': 'version = "1"\n' });
+    const reply = file('src/shop/__init__.py', 'from ._version import version\n\nname = "shop"');
+    expect(await suiteAfter(repo, 'Add a name.', reply)).toMatchObject({ status: 'pass', detail: '' });
+  });
+
+  test.each([
+    ['Handle floats. Add a test for it.', failing('T.test_old ran before the change, and is now gone')],
+    [
+      'Handle floats, and remove the old test.',
+      { status: 'pass', detail: expect.stringContaining('withdrawn: tests/test_calc.py::T.test_old') },
+    ],
+  ])('a failing test that is dropped for %j', async (request, expected) => {
+    const tests = unit('        self.assertEqual(add(1, 2), 3)');
+    const repo = repository({ 'calc.py': calc, 'tests/test_calc.py': tests });
+    const other = tests.replace('test_old', 'test_floats').replace('self.fail()', 'self.assertEqual(add(0.5, 1), 1.5)');
+    const reply = `${file('tests/test_calc.py', other)}\nDELETE tests/test_calc.py: test_old\n`;
+    expect(await suiteAfter(repo, request, reply, ['--edit-tests'])).toMatchObject(expected);
   });
 });
 
