@@ -27,9 +27,19 @@ paths:
           in: query
           schema:
             default: ""
-            description: Words that must all occur in the id, chain, model or requirement.
+            description: Words that must all occur in the id, chain, model, folder or requirement.
             type: string
             maxLength: 500
+        - name: by
+          in: query
+          schema:
+            default: run
+            description: "`project` gives each conversation once: its latest run, with the first one's requirement and the totals of
+              all."
+            type: string
+            enum:
+              - run
+              - project
         - name: state
           in: query
           schema:
@@ -83,7 +93,7 @@ paths:
           $ref: "#/components/responses/Problem"
     post:
       operationId: startRun
-      summary: Start a build or, with `repo`, a change
+      summary: Start a build or, with `repo` or `after`, a change
       description: Answers once the run is in the journal, which is after its model has loaded. The limit is 2 MiB.
       requestBody:
         required: true
@@ -99,10 +109,25 @@ paths:
                   description: The folder of the project to change.
                   type: string
                   minLength: 1
+                after:
+                  description: A finished run that the request goes on from.
+                  type: string
+                  minLength: 1
+                question:
+                  description: "With `repo` or `after`: answer it, and change nothing."
+                  type: boolean
+                attach:
+                  description: The ids of uploads.
+                  type: array
+                  items:
+                    type: string
                 out:
                   description: A new or empty folder.
                   type: string
                   minLength: 1
+                attended:
+                  description: Pause for a role's question, instead of ending with it.
+                  type: boolean
                 settings:
                   $ref: "#/components/schemas/Settings"
               required:
@@ -175,6 +200,49 @@ paths:
                   - events
         4XX:
           $ref: "#/components/responses/Problem"
+  /runs/{id}/updates:
+    get:
+      operationId: readUpdates
+      summary: What has happened in a run since the event `after`
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+        - name: after
+          in: query
+          schema:
+            default: 0
+            type: integer
+            minimum: 0
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  summary:
+                    $ref: "#/components/schemas/Summary"
+                  events:
+                    type: array
+                    items:
+                      $ref: "#/components/schemas/Event"
+                  texts:
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties:
+                      type: string
+                    description: The text so far of each reply in flight, by key.
+                required:
+                  - summary
+                  - events
+                  - texts
+        4XX:
+          $ref: "#/components/responses/Problem"
   /runs/{id}/events:
     get:
       operationId: followRun
@@ -213,7 +281,7 @@ paths:
   /runs/{id}/stop:
     post:
       operationId: stopRun
-      summary: Ask whichever process holds the run to stop it, resumably; 409 unless it is running
+      summary: Ask whichever process holds the run to stop it, resumably, or cancel its wait for a person; otherwise 409
       parameters:
         - name: id
           in: path
@@ -259,6 +327,9 @@ paths:
                   description: Deliver to another folder.
                   type: string
                   minLength: 1
+                attended:
+                  description: Pause for a role's question, instead of ending with it.
+                  type: boolean
                 settings:
                   $ref: "#/components/schemas/Settings"
               additionalProperties: false
@@ -275,6 +346,271 @@ paths:
                 required:
                   - run
                 description: The run's id. Follow it to see what comes of the request.
+        4XX:
+          $ref: "#/components/responses/Problem"
+  /runs/{id}/conversation:
+    get:
+      operationId: readConversation
+      summary: The conversation that a run is a turn of, oldest first
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  folder:
+                    type: string
+                  turns:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        summary:
+                          $ref: "#/components/schemas/Summary"
+                        attachments:
+                          type: array
+                          items:
+                            type: string
+                        feedback:
+                          type: array
+                          items:
+                            type: string
+                        asked:
+                          type: object
+                          properties:
+                            question:
+                              type: string
+                          required:
+                            - question
+                        reason:
+                          type: string
+                        answer:
+                          type: string
+                        files:
+                          type: number
+                        can:
+                          type: object
+                          properties:
+                            apply:
+                              type: boolean
+                            undo:
+                              type: boolean
+                            download:
+                              type: boolean
+                          required:
+                            - apply
+                            - undo
+                            - download
+                      required:
+                        - summary
+                        - attachments
+                        - feedback
+                        - files
+                        - can
+                  continues:
+                    type: boolean
+                required:
+                  - folder
+                  - turns
+                  - continues
+        4XX:
+          $ref: "#/components/responses/Problem"
+  /runs/{id}/undo:
+    post:
+      operationId: undoTurn
+      summary: Take a run's change back, and keep what was done since
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  run:
+                    type: string
+                  message:
+                    type: string
+                required:
+                  - run
+                  - message
+        4XX:
+          $ref: "#/components/responses/Problem"
+  /runs/{id}/apply:
+    post:
+      operationId: applyTurn
+      summary: Write a change that is on a branch or in a patch into the project's folder
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  run:
+                    type: string
+                  message:
+                    type: string
+                required:
+                  - run
+                  - message
+        4XX:
+          $ref: "#/components/responses/Problem"
+  /runs/{id}/app:
+    get:
+      operationId: hasApp
+      summary: Whether the run left a page or a server that can be started
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  runs:
+                    type: boolean
+                required:
+                  - runs
+        4XX:
+          $ref: "#/components/responses/Problem"
+    post:
+      operationId: startApp
+      summary: Start that page or server in the sandbox
+      parameters:
+        - name: id
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id:
+                    type: string
+                  path:
+                    type: string
+                required:
+                  - id
+                  - path
+                description: It answers at `http://ID.localhost:PORT/PATH`, on the studio's port.
+        4XX:
+          $ref: "#/components/responses/Problem"
+  /apps/{app}/stop:
+    post:
+      operationId: stopApp
+      summary: Stop a running app, and throw its data away
+      parameters:
+        - name: app
+          in: path
+          required: true
+          schema:
+            type: string
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {}
+        4XX:
+          $ref: "#/components/responses/Problem"
+  /uploads:
+    post:
+      operationId: upload
+      summary: Hold a file of up to 20 MiB in memory for ten minutes, to be attached to a request
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                name:
+                  type: string
+                  minLength: 1
+                base64:
+                  type: string
+              required:
+                - name
+                - base64
+              additionalProperties: false
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  id:
+                    type: string
+                required:
+                  - id
+        4XX:
+          $ref: "#/components/responses/Problem"
+  /keys:
+    post:
+      operationId: setKey
+      summary: Use this key for runs that start or resume in this studio. It is stored nowhere
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                variable:
+                  type: string
+                  pattern: ^[A-Z_]+_API_KEY$
+                value:
+                  type: string
+                  minLength: 1
+              required:
+                - variable
+                - value
+              additionalProperties: false
+      responses:
+        "200":
+          description: Done.
+          content:
+            application/json:
+              schema:
+                type: object
+                properties: {}
         4XX:
           $ref: "#/components/responses/Problem"
   /runs/{id}/confidence:
@@ -432,7 +768,7 @@ paths:
   /runs/{id}/archive:
     get:
       operationId: downloadResult
-      summary: The delivered files as a zip, with the patch of a change; 409 until the run has finished
+      summary: The whole project as a zip, with the patch of a change; 409 until the run has finished
       parameters:
         - name: id
           in: path
@@ -547,6 +883,23 @@ paths:
                     type: array
                     items:
                       type: string
+                  fitting:
+                    type: object
+                    propertyNames:
+                      type: string
+                    additionalProperties:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                          description:
+                            type: string
+                        required:
+                          - name
+                          - description
+                    description: For `build` and `change`.
                   model:
                     description: Null is the default local model.
                     type:
@@ -562,6 +915,7 @@ paths:
                     description: What was ignored in that folder's settings.
                 required:
                   - chains
+                  - fitting
                   - model
                   - folder
                   - notices
@@ -570,7 +924,7 @@ paths:
   /calibration:
     get:
       operationId: listCalibration
-      summary: Calibration profiles, the user's and then the shipped ones
+      summary: Calibration profiles, first those that the gate uses
       responses:
         "200":
           description: Done.
@@ -600,7 +954,7 @@ paths:
                     - subtask
                     - threshold
                     - shipped
-                description: Each as `calibrate --export` writes it, with `shipped`.
+                description: Each as `calibrate --export` writes it, with `shipped` and `inUse`.
         4XX:
           $ref: "#/components/responses/Problem"
   /evaluations:
@@ -786,6 +1140,16 @@ components:
           anyOf:
             - $ref: "#/components/schemas/Cause"
             - type: "null"
+        repo:
+          description: The existing project that it works on.
+          type: string
+        first:
+          description: The first run of its conversation, if that is another.
+          type: string
+        undone:
+          type: boolean
+        applied:
+          type: boolean
       required:
         - run
         - status
@@ -806,6 +1170,8 @@ components:
         message:
           type: string
         hint:
+          type: string
+        keyVariable:
           type: string
       required:
         - kind

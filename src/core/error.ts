@@ -25,6 +25,8 @@ interface Details {
   window?: number;
   /** For a pause: the only answers that mean anything, each one key. */
   choices?: string[];
+  /** A key is missing or was refused: the variable that holds it. */
+  keyVariable?: string;
   cause?: unknown;
 }
 
@@ -36,6 +38,7 @@ export class SurefootError extends Error {
   readonly retryAfterMs: number | undefined;
   readonly window: number | undefined;
   readonly choices: string[] | undefined;
+  readonly keyVariable: string | undefined;
 
   constructor(kind: ErrorKind, message: string, details: Details = {}) {
     super(message, { cause: details.cause });
@@ -44,6 +47,7 @@ export class SurefootError extends Error {
     this.retryAfterMs = details.retryAfterMs;
     this.window = details.window;
     this.choices = details.choices;
+    this.keyVariable = details.keyVariable;
   }
 }
 

@@ -98,6 +98,8 @@ export interface Stop {
   hint?: string;
   /** For a pause: the only answers that mean anything, each one key. */
   choices?: string[];
+  /** A key is missing or was refused: the variable that holds it. */
+  keyVariable?: string;
 }
 
 /** A run at a glance: a fold of its events. */
@@ -116,6 +118,8 @@ export interface RunSummary {
   /** Time at work, without the gaps between a stop and a resume. */
   durationMs: number;
   stop: Stop | null;
+  /** The folder of the existing project that it works on. */
+  repo?: string;
   /** For a run that follows another: the first run of their conversation. */
   first?: string;
   /** Its change was taken back. */
@@ -130,14 +134,9 @@ export interface RunResult extends RunSummary {
 
 /** What was thrown, as JSON. Anything but our own error is a crash. */
 export function stopOf(error: unknown): Stop {
-  if (error instanceof SurefootError)
-    return {
-      kind: error.kind,
-      message: error.message,
-      hint: error.hint,
-      ...(error.choices && { choices: error.choices }),
-    };
-  return { kind: 'crashed', message: messageOf(error) };
+  if (!(error instanceof SurefootError)) return { kind: 'crashed', message: messageOf(error) };
+  const { kind, message, hint, choices, keyVariable } = error;
+  return { kind, message, hint, ...(choices && { choices }), ...(keyVariable && { keyVariable }) };
 }
 
 export function noUsage(): RunUsage {

@@ -42,6 +42,7 @@ function begin(run: string, event: Recorded): RunSummary {
     startedAt: new Date(event.at).toISOString(),
     durationMs: 0,
     stop: null,
+    ...(event.task.repo && { repo: event.task.repo.dir }),
     ...(event.task.after && { first: event.task.after.first }),
   };
 }

@@ -21,6 +21,7 @@ interface State {
   poll?: { trials: Named[]; votes: (Evidence & { candidate: Candidate })[] };
 }
 type Event =
+  | { type: 'run.started'; task: { repo?: { dir: string } } }
   | { type: 'check'; result: Evidence }
   | { type: 'step.finished'; state: Hash }
   | {
@@ -34,7 +35,7 @@ export async function upgradeRuns(db: Queries, blobs: Blobs): Promise<void> {
     const held = await db.selectFrom('blobs').select('hash').where('hash', '=', hash).executeTakeFirst();
     return held ? putJson(blobs, upgradeState(await getJson(blobs, hash))) : hash;
   }
-  for (const { id: run } of await db.selectFrom('runs').select('id').execute()) {
+  for (const { id: run, tally } of await db.selectFrom('runs').select(['id', 'tally']).execute()) {
     for (const { seq, body } of await db
       .selectFrom('events')
       .select(['seq', 'body'])
@@ -42,6 +43,11 @@ export async function upgradeRuns(db: Queries, blobs: Blobs): Promise<void> {
       .execute()) {
       const event = JSON.parse(body) as Event;
       upgradeEvent(event);
+      if (event.type === 'run.started' && event.task.repo) {
+        const { summary, ...rest } = JSON.parse(tally) as { summary: object };
+        const withRepo = JSON.stringify({ ...rest, summary: { ...summary, repo: event.task.repo.dir } });
+        await db.updateTable('runs').set({ tally: withRepo }).where('id', '=', run).execute();
+      }
       if (event.type === 'step.finished') event.state = await upgradeBlob(event.state);
       const upgraded = JSON.stringify(event);
       if (upgraded !== body)

@@ -8,10 +8,12 @@ export const shared: Shared | null = JSON.parse(document.getElementById('shared'
 export interface Failure extends Error {
   status: number;
   hint?: string;
+  /** A key is missing or was refused: the variable that holds it. */
+  keyVariable?: string;
 }
 
-const failure = (status: number, message: string, hint?: string): Failure =>
-  Object.assign(new Error(message), { status, hint });
+const failure = (status: number, message: string, hint?: string, keyVariable?: string): Failure =>
+  Object.assign(new Error(message), { status, hint, keyVariable });
 
 /** Moves the token from the address to this origin's storage, so that it is in no screenshot or copied link. */
 export function takeToken(): boolean {
@@ -25,12 +27,16 @@ export function takeToken(): boolean {
 export async function request(path: string, init: RequestInit = {}): Promise<Response> {
   const headers = { ...init.headers, Authorization: `Bearer ${localStorage.getItem('token')}` };
   const response = await fetch(`/api${path}`, { ...init, headers }).catch(() => {
-    throw failure(0, 'The studio does not answer.', 'Start it again with: surefoot studio');
+    throw failure(
+      0,
+      'The studio does not answer.',
+      'Start it again with `surefoot studio`. What you typed is kept in this tab.',
+    );
   });
   if (response.ok) return response;
   const { error }: Problem = await response.json();
   const hint = response.status === 401 ? 'Open the address that `surefoot studio` printed.' : error.hint;
-  throw failure(response.status, error.message, hint);
+  throw failure(response.status, error.message, hint, error.keyVariable);
 }
 
 const askedEarly = new Map<string, Promise<unknown>>();
@@ -52,10 +58,10 @@ export async function get<T>(path: string): Promise<T> {
 export const pageSize = 50;
 
 export function runsPath({ q, state, offset }: { q: string; state: string; offset: number }): string {
-  return `/runs?${new URLSearchParams({ q, limit: `${pageSize}`, offset: `${offset}`, ...(state && { state }) })}`;
+  return `/runs?${new URLSearchParams({ q, by: 'project', limit: `${pageSize}`, offset: `${offset}`, ...(state && { state }) })}`;
 }
 
-export async function post(path: string, body: object = {}): Promise<{ run: string }> {
+export async function post<Answer = { run: string }>(path: string, body: object = {}): Promise<Answer> {
   const headers = { 'Content-Type': 'application/json' };
   return (await request(path, { method: 'POST', headers, body: JSON.stringify(body) })).json();
 }

@@ -6,15 +6,16 @@ import { useHashLocation } from 'wouter/use-hash-location';
 import { shared } from './api.js';
 import { CalibrationPage } from './measures/calibration.js';
 import { EvaluationsPage } from './measures/evaluations.js';
-import { RunPage } from './run/page.js';
+import { ProjectPage } from './project/page.js';
 import { NewRun } from './runs/new-run.js';
 import { RunsPage } from './runs/page.js';
 import { Boundary } from './ui/boundary.js';
 import { Shortcuts, useKeys } from './ui/keys.js';
 import { Empty } from './ui/states.js';
 import { ThemeButton } from './ui/theme.js';
+import { Toast } from './ui/toast.js';
 
-const sections = { runs: 'Runs', calibration: 'Calibration', evaluations: 'Evaluations' };
+const sections = { runs: 'Projects', calibration: 'Calibration', evaluations: 'Evaluations' };
 
 export function App(): ReactNode {
   return (
@@ -32,7 +33,7 @@ function SharedRun({ run }: { run: string }): ReactNode {
         <span className="spacer" />
       </Bar>
       <Boundary>
-        <RunPage id={run} />
+        <ProjectPage id={run} />
       </Boundary>
     </>
   );
@@ -55,10 +56,10 @@ function Studio(): ReactNode {
         </nav>
         <span className="spacer" />
         <button type="button" className="primary" onClick={compose}>
-          <Plus /> New run
+          <Plus /> New
         </button>
       </Bar>
-      <Boundary key={location}>
+      <Boundary key={location.replace(/^\/runs\/.*/, 'project')}>
         <Switch>
           <Route path="/">
             <Redirect to="/runs" replace />
@@ -66,14 +67,15 @@ function Studio(): ReactNode {
           <Route path="/runs">
             <RunsPage compose={compose} />
           </Route>
-          <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
+          <Route path="/runs/:id">{({ id }) => <ProjectPage id={id} />}</Route>
           <Route path="/calibration" component={CalibrationPage} />
           <Route path="/evaluations/:id?">{({ id }) => <EvaluationsPage id={id} />}</Route>
           <Empty icon={Compass} title="There is no such page">
-            <Link href="/runs">Go to the runs</Link>
+            <Link href="/runs">Go to the projects</Link>
           </Empty>
         </Switch>
       </Boundary>
+      <Toast />
       {composing && <NewRun close={() => setComposing(false)} />}
     </>
   );

@@ -45,3 +45,9 @@ export function headline(requirement: string): string {
     .split(/\n\s*\n/);
   return first.replace(/^#+ /, '').replace(/\s+/g, ' ');
 }
+
+/** A project is known by its folder's last part. */
+export const nameOf = (folder: string): string => folder.split('/').at(-1) || folder;
+
+/** A threshold or an uncertainty, which may be very small. */
+export const exact = (value: number): string => String(Number(value.toPrecision(4)));

@@ -6,6 +6,7 @@ if (!shared) {
   // A new address pasted into an open tab does not load the page again.
   addEventListener('hashchange', () => takeToken() && location.reload());
   const route = location.hash.slice(1);
-  if (/^\/runs\/[\w-]+$/.test(route)) askEarly(route);
-  else if (['', '/', '/runs'].includes(route)) askEarly(runsPath({ q: '', state: '', offset: 0 }));
+  if (/^\/runs\/[\w-]+$/.test(route)) for (const path of [`${route}/conversation`, route]) askEarly(path);
+  else if (['', '/', '/runs'].includes(route) && !sessionStorage.getItem('place:list'))
+    askEarly(runsPath({ q: '', state: '', offset: 0 }));
 }

@@ -12,7 +12,7 @@ import { openStore } from '../../journal/open.js';
 import { storeBase } from '../../project/base.js';
 import { routes } from './api.js';
 import { openApi } from './openapi.js';
-import type { Problem, RunList, Shared } from './shapes.js';
+import type { Calibration, Choices, Problem, RunList, Shared } from './shapes.js';
 
 const target = { language: 'web', entry: 'index.html', kind: 'page' } as const;
 const generated = '<script>document.title = "generated"</script>';
@@ -38,7 +38,11 @@ async function setUp() {
       definition,
     });
     if (!verdict) return journal;
-    const report = { verdict, snapshot: { 'index.html': { hash, executable: false } } } as unknown as Report;
+    const report = {
+      verdict,
+      checks: [],
+      snapshot: { 'index.html': { hash, executable: false } },
+    } as unknown as Report;
     await journal.append({ type: 'run.finished', report });
     await journal.release();
     return journal;
@@ -168,4 +172,29 @@ test('a page to share masks the credentials in the files of an existing project'
   expect(answers['/runs/shop/originals']).toEqual({ 'main.py': masked('one') });
   expect(Buffer.from(blobs[hash]!, 'base64').toString()).toEqual(masked('two'));
   expect(page).not.toContain(secret);
+});
+
+test('the chains that are offered fit the task', async () => {
+  const { fitting } = (await (await (await setUp()).api('/choices')).json()) as Choices;
+  const [build, change] = [fitting.build, fitting.change].map((chains) => chains.map(({ name }) => name));
+  expect(change).toEqual(['change-single', 'change', 'incident']);
+  expect(build).toEqual(expect.arrayContaining(['surefoot', 'single']));
+  expect(build).not.toEqual(expect.arrayContaining([expect.stringMatching(/review|change|question/)]));
+});
+
+test('calibration begins with the profiles that the gate uses', async () => {
+  const { api, store } = await setUp();
+  const profile = {
+    format: 1,
+    model: 'a:m',
+    chain: 'ua-chatdev',
+    subtask: 'code',
+    calibrated: true,
+    createdAt: '2030-01-01',
+  };
+  for (const estimator of ['length', 'mean-prob'])
+    await store.records.put('calibration', estimator, { ...profile, estimator });
+  const all = (await (await api('/calibration')).json()) as Calibration[];
+  expect(all[0]).toMatchObject({ estimator: 'mean-prob', inUse: true });
+  expect(all.find(({ model, estimator }) => model === 'a:m' && estimator === 'length')?.inUse).toBe(false);
 });

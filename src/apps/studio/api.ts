@@ -1,19 +1,19 @@
 import { HTTPException } from 'hono/http-exception';
 import { streamSSE } from 'hono/streaming';
 import { z } from 'zod';
-import { shippedChains } from '../../chain/load.js';
+import { SurefootError } from '../../core/error.js';
 import { withHome } from '../../core/paths.js';
 import { requestStop } from '../../run/execute.js';
 import { build, resume } from '../../run/start/build.js';
-import { change, projectFolder } from '../../run/start/change.js';
-import { loadSettings } from '../../settings/settings.js';
+import { change, question } from '../../run/start/change.js';
 import { archive } from './archive.js';
+import { readChoices } from './choices.js';
 import { follow } from './follow.js';
 import { readCalibration, readEvaluation, readEvaluations } from './measures.js';
-import { readConfidence, readOriginals, readRun, readRuns } from './read.js';
+import { projectRoutes } from './project-routes.js';
+import { readConfidence, readOriginals, readRun, readRuns, readUpdates } from './read.js';
 import { attachment, notFound, parse, type Route, route } from './route.js';
 import * as schemas from './schemas.js';
-import type { Choices } from './shapes.js';
 import { sharedPage } from './share.js';
 
 export const routes: Route[] = [
@@ -30,19 +30,23 @@ export const routes: Route[] = [
     name: 'startRun',
     method: 'post',
     path: '/runs',
-    summary: 'Start a build or, with `repo`, a change',
+    summary: 'Start a build or, with `repo` or `after`, a change',
     description: 'Answers once the run is in the journal, which is after its model has loaded. The limit is 2 MiB.',
     body: schemas.startBody,
     answer: schemas.accepted,
     status: 202,
-    async handle({ launcher, host, body: { text, settings, ...folders } }) {
-      const [repo, out] = [folders.repo, folders.out].map((path) => path && withHome(path, host.env));
-      const run = await launcher.launch(text, (options) =>
-        repo === undefined
-          ? build(text, { ...options, out, settings })
-          : change(text, { ...options, repo, out, settings }),
-      );
-      return { run };
+    async handle({ launcher, host, uploads, body: { text, settings, after, attended, ...given } }) {
+      const [repo, out] = [given.repo, given.out].map((path) => path && withHome(path, host.env));
+      const gone = (): never => {
+        throw new SurefootError('usage', 'An attachment has expired.', { hint: 'Send the request again.' });
+      };
+      const attach = given.attach?.map((id) => uploads.get(id) ?? gone());
+      const start = (repo ?? after) === undefined ? build : given.question ? question : change;
+      return {
+        run: await launcher.launch(text, (options) =>
+          start(text, { ...options, repo, after, out, attach, attended, settings }),
+        ),
+      };
     },
   }),
   route({
@@ -52,6 +56,15 @@ export const routes: Route[] = [
     summary: "A run with its chain's outline and all its events",
     answer: schemas.runDetail,
     handle: async ({ store, run }) => readRun(store, await run()),
+  }),
+  route({
+    name: 'readUpdates',
+    method: 'get',
+    path: '/runs/:id/updates',
+    summary: 'What has happened in a run since the event `after`',
+    query: z.object({ after: schemas.whole.default(0) }),
+    answer: schemas.updates,
+    handle: async ({ store, run, query }) => readUpdates(store, await run(), query.after),
   }),
   route({
     name: 'followRun',
@@ -76,13 +89,19 @@ export const routes: Route[] = [
     name: 'stopRun',
     method: 'post',
     path: '/runs/:id/stop',
-    summary: 'Ask whichever process holds the run to stop it, resumably; 409 unless it is running',
+    summary:
+      'Ask whichever process holds the run to stop it, resumably, or cancel its wait for a person; otherwise 409',
     answer: schemas.accepted,
     status: 202,
     async handle({ store, run: find }) {
-      const { run, status } = await find();
-      if (status !== 'running') throw new HTTPException(409, { message: `Run ${run} is not running.` });
-      await requestStop(store, run);
+      const { run, status, stop } = await find();
+      if (status === 'running') await requestStop(store, run);
+      else if (stop?.kind !== 'paused') throw new HTTPException(409, { message: `Run ${run} is not running.` });
+      else {
+        const journal = await store.journal(run);
+        const cancelled = { kind: 'interrupted', message: 'Cancelled while it waited.' } as const;
+        await journal.append({ type: 'run.stopped', stop: cancelled }).finally(() => journal.release());
+      }
       return { run };
     },
   }),
@@ -102,6 +121,7 @@ export const routes: Route[] = [
       return { run };
     },
   }),
+  ...projectRoutes,
   route({
     name: 'readConfidence',
     method: 'get',
@@ -122,11 +142,11 @@ export const routes: Route[] = [
     name: 'downloadResult',
     method: 'get',
     path: '/runs/:id/archive',
-    summary: 'The delivered files as a zip, with the patch of a change; 409 until the run has finished',
+    summary: 'The whole project as a zip, with the patch of a change; 409 until the run has finished',
     answer: 'application/octet-stream',
     async handle({ store, run: find }) {
-      const { run } = await find();
-      return attachment(await archive(store, run), `${run}.zip`);
+      const summary = await find();
+      return attachment(await archive(store, summary), `${summary.run}.zip`);
     },
   }),
   route({
@@ -165,17 +185,13 @@ export const routes: Route[] = [
     path: '/choices',
     summary: 'What the form for a new run offers',
     answer: schemas.choices,
-    async handle({ host }): Promise<Choices> {
-      const notices: string[] = [];
-      const { model = null } = await loadSettings({}, { ...host, onEvent: ({ message }) => notices.push(message) });
-      return { chains: shippedChains(), model, folder: await projectFolder(undefined, host.cwd), notices };
-    },
+    handle: ({ host }) => readChoices(host),
   }),
   route({
     name: 'listCalibration',
     method: 'get',
     path: '/calibration',
-    summary: "Calibration profiles, the user's and then the shipped ones",
+    summary: 'Calibration profiles, first those that the gate uses',
     answer: schemas.profiles,
     handle: ({ store }) => readCalibration(store),
   }),

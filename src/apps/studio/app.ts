@@ -2,6 +2,7 @@ import { Hono } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
 import { type ErrorKind, messageOf, SurefootError } from '../../core/error.js';
+import { stopOf } from '../../core/result.js';
 import { needsToken, ownOrigin } from './guard.js';
 import type { Problem } from './shapes.js';
 
@@ -11,7 +12,11 @@ const statusOf: Partial<Record<ErrorKind, 400 | 409>> = { usage: 400, lease: 409
 export function createApp(api: Hono, html: string, token: string): Hono {
   return new Hono()
     .use(secureHeaders({ xFrameOptions: 'DENY', strictTransportSecurity: false }), ownOrigin)
-    .get('/', (c) => c.html(html))
+    .get('/', (c) => {
+      // A frame may show one of this studio's running apps, and cannot be led anywhere else.
+      c.header('Content-Security-Policy', `frame-src http://*.localhost:${new URL(c.req.url).port || 80}`);
+      return c.html(html);
+    })
     .use('/api/*', needsToken(token), async (c, next) => {
       await next();
       c.header('Cache-Control', 'no-store');
@@ -24,7 +29,7 @@ export function createApp(api: Hono, html: string, token: string): Hono {
       if (!(error instanceof SurefootError)) {
         return c.json(problem('crashed', messageOf(error), 'This is a fault in Surefoot. Please report it.'), 500);
       }
-      return c.json(problem(error.kind, error.message, error.hint), statusOf[error.kind] ?? 500);
+      return c.json({ error: stopOf(error) }, statusOf[error.kind] ?? 500);
     });
 }
 

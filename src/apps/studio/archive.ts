@@ -1,28 +1,18 @@
 import { type Zippable, zipSync } from 'fflate';
 import { HTTPException } from 'hono/http-exception';
+import type { RunSummary } from '../../core/result.js';
 import type { Store } from '../../journal/store.js';
-import { loadBase } from '../../project/base.js';
-import { editsOf, patchOf } from '../../project/edits.js';
-import { filesOf } from '../../project/workspace.js';
+import { patchOfTurn, wholeProject } from '../../run/turns.js';
 
 const unix = 3;
 
-/** The delivered files as a zip. They come from the journal, so the output folder may since have changed or gone. */
-export async function archive(store: Store, run: string): Promise<Uint8Array> {
-  const events = await store.events(run);
-  const finished = events.findLast((event) => event.type === 'run.finished');
-  if (!finished) throw new HTTPException(409, { message: `Run ${run} has delivered nothing yet.` });
+/** The whole project as a run left it. It comes from the journal, so the folder may since have changed or gone. */
+export async function archive(store: Store, { run, status, repo, startedAt }: RunSummary): Promise<Uint8Array> {
+  if (status !== 'finished') throw new HTTPException(409, { message: `Run ${run} has delivered nothing yet.` });
   const entries: Zippable = {};
-  for (const [path, { hash, executable }] of filesOf(finished.report.snapshot)) {
-    const mode = executable ? 0o100755 : 0o100644;
-    entries[`${run}/${path}`] = [await store.blobs.get(hash), { os: unix, attrs: mode << 16, mtime: finished.at }];
-  }
-  const repo = events.find((event) => event.type === 'run.started')?.task.repo;
-  // Made anew, since a worker records no patch.
-  if (repo && finished.report.change?.files.length) {
-    const base = await loadBase(store.blobs, repo.base);
-    const edits = await editsOf(store.blobs, base, finished.report.snapshot);
-    entries[`${run}.patch`] = Buffer.from(await patchOf(edits, base.git?.prefix ?? ''));
-  }
+  for (const { path, mode, bytes } of await wholeProject(store, run))
+    entries[`${run}/${path}`] = [bytes, { os: unix, attrs: Number.parseInt(mode, 8) << 16, mtime: startedAt }];
+  const patch = repo ? await patchOfTurn(store, run) : undefined;
+  if (patch?.length) entries[`${run}.patch`] = patch;
   return zipSync(entries);
 }

@@ -1,6 +1,6 @@
 import type { SSEStreamingApi } from 'hono/streaming';
 import type { Store } from '../../journal/store.js';
-import { shown } from './read.js';
+import { readUpdates } from './read.js';
 
 const pollMs = 200;
 const heartbeatMs = 15_000;
@@ -18,13 +18,12 @@ export async function follow(store: Store, run: string, seq: number, stream: SSE
   };
   let after = seq;
   for (let waited = 0; !stream.aborted; waited += pollMs) {
-    // In this order, a summary or a text is never ahead of the events that were sent before it.
-    const [summary, texts] = [await store.summary(run), await store.streaming(run)];
-    for (const event of await store.events(run, after)) {
-      await stream.writeSSE({ event: 'journal', id: String(event.seq), data: JSON.stringify(shown(event)) });
+    const { summary, texts, events } = await readUpdates(store, await store.summary(run), after);
+    for (const event of events) {
+      await stream.writeSSE({ event: 'journal', id: String(event.seq), data: JSON.stringify(event) });
       after = event.seq;
     }
-    await sendIfChanged('text', Object.fromEntries(texts.map(({ key, text }) => [key, text])));
+    await sendIfChanged('text', texts);
     await sendIfChanged('summary', summary);
     if (summary.status === 'finished') return;
     if (waited % heartbeatMs === 0) await stream.write(':\n\n');

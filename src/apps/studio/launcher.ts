@@ -27,7 +27,13 @@ export function createLauncher(host: Host): Launcher {
         if (event.type === 'progress' || event.type === 'notice') entry.progress = event;
         host.onEvent?.(event);
       };
-      const work = start({ ...host, ...queueOptions(host.env), signal: closing.signal, onEvent, onStart: resolve })
+      const work = start({
+        ...host,
+        ...queueOptions(host.env),
+        signal: closing.signal,
+        onEvent,
+        onStart: resolve,
+      })
         .then(({ run }) => resolve(run), reject)
         .finally(() => working.delete(work));
       working.add(work);

@@ -20,6 +20,7 @@ export async function page(shared?: Shared): Promise<string> {
     'font-src data:',
     'img-src data: blob:',
     `connect-src ${shared ? "'none'" : "'self'"}`,
+    `frame-src ${shared ? "'none'" : 'http://*.localhost:*'}`,
     "base-uri 'none'",
     "form-action 'none'",
   ].join('; ');

@@ -1,18 +1,23 @@
 import { type Context, Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
+import type { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
 import { isError, messageOf, SurefootError } from '../../core/error.js';
 import type { RunSummary } from '../../core/result.js';
 import type { Store } from '../../journal/store.js';
 import type { Host } from '../../run/host.js';
 import type { Launcher } from './launcher.js';
+import type { RunningApps } from './running-apps.js';
 
 /** What the routes work with. */
 export interface Studio {
   store: Store;
   launcher: Launcher;
   host: Host;
+  apps: RunningApps;
+  /** Files that wait for the request that they go with. */
+  uploads: LRUCache<string, { name: string; bytes: Uint8Array }>;
 }
 
 interface Call<Query, Body> extends Studio {
@@ -35,6 +40,8 @@ export interface Route<Query = unknown, Body = unknown, Answer = unknown> {
   body?: z.ZodType<Body>;
   /** The schema of a JSON answer, or the media type of a Response. */
   answer: z.ZodType<Answer> | 'application/octet-stream' | 'text/event-stream';
+  /** The largest body. By default 2. */
+  mostMiB?: number;
   /** By default 200. */
   status?: 202;
   handle(call: Call<Query, Body>): Promise<NoInfer<Answer> | Response>;
@@ -42,15 +49,13 @@ export interface Route<Query = unknown, Body = unknown, Answer = unknown> {
 
 export const route = <Query, Body, Answer>(described: Route<Query, Body, Answer>): Route => described;
 
-const mostBodyBytes = 2 * 1024 * 1024;
-
 export function createApi(routes: Route[], studio: Studio): Hono {
-  const tooLarge = (): never => {
-    throw new HTTPException(413, { message: 'The request is larger than 2 MiB.' });
-  };
-  const api = new Hono().use(bodyLimit({ maxSize: mostBodyBytes, onError: tooLarge }));
-  for (const { method, path, status = 200, handle, ...takes } of routes) {
-    api[method](path, async (c) => {
+  const api = new Hono();
+  for (const { method, path, status = 200, mostMiB = 2, handle, ...takes } of routes) {
+    const tooLarge = (): never => {
+      throw new HTTPException(413, { message: `The request is larger than ${mostMiB} MiB.` });
+    };
+    api[method](path, bodyLimit({ maxSize: mostMiB * 2 ** 20, onError: tooLarge }), async (c) => {
       const run = (): Promise<RunSummary> =>
         studio.store.summary(c.req.param('id') ?? '').catch((error: unknown) => {
           throw isError(error, 'usage') ? notFound(error) : error;

@@ -11,7 +11,17 @@ const folder = z.string().trim().min(1, 'Name a folder.').optional();
 const amount = z.union([z.string(), z.number()]).optional();
 
 export const runQuery = z.object({
-  q: z.string().max(500).default('').describe('Words that must all occur in the id, chain, model or requirement.'),
+  q: z
+    .string()
+    .max(500)
+    .default('')
+    .describe('Words that must all occur in the id, chain, model, folder or requirement.'),
+  by: z
+    .enum(['run', 'project'])
+    .default('run')
+    .describe(
+      "`project` gives each conversation once: its latest run, with the first one's requirement and the totals of all.",
+    ),
   state: oneOf('state', runStates).optional(),
   limit: whole.max(1000).default(50),
   offset: whole.default(0),
@@ -35,22 +45,38 @@ const settings = strict({
   })
   .optional();
 
+const attended = z.boolean().optional().describe("Pause for a role's question, instead of ending with it.");
+
 export const startBody = strict({
   text: z.string().describe('The requirement or the request, of at most 200,000 characters.'),
   repo: folder.describe('The folder of the project to change.'),
+  after: text.describe('A finished run that the request goes on from.'),
+  question: z.boolean().optional().describe('With `repo` or `after`: answer it, and change nothing.'),
+  attach: z.array(z.string()).optional().describe('The ids of uploads.'),
   out: folder.describe('A new or empty folder.'),
+  attended,
   settings,
 });
 
 export const resumeBody = strict({
   feedback: z.string().optional().describe('The answer to a pause. The empty string approves.'),
   out: folder.describe('Deliver to another folder.'),
+  attended,
   settings,
+});
+
+export const uploadBody = strict({ name: z.string().min(1), base64: z.string() });
+
+export const keyBody = strict({
+  variable: z.string().regex(/^[A-Z_]+_API_KEY$/, 'It is not the variable of a key.'),
+  value: z.string().trim().min(1),
 });
 
 const [string, number, boolean] = [z.string(), z.number(), z.boolean()];
 
-export const cause = z.object({ kind: string, message: string, hint: string.optional() }).meta({ id: 'Cause' });
+export const cause = z
+  .object({ kind: string, message: string, hint: string.optional(), keyVariable: string.optional() })
+  .meta({ id: 'Cause' });
 export const accepted = z.object({ run: string }).describe("The run's id. Follow it to see what comes of the request.");
 
 const summary = z
@@ -73,6 +99,10 @@ const summary = z
     startedAt: string.describe('ISO 8601.'),
     durationMs: number,
     stop: cause.nullable(),
+    repo: string.optional().describe('The existing project that it works on.'),
+    first: string.optional().describe('The first run of its conversation, if that is another.'),
+    undone: boolean.optional(),
+    applied: boolean.optional(),
   })
   .meta({ id: 'Summary' });
 
@@ -99,6 +129,25 @@ export const runDetail = z.object({
   phases: z.array(z.object({ name: string, steps: z.array(z.object({ name: string, kind: string })) })),
   events: z.array(event),
 });
+
+export const updates = z.object({
+  summary,
+  events: z.array(event),
+  texts: z.record(string, string).describe('The text so far of each reply in flight, by key.'),
+});
+
+const turn = z.object({
+  summary,
+  attachments: z.array(string),
+  feedback: z.array(string),
+  asked: z.object({ question: string }).optional(),
+  reason: string.optional(),
+  answer: string.optional(),
+  files: number,
+  can: z.object({ apply: boolean, undo: boolean, download: boolean }),
+});
+export const conversation = z.object({ folder: string, turns: z.array(turn), continues: boolean });
+export const done = z.object({ run: string, message: string });
 
 const alternatives = z.array(z.object({ text: string, probability: number }));
 const columns = { start: number, end: number };
@@ -128,6 +177,9 @@ export const starting = z.array(z.object({ text: string, progress: progress.null
 
 export const choices = z.object({
   chains: z.array(string),
+  fitting: z
+    .record(string, z.array(z.object({ name: string, description: string })))
+    .describe('For `build` and `change`.'),
   model: string.nullable().describe('Null is the default local model.'),
   folder: string.describe('The project around the folder where the studio was started.'),
   notices: z.array(string).describe("What was ignored in that folder's settings."),
@@ -137,7 +189,7 @@ export const profiles = z
   .array(
     z.object({ model: string, estimator: string, chain: string, subtask: string, threshold: number, shipped: boolean }),
   )
-  .describe('Each as `calibrate --export` writes it, with `shipped`.');
+  .describe('Each as `calibrate --export` writes it, with `shipped` and `inUse`.');
 
 const files = z.record(string, string).describe('The blobs of report.json, report.html and results.csv.');
 const report = z.object({

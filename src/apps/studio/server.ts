@@ -3,13 +3,15 @@ import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import { LRUCache } from 'lru-cache';
 import { messageOf, SurefootError } from '../../core/error.js';
 import { type HostOptions, hostOf, withStore } from '../../run/host.js';
 import { routes } from './api.js';
 import { createApp } from './app.js';
 import { createLauncher } from './launcher.js';
 import { page } from './page.js';
-import { createApi } from './route.js';
+import { createApi, type Studio } from './route.js';
+import { runningApps } from './running-apps.js';
 
 export interface Address {
   origin: string;
@@ -33,14 +35,27 @@ export async function serveStudio({ port = 0, onListening, ...options }: StudioO
   const token = randomBytes(24).toString('base64url');
   await withStore(host, async (store) => {
     const launcher = createLauncher(host);
-    const app = createApp(createApi(routes, { store, launcher, host }), html, token);
+    const apps = runningApps(store, host);
+    const uploads: Studio['uploads'] = new LRUCache({
+      maxSize: 2 ** 29,
+      sizeCalculation: ({ bytes }) => bytes.length + 1,
+      ttl: 600_000,
+      ttlAutopurge: true,
+    });
+    const app = createApp(createApi(routes, { store, launcher, host, apps, uploads }), html, token);
     // Left to itself, the adapter replaces the global Response, which the model clients in this process use too.
-    const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+    const studio = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+    const server = createServer((request, response) => (apps.at(request)?.serve ?? studio)(request, response));
+    server.on('upgrade', (request, socket, head) => {
+      const upgrade = apps.at(request)?.upgrade;
+      if (upgrade) upgrade(request, socket, head);
+      else socket.destroy();
+    });
     const origin = await listen(server, port);
     onListening({ origin, token, url: `${origin}/#token=${token}` });
     if (!host.signal.aborted) await once(host.signal, 'abort');
     server.close();
-    await launcher.close();
+    await Promise.all([launcher.close(), apps.close()]);
     server.closeAllConnections();
   });
 }

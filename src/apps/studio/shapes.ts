@@ -18,8 +18,12 @@ export function stateOf({ status, verdict, stop }: RunSummary): RunState {
   return stop?.kind === 'paused' ? 'waiting' : 'stopped';
 }
 
+/** The project's folder: the one that was changed, or the one that was built. */
+export const folderOf = ({ repo, out }: RunSummary): string => repo ?? out;
+
 export interface RunList {
-  runs: RunSummary[];
+  /** By project, each is the latest turn, with the first one's requirement and the totals of all. */
+  runs: (RunSummary & { turns?: number })[];
   /** How many match the search and the state. */
   total: number;
   /** How many match the search, in each state. */
@@ -36,6 +40,41 @@ export interface RunDetail {
   events: ShownEvent[];
 }
 
+/** What has happened in a run since some event. */
+export interface Updates extends Pick<RunDetail, 'summary' | 'events'> {
+  /** The text so far of each reply in flight, by key. */
+  texts: Record<string, string>;
+}
+
+/** A run as one turn of its conversation. */
+export interface Turn {
+  summary: RunSummary;
+  attachments: string[];
+  /** What the person said while it ran. */
+  feedback: string[];
+  /** What it waits for. */
+  asked?: { question: string; dir?: string };
+  /** What it is at. */
+  doing?: string;
+  reason?: string;
+  /** The team's own account of its work, or its answer to a question. */
+  account?: string;
+  answer?: string;
+  /** How many files it changed. */
+  files: number;
+  /** It made a change on which later requests do not build. */
+  leftOut: boolean;
+  can: Record<'apply' | 'undo' | 'download', boolean>;
+}
+
+export interface Conversation {
+  folder: string;
+  /** Oldest first. */
+  turns: Turn[];
+  /** A request can follow, as it cannot after `review` or `verify`. */
+  continues: boolean;
+}
+
 /** A run that has no journal yet, because its model is still loading. */
 export interface Starting {
   text: string;
@@ -45,6 +84,7 @@ export interface Starting {
 /** What the form for a new run offers. */
 export interface Choices {
   chains: string[];
+  fitting: Record<'build' | 'change', { name: string; description: string }[]>;
   /** The model that the settings name; null for the default local one. */
   model: string | null;
   /** The project around the folder where the studio was started. */
@@ -53,7 +93,8 @@ export interface Choices {
   notices: string[];
 }
 
-export type Calibration = Profile & { shipped: boolean };
+/** `inUse`: the gate takes its threshold from this one, unless a setting names another estimator. */
+export type Calibration = Profile & { shipped: boolean; inUse: boolean };
 
 export interface Evaluation extends Omit<EvalReport, 'results'>, Pick<Published, 'files'> {
   /** The report's own charts and tables, as HTML in which all text is escaped. */
@@ -61,7 +102,7 @@ export interface Evaluation extends Omit<EvalReport, 'results'>, Pick<Published,
 }
 
 export interface Problem {
-  error: { kind: string; message: string; hint?: string };
+  error: { kind: string; message: string; hint?: string; keyVariable?: string };
 }
 
 /** All that a shared page holds: answers by their path under /api, and blobs in base64. */

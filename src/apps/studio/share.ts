@@ -8,6 +8,7 @@ import type { Store } from '../../journal/store.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { filesOf } from '../../project/workspace.js';
 import type { Definition } from '../../run/job.js';
+import { conversationFrom, told } from './conversation.js';
 import { page } from './page.js';
 import { readConfidence, readOriginals, readRun } from './read.js';
 import type { RunDetail, ShownEvent } from './shapes.js';
@@ -27,8 +28,12 @@ export async function sharedPage(store: Store, id: string): Promise<string> {
     blobs[hash] = (masked ? Buffer.from(maskSecrets(bytes.toString())) : bytes).toString('base64');
   }
   const originals = Object.entries(await readOriginals(store, summary));
+  const shown = withoutFolders(await withoutServers(detail, store));
+  // Nothing goes on in a saved page.
+  if (shown.summary.status === 'running') shown.summary.status = 'stopped';
   const answers = {
-    [`/runs/${run}`]: withoutFolders(await withoutServers(detail, store)),
+    [`/runs/${run}/conversation`]: conversationFrom([told(shown.summary, shown.events)]),
+    [`/runs/${run}`]: shown,
     [`/runs/${run}/confidence`]: await readConfidence(store, summary),
     [`/runs/${run}/originals`]: Object.fromEntries(originals.map(([path, text]) => [path, maskSecrets(text)])),
   };
@@ -43,7 +48,10 @@ function filesIn(event: ShownEvent): Hash[] {
 
 function promptsAndScreenshotsIn(event: ShownEvent): Hash[] {
   if (event.type === 'ask') return [event.messages];
-  return event.type === 'check' ? event.result.results.flatMap(({ screenshot }) => screenshot ?? []) : [];
+  if (event.type === 'tool') return event.result.images.map(({ hash }) => hash);
+  const checks =
+    event.type === 'check' ? event.result.results : event.type === 'run.finished' ? event.report.checks : [];
+  return checks.flatMap(({ screenshot }) => screenshot ?? []);
 }
 
 /** A reader has no use for the folders of the sender's machine, so those that the run names keep their last part only. */

@@ -69,7 +69,7 @@ export function sortFailure(endpoint: Endpoint, failure: Failure): SurefootError
 /** The server's own words are left out, because some repeat the key. */
 export function keyError({ label, key, keyVariable }: Endpoint, kind: 'usage' | 'provider'): SurefootError {
   const problem = key ? `refused the key in ${keyVariable}` : `needs a key, and ${keyVariable} is not set`;
-  return new SurefootError(kind, `${label} ${problem}.`);
+  return new SurefootError(kind, `${label} ${problem}.`, { keyVariable });
 }
 
 /** The parameter and message of a refused request, in which to look for a feature's name; otherwise empty. */

@@ -12,9 +12,8 @@ interface Options {
   port?: number;
   /** How long it may take to listen. */
   waitMs?: number;
+  lifetimeMs?: number;
 }
-
-const lifetimeMs = 10 * 60_000;
 
 /** Starts the project's server and waits until it listens. If it never does, `failure.limit` is `time`. */
 export async function startServer(
@@ -23,26 +22,26 @@ export async function startServer(
   project: Project,
   options: Options = {},
 ): Promise<Started> {
-  const { port = 8000, waitMs = 20_000 } = options;
+  const { port = 8000, waitMs = 20_000, lifetimeMs: timeMs = 10 * 60_000 } = options;
   const argv = toolchain.start(project);
   if (!argv) return { failure: { code: 127, stdout: '', stderr: 'There is no command that starts it.', limit: null } };
   const env: Command['env'] = {
     PYTHONUNBUFFERED: '1',
     ...(codeHas(project, demandsPortVariable) && { PORT: `${port}` }),
   };
-  const bare = await listen(box, { argv, env }, waitMs);
+  const bare = await listen(box, { argv, env, timeMs }, waitMs);
   if (!('failure' in bare) || bare.failure.limit || !codeHas(project, readsArguments)) return bare;
   const crash = toolchain.crash(bare.failure, project);
   if (crash && isDefinite(crash.errorType, bare.failure.stderr)) return bare;
   const flag = codeHas(project, /--port\b/) ? ['--port'] : [];
-  return listen(box, { argv: [...argv, ...flag, `${port}`], env }, waitMs);
+  return listen(box, { argv: [...argv, ...flag, `${port}`], env, timeMs }, waitMs);
 }
 
-async function listen(box: Box, { argv, env }: Command, waitMs: number): Promise<Started> {
+async function listen(box: Box, { argv, env, timeMs }: Command, waitMs: number): Promise<Started> {
   // Beside the working folder, where the server does not meet it.
   const groupFile = `${box.workDir}.${randomUUID()}`;
   const noteGroup = ['sh', '-c', 'echo $$ > "$0"; exec "$@"', groupFile];
-  const running = await box.start({ argv: [...noteGroup, ...argv], env, timeMs: lifetimeMs });
+  const running = await box.start({ argv: [...noteGroup, ...argv], env, timeMs });
   const search = await box.start({ argv: scriptCommand(awaitListener, groupFile), timeMs: waitMs });
   const ended = await Promise.race([running.exited, search.exited.then(() => null)]);
   const found = await search.stop();

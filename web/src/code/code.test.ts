@@ -1,16 +1,6 @@
 import { expect, test } from 'vitest';
-import { splitFences } from './fences.js';
 import { highlight } from './highlight.js';
 import { slice } from './pieces.js';
-
-test('a reply splits into prose and code, with inner and unclosed fences', () => {
-  expect(splitFences('Here:\n````md\n```sh\nls\n```\n````\n**main.py**\n```\nprint(')).toEqual([
-    { language: null, text: 'Here:' },
-    { language: 'md', text: '```sh\nls\n```' },
-    { language: null, text: '**main.py**' },
-    { language: 'py', text: 'print(' },
-  ]);
-});
 
 test.each(['main.py', 'app.mjs', 'index.html', 'constructor', 'notes'])(
   'highlighting %s keeps every column',

@@ -3,9 +3,9 @@ import type { ReactNode } from 'react';
 import { calibrationChart } from '../../../src/apps/eval/html/calibration-chart.js';
 import type { Calibration } from '../../../src/apps/studio/shapes.js';
 import { useAnswer } from '../api.js';
-import { modelName, number, percent, sentence } from '../format.js';
+import { exact, modelName, number, percent, plural, sentence } from '../format.js';
 import { Stat } from '../ui/marks.js';
-import { Some } from '../ui/more.js';
+import { Fold, Some } from '../ui/more.js';
 import { Alert, Empty, Pending } from '../ui/states.js';
 
 const labelNames = { 'next-subtask': 'the next subtask', 'hidden-checks': 'hidden checks' };
@@ -13,6 +13,12 @@ const labelNames = { 'next-subtask': 'the next subtask', 'hidden-checks': 'hidde
 export function CalibrationPage(): ReactNode {
   const { data, error } = useAnswer<Calibration[]>('/calibration');
   if (!data) return <Pending error={error} />;
+  const [used, others] = [data.filter(({ inUse }) => inUse), data.filter(({ inUse }) => !inUse)];
+  const cards = (profiles: Calibration[]): ReactNode => (
+    <Some of={[...profiles.entries()]} step={12}>
+      {([place, profile]) => <ProfileCard key={place} profile={profile} />}
+    </Some>
+  );
   return (
     <main className="page">
       <title>Calibration · Surefoot</title>
@@ -20,9 +26,16 @@ export function CalibrationPage(): ReactNode {
         <h1>Calibration</h1>
         <p>How well a reply’s uncertainty tells wrong from correct, and where the gate draws its line.</p>
       </header>
-      <Some of={[...data.entries()]} step={12}>
-        {([place, profile]) => <ProfileCard key={place} profile={profile} />}
-      </Some>
+      {cards(used)}
+      {others.length > 0 && (
+        <Fold
+          className="others"
+          open={used.length === 0}
+          title={`${plural(others.length, 'profile')} that the gate does not use by default`}
+        >
+          {cards(others)}
+        </Fold>
+      )}
       {data.length === 0 && (
         <div className="card">
           <Empty icon={Gauge} title="Nothing is calibrated yet">
@@ -53,6 +66,7 @@ function ProfileCard({ profile }: { profile: Calibration }): ReactNode {
           </small>
         </div>
         <dl className="stats">
+          <Stat label="Threshold">{exact(profile.threshold)}</Stat>
           <Stat label="Replies">{number(profile.n)}</Stat>
           <Stat label="AUROC">{auroc?.toFixed(2) ?? 'none'}</Stat>
           <Stat label="By length">{lengthAuroc?.toFixed(2) ?? 'none'}</Stat>

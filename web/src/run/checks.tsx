@@ -1,13 +1,12 @@
 import { FlaskConical } from 'lucide-react';
 import type { ReactNode } from 'react';
-import useSWR from 'swr';
 import type { CheckResult, CheckSource } from '../../../src/core/evidence.js';
 import type { Report } from '../../../src/core/result.js';
-import { blob } from '../api.js';
 import { duration, sentence } from '../format.js';
 import { Mark } from '../ui/marks.js';
 import { Fold, Some } from '../ui/more.js';
-import { Alert, Empty } from '../ui/states.js';
+import { Picture } from '../ui/picture.js';
+import { Empty } from '../ui/states.js';
 import { Picker } from './picker.js';
 import { type EventOf, placeOf } from './story.js';
 
@@ -99,14 +98,7 @@ export function Check({ result }: { result: CheckResult }): ReactNode {
       {locations.length > 0 && (
         <small className="mono">{locations.map(({ path, line }) => `${path}:${line}`).join('  ')}</small>
       )}
-      {screenshot && <Screenshot hash={screenshot} />}
+      {screenshot && <Picture hash={screenshot} alt={result.title} />}
     </Fold>
   );
-}
-
-function Screenshot({ hash }: { hash: string }): ReactNode {
-  // Typed as a PNG whatever it holds, so that it can never be taken for a page.
-  const read = async (): Promise<string> => URL.createObjectURL(new Blob([await blob(hash)], { type: 'image/png' }));
-  const { data, error } = useSWR(['image', hash], read, { revalidateIfStale: false });
-  return data ? <img src={data} alt="The program, once it had started" /> : <Alert error={error} />;
 }

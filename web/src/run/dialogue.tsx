@@ -64,7 +64,7 @@ export function Dialogue({
           <Entry
             event={event}
             text={event.type === 'ask.started' ? moment.texts[event.key] : undefined}
-            stalled={event.type === 'ask.started' && moment.summary.status !== 'running'}
+            stalled={moment.summary.status !== 'running'}
             open={open}
           />
         </div>

@@ -18,13 +18,16 @@ import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import { duration, number, plural, sentence } from '../format.js';
 import { Inline } from '../ui/inline.js';
 import { Pill } from '../ui/marks.js';
+import { inPageWords } from '../wording.js';
 import { Pips, tally } from './checks.js';
 import { gateSummary } from './gate.js';
 import { Message, Reply } from './message.js';
 import { roleStyle } from './roles.js';
 import { placeOf } from './story.js';
+import { ToolCall } from './tool.js';
 
-export type Tab = 'confidence' | 'gate' | 'files' | 'checks' | 'verdict';
+export const tabs = ['proof', 'changes', 'work', 'checks', 'confidence', 'gate'] as const;
+export type Tab = (typeof tabs)[number];
 /** Shows a tab, and in it the event with this number. */
 export type Open = (tab: Tab, seq?: number) => void;
 
@@ -49,8 +52,11 @@ export const Entry = memo(function Entry({ event, text, stalled, open }: Props):
       return <Reply event={event} />;
     case 'consult':
       return <Message speaker="You" note="feedback" text={event.result.feedback || 'Approved.'} plain />;
+    case 'tool.started':
+    case 'tool':
+      return <ToolCall event={event} stalled={stalled} />;
     case 'revision':
-      return <Note icon={FileDiff} onClick={opens('files')} text={`Wrote ${event.paths.join(', ')}`} />;
+      return <Note icon={FileDiff} onClick={opens('changes')} text={`Wrote ${event.paths.join(', ')}`} />;
     case 'check':
       return (
         <Note icon={FlaskConical} onClick={opens('checks')} text={tally(event.result.results)}>
@@ -65,7 +71,7 @@ export const Entry = memo(function Entry({ event, text, stalled, open }: Props):
       );
     case 'run.finished':
       return (
-        <button type="button" className="ending" onClick={opens('verdict')}>
+        <button type="button" className="ending" onClick={opens('proof')}>
           <Pill state={event.report.verdict} />
           {event.report.reason}
         </button>
@@ -87,7 +93,7 @@ function remarkOn(event: ShownEvent): [LucideIcon, string] | null {
     case 'consult.asked':
       return [Hand, event.question];
     case 'run.stopped':
-      return event.stop.kind === 'paused' ? null : [Pause, `Stopped. ${event.stop.message}`];
+      return event.stop.kind === 'paused' ? null : [Pause, `Stopped. ${inPageWords(event.stop.message)}`];
     case 'run.resumed':
       return [Play, 'Resumed'];
     case 'install':
@@ -107,7 +113,7 @@ function remarkOn(event: ShownEvent): [LucideIcon, string] | null {
     case 'draw':
       return [Info, event.result ? 'Drew an image' : 'No image could be drawn'];
     case 'notice':
-      return [Info, event.message];
+      return [Info, inPageWords(event.message)];
     default:
       return null;
   }

@@ -40,7 +40,7 @@ export function Files({ originalsPath, revisions, report, seq, choose }: Props):
         options={options}
         chosen={chosen?.event.seq}
         choose={choose}
-        whole={report && 'Delivered'}
+        whole={report && 'This turn'}
       />
       {chosen ? (
         <Changes
@@ -50,7 +50,7 @@ export function Files({ originalsPath, revisions, report, seq, choose }: Props):
           earlier={revisions[chosen.number - 2]}
         />
       ) : (
-        report && <Delivered report={report} />
+        report && <Delivered report={report} originalsPath={originalsPath} />
       )}
     </>
   );
@@ -98,15 +98,28 @@ function Changes(props: Pick<Props, 'originalsPath'> & { revision: Revision; ear
   );
 }
 
-function Delivered({ report }: { report: Report }): ReactNode {
+/** A change as its diff against the project before it; a build as its files. */
+function Delivered({ report, originalsPath }: { report: Report } & Pick<Props, 'originalsPath'>): ReactNode {
+  const { data: originals, error } = useAnswer<Record<string, string>>(originalsPath);
   const files = Object.entries(report.snapshot);
   const first = report.snapshot[report.target.entry] ? report.target.entry : files[0]?.[0];
-  if (files.length === 0) return <Empty icon={FileCode} title="No file was delivered" />;
+  if (files.length === 0) return <Empty icon={FileCode} title="Nothing was changed" />;
+  if (originalsPath && !originals) return <Pending error={error} />;
+  const statuses = new Map(report.change?.files.map(({ path, status }) => [path, status]));
   return (
-    <Some of={files}>
-      {([path, file]) => (
-        <Fold key={path} className="file" open={path === first} title={<Name path={path} />}>
-          {file ? <File path={path} after={file.hash} /> : <p className="aside">Deleted.</p>}
+    <Some of={[...files.entries()]}>
+      {([place, [path, file]]) => (
+        <Fold
+          key={path}
+          className="file"
+          open={originals ? place < 6 : path === first}
+          title={
+            <>
+              <Name path={path} /> <small>{statuses.get(path)}</small>
+            </>
+          }
+        >
+          <File path={path} original={originals?.[path]} after={file?.hash} diff={Boolean(originals)} />
         </Fold>
       )}
     </Some>

@@ -3,8 +3,8 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import type { ShownEvent } from '../../../src/apps/studio/shapes.js';
 import { readKey } from '../../../src/core/key.js';
 import { Diff } from '../code/diff.js';
-import { splitFences } from '../code/fences.js';
-import { sentence } from '../format.js';
+import { exact, sentence } from '../format.js';
+import { unfenced } from '../ui/markdown.js';
 import { Fold, Some } from '../ui/more.js';
 import { Empty } from '../ui/states.js';
 import { type EventOf, only, placeOf } from './story.js';
@@ -19,7 +19,7 @@ const outcomes: Record<Gate['outcome'], string> = {
 };
 
 export function gateSummary({ u, threshold, outcome, mode }: Gate): string {
-  const score = u === null ? 'unmeasured' : `u ${u.toFixed(2)} against ${threshold.toFixed(2)}`;
+  const score = u === null ? 'unmeasured' : `u ${exact(u)} against ${exact(threshold)}`;
   return `Gate${mode === 'calibrated' ? '' : ` (${mode})`}: ${score}, ${outcomes[outcome]}`;
 }
 
@@ -67,11 +67,11 @@ function Decision(props: { gate: Gate; events: ShownEvent[]; scale: number; chos
       </header>
       <div className="gauge">
         <span className="above" style={{ left: at(threshold) }}>
-          <small>threshold {threshold.toFixed(2)}</small>
+          <small>threshold {exact(threshold)}</small>
         </span>
         {u !== null && (
           <span className="value" style={{ width: at(u) }}>
-            <b>u {u.toFixed(2)}</b>
+            <b>u {exact(u)}</b>
           </span>
         )}
       </div>
@@ -111,11 +111,10 @@ function Decision(props: { gate: Gate; events: ShownEvent[]; scale: number; chos
 }
 
 function Change({ first, second, open }: { first: string; second: string; open: boolean }): ReactNode {
-  const language = splitFences(second).find((stretch) => stretch.language)?.language ?? '';
-  const unfenced = (reply: string): string => splitFences(reply).reduce((all, { text }) => `${all}${text}\n`, '');
+  const [before, after] = [unfenced(first), unfenced(second)];
   return (
     <Fold className="file" open={open} title="What changed in the second reply">
-      <Diff before={unfenced(first)} after={unfenced(second)} path={language} />
+      <Diff before={before.text} after={after.text} path={after.language} />
     </Fold>
   );
 }

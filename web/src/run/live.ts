@@ -1,55 +1,52 @@
-import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { useEffect, useState } from 'react';
-import type { RunDetail } from '../../../src/apps/studio/shapes.js';
-import { type Failure, get, request, shared } from '../api.js';
+import type { RunDetail, Updates } from '../../../src/apps/studio/shapes.js';
+import { type Failure, get, shared } from '../api.js';
 
-const retryMs = 1000;
+const [atWorkMs, atRestMs] = [250, 1000];
 
-export interface LiveRun extends RunDetail {
-  /** The text so far of each reply in flight, by key. */
-  texts: Record<string, string>;
-}
+export type LiveRun = RunDetail & Pick<Updates, 'texts'>;
 
-/** A run from its first event, kept up to date. After a lost connection it goes on from the last event that it has. */
+/**
+ * A run from its first event, kept up to date. It asks again and again instead of holding a stream,
+ * because a browser has six connections to the studio for all its tabs.
+ */
 export function useLiveRun(id: string): { run?: LiveRun; error?: Failure } {
   const [run, setRun] = useState<LiveRun>();
   const [error, setError] = useState<Failure>();
 
   useEffect(() => {
-    const left = new AbortController();
     let latest: LiveRun | undefined;
-    const ended = (): boolean => latest?.summary.status === 'finished' || left.signal.aborted || shared !== null;
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    let left = false;
+
+    async function renewed(): Promise<LiveRun> {
+      if (!latest) return { ...(await get<RunDetail>(`/runs/${id}`)), texts: {} };
+      const { events, ...now } = await get<Updates>(`/runs/${id}/updates?after=${latest.events.at(-1)?.seq ?? 0}`);
+      if (events.length > 0) return { ...latest, ...now, events: [...latest.events, ...events] };
+      const same = JSON.stringify([now.summary, now.texts]) === JSON.stringify([latest.summary, latest.texts]);
+      return same ? latest : { ...latest, ...now };
+    }
 
     async function follow(): Promise<void> {
-      latest ??= { ...(await get<RunDetail>(`/runs/${id}`)), texts: {} };
-      setRun(latest);
-      if (ended()) return setError(undefined);
-      const headers = { 'Last-Event-ID': String(latest.events.at(-1)?.seq ?? 0) };
-      const { body } = await request(`/runs/${id}/events`, { headers, signal: left.signal });
-      setError(undefined);
-      const reader = body?.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader();
-      for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
-        const { event, data } = read.value;
-        const value = JSON.parse(data);
-        if (event === 'journal') latest = { ...latest, events: [...latest.events, value] };
-        else if (event === 'text') latest = { ...latest, texts: value };
-        else latest = { ...latest, summary: value };
-        setRun(latest);
+      let failure: Failure | undefined;
+      try {
+        latest = await renewed();
+      } catch (thrown) {
+        failure = thrown as Failure;
       }
+      if (left) return;
+      setRun(latest);
+      setError(failure);
+      const status = latest?.summary.status;
+      if (shared || status === 'finished' || failure?.status === 404) return;
+      timer = setTimeout(follow, status === 'running' && !failure && !document.hidden ? atWorkMs : atRestMs);
     }
 
-    async function keepFollowing(): Promise<void> {
-      do {
-        const failure = await follow().catch((thrown: Failure) => thrown);
-        // A stream that breaks has no status. If the server is gone, the next try says so.
-        if (failure?.status !== undefined) setError(failure);
-        if (failure?.status === 404) return;
-        await new Promise((resolve) => setTimeout(resolve, retryMs));
-      } while (!ended());
-    }
-
-    keepFollowing();
-    return () => left.abort();
+    follow();
+    return () => {
+      left = true;
+      clearTimeout(timer);
+    };
   }, [id]);
 
   return { run, error };

@@ -1,11 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import { type Message as Prompted, textOf } from '../../../src/core/model.js';
 import { useTexts } from '../api.js';
-import { Snippet } from '../code/code.js';
-import { splitFences } from '../code/fences.js';
 import { duration, plural } from '../format.js';
 import { Dialog } from '../ui/dialog.js';
-import { Inline } from '../ui/inline.js';
+import { Markdown } from '../ui/markdown.js';
 import { Pending } from '../ui/states.js';
 import { Avatar, roleStyle } from './roles.js';
 import type { EventOf } from './story.js';
@@ -20,15 +18,6 @@ interface Props {
 }
 
 export function Message({ speaker, note, text, plain, live }: Props): ReactNode {
-  const parts = [...splitFences(text).entries()].map(([place, { language, text }]) =>
-    language === null ? (
-      <p key={place}>
-        <Inline text={text} />
-      </p>
-    ) : (
-      <Snippet key={place} text={text} language={language} whole={live} />
-    ),
-  );
   return (
     <article className={plain ? 'message own' : 'message'} aria-busy={live}>
       <Avatar of={speaker} />
@@ -38,20 +27,24 @@ export function Message({ speaker, note, text, plain, live }: Props): ReactNode 
         </strong>
         <small>{note}</small>
       </header>
-      <div className="said">{plain ? <Typed text={text} /> : parts}</div>
+      <div className="said">{plain ? <Typed text={text} /> : <Markdown text={text} live={live} />}</div>
     </article>
   );
 }
 
-/** An indented line is an example, whose columns matter. */
-function Typed({ text }: { text: string }): ReactNode {
-  const stretches = [...text.split(/((?:^ {4}.*\n?)+)/m).entries()].filter(([, stretch]) => stretch.trim() !== '');
+/** A person's words, letter for letter. An indented line or a fence is an example, whose columns matter. */
+export function Typed({ text }: { text: string }): ReactNode {
+  const stretches = [...text.split(/((?:^ {4}.*\n?)+|^```[\s\S]*?^```$)/m).entries()].filter(
+    ([, one]) => one.trim() !== '',
+  );
   return stretches.map(([place, stretch]) =>
     place % 2 === 0 ? (
-      <p key={place}>{stretch.trim()}</p>
+      <p key={place} className="typed">
+        {stretch.trim()}
+      </p>
     ) : (
       <pre key={place} className="output">
-        {stretch.replace(/^ {4}/gm, '').trimEnd()}
+        {(stretch.startsWith(' ') ? stretch.replace(/^ {4}/gm, '') : stretch).trimEnd()}
       </pre>
     ),
   );

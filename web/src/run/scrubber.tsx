@@ -69,7 +69,7 @@ function marksOf(events: ShownEvent[], clock: number[]): ReactNode[] {
   return [...spans.values()].map(({ event, from, to }) => {
     const place = { left: `${(from / end) * 100}%`, width: `${((to - from) / end) * 100}%` };
     const failed = event.type === 'check' && event.result.results.some(({ status }) => status === 'fail');
-    const look = event.type === 'ask' ? 'role' : event.type === 'check' ? `checks ${failed ? 'bad' : 'good'}` : 'doubt';
+    const look = event.type === 'ask' ? 'role' : event.type === 'check' ? `checks ${failed ? 'bad' : 'good'}` : 'quiet';
     const style = event.type === 'ask' ? { ...place, ...roleStyle(event.role) } : place;
     return <i key={event.seq} className={look} style={style} />;
   });

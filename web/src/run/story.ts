@@ -30,7 +30,7 @@ export interface Revision {
 export interface Story {
   /** The steps that no other holds, by key. */
   steps: Map<string, StepNode>;
-  /** What the dialogue shows, in order. A reply that is still being written is its `ask.started`. */
+  /** What the dialogue shows, in order. A reply or a tool's call that has not ended is its start. */
   entries: ShownEvent[];
   revisions: Revision[];
 }
@@ -86,12 +86,17 @@ export function storyOf(events: ShownEvent[], clock: number[]): Story {
       // A resumed run enters its unfinished steps again.
       if (all.has(event.key)) continue;
       open(event.key, event.seq, now);
-    } else if (event.type === 'ask' || event.type === 'ask.started') {
+    } else if (
+      event.type === 'ask' ||
+      event.type === 'ask.started' ||
+      event.type === 'tool' ||
+      event.type === 'tool.started'
+    ) {
       const earlier = speaking.get(event.key);
       if (earlier !== undefined) entries[earlier] = null;
-      if (event.type === 'ask.started') speaking.set(event.key, entries.length);
-      else {
-        speaking.delete(event.key);
+      if ('result' in event) speaking.delete(event.key);
+      else speaking.set(event.key, entries.length);
+      if (event.type === 'ask') {
         for (const step of holdersOf(event.key)) step.tokens += tokensOf(event.result.usage);
       }
     } else if (event.type === 'run.stopped' || event.type === 'run.resumed') {

@@ -15,14 +15,19 @@ interface Shared {
 export function Timeline(props: { phases: RunDetail['phases']; moment: Moment; reveal: Shared['reveal'] }): ReactNode {
   const { story, summary } = props.moment;
   const shared = { running: summary.status === 'running', reveal: props.reveal };
+  const keys = props.phases.flatMap((phase) => phase.steps.map(({ name }) => `${phase.name}/${name}`));
+  const reached = summary.status === 'finished' ? keys.length : keys.findLastIndex((key) => story.steps.has(key));
+  const passedOver = new Set(keys.slice(0, Math.max(0, reached)));
   return (
     <nav className="timeline" aria-label="Steps">
       {props.phases.map((phase) => (
         <section key={phase.name}>
           <h2 className="eyebrow">{phase.name}</h2>
           {phase.steps.map(({ name }) => {
-            const step = story.steps.get(`${phase.name}/${name}`);
-            return step ? <Step key={name} step={step} {...shared} /> : <Idle key={name} name={name} />;
+            const key = `${phase.name}/${name}`;
+            const step = story.steps.get(key);
+            if (step) return <Step key={name} step={step} {...shared} />;
+            return <Idle key={name} name={name} skipped={passedOver.has(key)} />;
           })}
         </section>
       ))}
@@ -30,20 +35,19 @@ export function Timeline(props: { phases: RunDetail['phases']; moment: Moment; r
   );
 }
 
-/** A step that has not begun, or that was skipped for the reason `why`. */
-function Idle({ name, why }: { name: string; why?: string }): ReactNode {
+function Idle({ name, skipped, why }: { name: string; skipped: boolean; why?: string }): ReactNode {
   return (
-    <div className="step idle" title={why && `Skipped: ${why}`}>
-      <Mark of={why ? 'skipped' : 'ahead'} />
+    <div className="step idle" title={why ? `Skipped: ${why}` : undefined}>
+      <Mark of={skipped ? 'skipped' : 'ahead'} />
       <span className="name">{name}</span>
-      <small>{why}</small>
+      <small>{skipped && 'skipped'}</small>
     </div>
   );
 }
 
 function Step({ step, ...shared }: { step: StepNode } & Shared): ReactNode {
   const { status, detail, tokens, ms } = step;
-  if (status === 'skipped') return <Idle name={step.name} why={detail} />;
+  if (status === 'skipped') return <Idle name={step.name} skipped why={detail} />;
   const children = step.children.filter((child) => child.status !== 'skipped');
   const firsts = new Set(children.filter((child, index) => child.round !== children[index - 1]?.round));
   return (

@@ -1,10 +1,12 @@
-import { type ReactNode, type SubmitEvent, useState } from 'react';
+import type { ReactNode, SubmitEvent } from 'react';
 import { useLocation } from 'wouter';
 import type { Choices } from '../../../src/apps/studio/shapes.js';
 import { post, useAnswer } from '../api.js';
+import { useAttachments } from '../project/attachments.js';
 import { filledIn, useAction } from '../ui/action.js';
 import { Dialog } from '../ui/dialog.js';
-import { Field, LimitFields } from '../ui/field.js';
+import { Field, KeyField, LimitFields } from '../ui/field.js';
+import { useKept } from '../ui/kept.js';
 import { submitOnCtrlEnter } from '../ui/keys.js';
 import { Alert } from '../ui/states.js';
 import { StartingRuns } from './starting.js';
@@ -16,83 +18,103 @@ const example = `main.py prints how many days are left until a date.
 
 export function NewRun({ close }: { close(): void }): ReactNode {
   const [, navigate] = useLocation();
-  const [changing, setChanging] = useState(false);
-  const choices = useAnswer<Choices>('/choices');
+  const [kind, setKind] = useKept('place', 'new:kind');
+  const [text, keep] = useKept('draft', 'new');
+  const [, keepOut] = useKept('place', 'build:out');
+  const attachments = useAttachments();
+  const { data: choices, error: unread } = useAnswer<Choices>('/choices');
   const { busy, error, act } = useAction();
+  const changing = kind === 'change';
+  const form = changing ? 'change' : 'build';
 
   const start = (event: SubmitEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    const { text = '', repo, out, install, interactive, ...given } = filledIn(event.currentTarget);
-    const settings = { ...given, ...(install && { install: true }), ...(interactive && { interactive: true }) };
+    const fields = event.currentTarget;
     act(async () => {
-      const { run } = await post('/runs', { text, repo: changing ? (repo ?? '') : undefined, out, settings });
-      sessionStorage.removeItem('draft');
+      const { repo = '', out, install, interactive, ...given } = await filledIn(fields);
+      const settings = { ...given, ...(install && { install: true }), ...(interactive && { interactive: true }) };
+      const attach = await attachments.upload();
+      const { run } = await post('/runs', {
+        text,
+        repo: changing ? repo : undefined,
+        out,
+        attach,
+        attended: true,
+        settings,
+      });
+      keep('');
+      keepOut('');
       close();
       navigate(`/runs/${run}`);
     });
   };
 
   return (
-    <Dialog title="New run" close={close}>
+    <Dialog title="Start something new" close={close}>
       <form onSubmit={start}>
         <div className="chips">
-          <button type="button" aria-pressed={!changing} onClick={() => setChanging(false)}>
+          <button type="button" aria-pressed={!changing} onClick={() => setKind('')}>
             Build something new
           </button>
-          <button type="button" aria-pressed={changing} onClick={() => setChanging(true)}>
+          <button type="button" aria-pressed={changing} onClick={() => setKind('change')}>
             Change a project
           </button>
         </div>
-        <label className="field">
-          <span>{changing ? 'What should change?' : 'What should be built?'}</span>
-          <textarea
-            name="text"
-            rows={7}
-            required
-            placeholder={changing ? 'Add a --json flag to the report command.' : example}
-            defaultValue={sessionStorage.getItem('draft') ?? ''}
-            onChange={(event) => sessionStorage.setItem('draft', event.target.value)}
-            onKeyDown={submitOnCtrlEnter}
-          />
-          <small>An example with its output becomes a check that the result has to pass.</small>
-        </label>
+        <div className="field">
+          <label htmlFor="request">{changing ? 'What should change?' : 'What should be built?'}</label>
+          <div className="box">
+            <textarea
+              id="request"
+              rows={6}
+              required
+              placeholder={changing ? 'Add a --json flag to the report command.' : example}
+              value={text}
+              readOnly={busy}
+              onChange={(event) => keep(event.target.value)}
+              onKeyDown={submitOnCtrlEnter}
+              {...attachments.takesFiles}
+            />
+            {attachments.list}
+            <div className="tools">
+              {attachments.button}
+              <span className="spacer" />
+              <small>An example with its output becomes a check.</small>
+            </div>
+          </div>
+        </div>
         <div className="fields">
           {changing ? (
-            <Field
-              key={choices.data?.folder}
-              label="Project folder"
-              name="repo"
-              required
-              defaultValue={choices.data?.folder}
-            />
+            <Field key={`repo ${choices?.folder}`} form={form} name="repo" required defaultValue={choices?.folder} />
           ) : (
-            <Field key="out" label="Output folder" name="out" placeholder="a new one" />
+            <Field key="out" form={form} name="out" placeholder="a new one, where the studio was started" />
           )}
-          <Field label="Model" name="model" placeholder={choices.data?.model ?? 'the default local model'} />
-          <Field label="Chain" name="chain" list="chains" placeholder="the default" />
+          <Field form="new" name="model" placeholder={choices && (choices.model ?? 'the default local model')} />
+          <Field key={`chain ${form}`} form={form} name="chain" list="chains" placeholder="the default" />
           <datalist id="chains">
-            {choices.data?.chains.map((name) => (
-              <option key={name} value={name} />
+            {choices?.fitting[form].map(({ name, description }) => (
+              <option key={name} value={name} label={description} />
             ))}
           </datalist>
         </div>
         <details>
           <summary>Limits and checks</summary>
-          <div className="fields">
-            <LimitFields />
-            <Field label="Your test command" name="testCmd" />
-            <Field label="Language" name="language" />
-            <Field label="Seed" name="seed" inputMode="numeric" />
+          <div className="fields" key={form}>
+            <LimitFields form="new" />
+            <Field form={form} name="testCmd" />
+            <Field form={form} name="language" />
+            <Field form="new" name="seed" inputMode="numeric" />
           </div>
         </details>
-        <Alert error={error ?? choices.error} />
-        {choices.data?.notices.map((message) => (
+        <Alert error={error ?? unread} />
+        <KeyField variable={error?.keyVariable} />
+        {choices?.notices.map((message) => (
           <Alert key={message} error={{ message }} />
         ))}
         {busy && <StartingRuns />}
         <footer>
-          <Field type="checkbox" label="Pause for my feedback" name="interactive" />
-          <Field type="checkbox" label="May install packages" name="install" />
+          <Field form="new" type="checkbox" name="interactive" />
+          <Field form="new" type="checkbox" name="install" />
+          <span className="spacer" />
           <button type="submit" className="primary" disabled={busy}>
             {busy ? 'Starting…' : 'Start'}
           </button>

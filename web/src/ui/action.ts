@@ -1,5 +1,6 @@
-import { useState } from 'react';
-import type { Failure } from '../api.js';
+import { useEffect, useRef, useState } from 'react';
+import { type Failure, post } from '../api.js';
+import { announce } from './toast.js';
 
 export interface Action {
   busy: boolean;
@@ -7,23 +8,35 @@ export interface Action {
   act(work: () => Promise<unknown>): void;
 }
 
-/** What a button needs to know of the request that it made. */
+/** What a button needs to know of the request that it made. If the button has gone meanwhile, a failure is announced. */
 export function useAction(): Action {
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState<Failure | null>(null);
+  const shown = useRef(true);
+  useEffect(() => {
+    shown.current = true;
+    return () => {
+      shown.current = false;
+    };
+  }, []);
   const act: Action['act'] = (work) => {
     if (busy) return;
     setBusy(true);
     setError(null);
     work()
-      .catch(setError)
+      .catch((failure: Failure) => (shown.current ? setError(failure) : announce(failure)))
       .finally(() => setBusy(false));
   };
   return { busy, error, act };
 }
 
-/** A form's text fields that are not empty. */
-export function filledIn(form: HTMLFormElement): Record<string, string> {
-  const entries = [...new FormData(form)].map(([name, value]) => [name, String(value)] as const);
-  return Object.fromEntries(entries.filter(([, value]) => value.trim() !== ''));
+/** A form's fields that are not empty. A key among them is handed to the studio, and left out. */
+export async function filledIn(form: HTMLFormElement): Promise<Record<string, string>> {
+  const fields: Record<string, string> = {};
+  for (const [name, value] of [...new FormData(form)]) {
+    if (typeof value !== 'string' || value.trim() === '') continue;
+    if (name.startsWith('key:')) await post('/keys', { variable: name.slice('key:'.length), value });
+    else fields[name] = value;
+  }
+  return fields;
 }

@@ -3,12 +3,12 @@ import { type KeyboardEvent as ReactKeyboardEvent, type ReactNode, useEffect, us
 import { Dialog } from './dialog.js';
 
 const shortcuts = {
-  n: 'Start a run',
-  r: 'Go to the runs',
-  '/': 'Search the runs',
-  'j k': 'Next and previous run, or event',
+  n: 'Start something new',
+  r: 'Go to the projects',
+  '/': 'Search them',
+  'j k': 'Next and previous project, or event',
   p: 'Play or pause the replay',
-  '1 2 3 4 5': 'Confidence, gate, files, checks, verdict',
+  '1 2 3 4 5 6': 'Proof, changes, work, checks, confidence, gate',
   '?': 'These shortcuts',
 };
 

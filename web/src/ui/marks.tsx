@@ -5,13 +5,14 @@ import {
   Hand,
   LoaderCircle,
   type LucideIcon,
+  MessageCircle,
   Minus,
   Pause,
   Timer,
+  Undo2,
   X,
 } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { RunState } from '../../../src/apps/studio/shapes.js';
 import { sentence } from '../format.js';
 
 /** Each state has a shape as well as a colour. */
@@ -36,6 +37,9 @@ const looks = {
   'not-run': [Minus, 'quiet'],
   unassessed: [Minus, 'quiet'],
   unchecked: [Minus, 'quiet'],
+  undone: [Undo2, 'quiet'],
+  unfinished: [Pause, 'quiet'],
+  answered: [MessageCircle, 'live'],
   ahead: [CircleDashed, 'quiet'],
 } satisfies Record<string, [LucideIcon, string]>;
 export type Marked = keyof typeof looks;
@@ -49,7 +53,7 @@ export function Mark({ of }: { of: Marked }): ReactNode {
   );
 }
 
-export function Pill({ state }: { state: RunState | 'kept' | 'rejected' | 'unchecked' }): ReactNode {
+export function Pill({ state }: { state: Marked }): ReactNode {
   const [Icon, tone] = looks[state];
   return (
     <span className={`pill ${tone}`} data-state={state}>

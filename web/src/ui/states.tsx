@@ -1,8 +1,9 @@
 import { type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { inPageWords } from '../wording.js';
 import { Inline } from './inline.js';
 
-type Cause = { message: string; hint?: string };
+export type Cause = { message: string; hint?: string };
 
 export function Empty(props: { icon: LucideIcon; title: string; children?: ReactNode }): ReactNode {
   return (
@@ -18,9 +19,9 @@ export function Empty(props: { icon: LucideIcon; title: string; children?: React
 export function Trouble({ error }: { error: Cause }): ReactNode {
   return (
     <div role="alert">
-      <Empty icon={TriangleAlert} title={error.message}>
+      <Empty icon={TriangleAlert} title={inPageWords(error.message)}>
         <p>
-          <Inline text={error.hint ?? ''} />
+          <Inline text={inPageWords(error.hint ?? '')} />
         </p>
       </Empty>
     </div>
@@ -34,7 +35,10 @@ export function Alert({ error }: { error?: Cause | null }): ReactNode {
     <p className="alert" role="alert">
       <TriangleAlert />
       <span>
-        <strong>{error.message}</strong> <Inline text={error.hint ?? ''} />
+        <strong>
+          <Inline text={inPageWords(error.message)} />
+        </strong>{' '}
+        <Inline text={inPageWords(error.hint ?? '')} />
       </span>
     </p>
   );

@@ -40,10 +40,15 @@ function distribution({ scores, threshold }: Profile): Content {
     }),
     line(`M${left} ${middle}H${right}`, 0.5),
     line(`M${x(threshold)} ${top}V${bottom}`, 1),
-    text(x(threshold) + (flip ? -8 : 8), top + 10, `threshold ${threshold.toFixed(2)}`, flip ? 'end' : 'start'),
+    text(
+      x(threshold) + (flip ? -8 : 8),
+      top + 10,
+      `threshold ${Number(threshold.toPrecision(4))}`,
+      flip ? 'end' : 'start',
+    ),
     text(right - 8, middle - 14, `${whole(scores.correct.length)} correct`, 'end'),
     text(right - 8, bottom - 12, `${whole(scores.wrong.length)} wrong`, 'end'),
-    quarters.map((part) => text(x(part * most), bottom + 12, (part * most).toFixed(2), 'middle')),
+    quarters.map((part) => text(x(part * most), bottom + 12, String(Number((part * most).toPrecision(2))), 'middle')),
     text((left + right) / 2, bottom + 32, 'uncertainty u', 'middle'),
   ];
 }

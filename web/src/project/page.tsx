@@ -1,0 +1,111 @@
+import { AppWindow, Download } from 'lucide-react';
+import { type ReactNode, useCallback } from 'react';
+import { useLocation } from 'wouter';
+import type { Conversation } from '../../../src/apps/studio/shapes.js';
+import { download, post, shared, useAnswer } from '../api.js';
+import { compact, cost, nameOf, plural, tokensOf } from '../format.js';
+import { RunPane } from '../run/page.js';
+import { useAction } from '../ui/action.js';
+import { useKept } from '../ui/kept.js';
+import { Alert, Pending } from '../ui/states.js';
+import { Composer } from './composer.js';
+import { Resume, YourTurn } from './next-move.js';
+import { RunningApp } from './running-app.js';
+import { Turns } from './turns.js';
+
+/** A project and its conversation. `id` is the turn that is shown in depth. */
+export function ProjectPage({ id }: { id: string }): ReactNode {
+  const { data, error, mutate } = useAnswer<Conversation>(`/runs/${id}/conversation`, shared ? 0 : 2000);
+  const [, navigate] = useLocation();
+  const renew = useCallback(() => void mutate(), [mutate]);
+  const chosen = data?.turns.find(({ summary }) => summary.run.startsWith(id));
+  const name = data?.turns[0]?.summary.run ?? '';
+  const [appShown, showApp] = useKept('place', `app:${name}`);
+  // While a turn is at work, the app is that of the last one to end.
+  const ended = data?.turns.findLast(({ summary }) => summary.status === 'finished')?.summary.run;
+  const appRun = shared ? undefined : chosen?.summary.status === 'finished' ? chosen.summary.run : ended;
+  const hasApp = useAnswer<{ runs: boolean }>(appRun ? `/runs/${appRun}/app` : null).data?.runs && appRun;
+  if (!data || !chosen) return <Pending error={error} />;
+
+  const { turns } = data;
+  const { run } = chosen.summary;
+  const last = turns.at(-1) ?? chosen;
+  const atWork = last.summary.status === 'running' || last.asked !== undefined;
+  const halted = shared ? undefined : [chosen, last].find(({ summary }) => summary.stop);
+  const next = async (request: object): Promise<void> => {
+    const started = await post('/runs', { ...request, after: ended, attended: true });
+    await mutate();
+    navigate(`/runs/${started.run}`);
+  };
+  const goesOn = !shared && data.continues && ended !== undefined;
+  const shownApp = appShown && hasApp;
+
+  return (
+    <main className="project">
+      <title>{`${nameOf(data.folder)} · Surefoot`}</title>
+      <Head conversation={data} downloads={!shared && chosen.can.download ? run : undefined}>
+        {hasApp && (
+          <button type="button" onClick={() => showApp(shownApp ? '' : 'shown')}>
+            <AppWindow /> {shownApp ? 'Close the app' : 'Run the app'}
+          </button>
+        )}
+      </Head>
+      <Alert error={error} />
+      <div className={shownApp ? 'panes with-app' : 'panes'}>
+        <section className="talk" aria-label="Conversation">
+          <Turns turns={turns} chosen={run} renew={renew} />
+          {halted?.asked && <YourTurn turn={halted} draft={name} renew={renew} />}
+          {halted && !halted.asked && <Resume key={halted.summary.run} summary={halted.summary} renew={renew} />}
+          {goesOn && !halted?.asked && <Composer draft={name} waits={atWork} send={next} />}
+        </section>
+        <RunPane
+          key={run}
+          id={run}
+          onProgress={renew}
+          answer={goesOn && !atWork ? (text) => next({ text }) : undefined}
+        />
+        {shownApp && <RunningApp key={`app ${shownApp}`} run={shownApp} />}
+      </div>
+    </main>
+  );
+}
+
+function Head(props: { conversation: Conversation; downloads?: string; children: ReactNode }): ReactNode {
+  const { conversation, downloads, children } = props;
+  const { busy, error, act } = useAction();
+  const usages = conversation.turns.map(({ summary }) => summary.usage);
+  const tokens = usages.reduce((sum, usage) => sum + tokensOf(usage), 0);
+  const dollars = usages.reduce((sum, { costUsd }) => sum + (costUsd ?? Number.NaN), 0);
+  const estimated = usages.some((usage) => usage.estimated);
+  const name = nameOf(conversation.folder);
+  return (
+    <header className="project-head">
+      <h1>{name}</h1>
+      <p>
+        {!shared && (
+          <>
+            <span className="mono">{conversation.folder}</span>
+            <span>
+              {plural(usages.length, 'turn')} · {compact(tokens)} tokens
+              {!Number.isNaN(dollars) && ` · ${cost(dollars, estimated)}`}
+            </span>
+          </>
+        )}
+      </p>
+      <div className="actions">
+        {children}
+        {downloads && (
+          <button
+            type="button"
+            disabled={busy}
+            title="The whole project, as this turn left it"
+            onClick={() => act(() => download(`/runs/${downloads}/archive`, `${name}.zip`))}
+          >
+            <Download /> Download
+          </button>
+        )}
+      </div>
+      <Alert error={error} />
+    </header>
+  );
+}

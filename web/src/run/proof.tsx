@@ -1,0 +1,216 @@
+import { Bug, Scale } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { CheckResult, Part, Question } from '../../../src/core/evidence.js';
+import type { Report } from '../../../src/core/result.js';
+import { plural } from '../format.js';
+import { useAction } from '../ui/action.js';
+import { Inline } from '../ui/inline.js';
+import { Mark, type Marked, Pill } from '../ui/marks.js';
+import { Some } from '../ui/more.js';
+import { Picture } from '../ui/picture.js';
+import { Alert, Empty } from '../ui/states.js';
+import { inPageWords } from '../wording.js';
+import { Check } from './checks.js';
+
+/** Sends an answer as the next request. */
+export type Answer = (text: string) => Promise<void>;
+
+const where = ({ path, line }: { path?: string; line?: number }): string => [path, line].filter(Boolean).join(':');
+
+export function Proof({ report, out, answer }: { report?: Report; out: string; answer?: Answer }): ReactNode {
+  if (!report) {
+    return (
+      <Empty icon={Scale} title="No verdict yet">
+        <p>When the turn ends, each part of the request stands here with the tests that prove it.</p>
+      </Empty>
+    );
+  }
+  const { checks, parts, challenge, halted, questions = [] } = report;
+  const testsOf = (part: Part): CheckResult[] =>
+    checks.filter(({ id, parts = [] }) => part.checks.includes(id) || parts.includes(part.number ?? 0));
+  const placed = new Set(parts.flatMap(testsOf));
+  const others = checks.filter((check) => !placed.has(check));
+  const telling = others.filter(({ compares, status }) => compares || status !== 'pass');
+  const pictured = [...new Map(checks.map((check) => [check.screenshot, check]))].filter(([hash]) => hash);
+  const confirmed = parts.filter(({ status }) => status === 'confirmed').length;
+  return (
+    <div className="proof">
+      <div className="verdict">
+        <header>
+          <Pill state={report.verdict} />
+          {parts.length > 0 && (
+            <span>
+              <b>{confirmed}</b> of {plural(parts.length, 'part')} confirmed
+            </span>
+          )}
+          {challenge && challenge.tried > 0 && (
+            <span>
+              <b>{challenge.caught}</b> of {plural(challenge.tried, 'planted fault')} caught
+            </span>
+          )}
+        </header>
+        <p>
+          <Inline text={inPageWords(report.reason)} />
+        </p>
+      </div>
+      {halted && <Alert error={{ message: `The ${halted.role} needs you.`, hint: halted.text }} />}
+      {questions.map((question) => (
+        <OpenQuestion key={question.id} question={question} answer={answer} />
+      ))}
+      <Group title="What was asked for" of={parts}>
+        {(part) => <ProvenPart key={`${part.number}${part.text}`} part={part} tests={testsOf(part)} />}
+      </Group>
+      {pictured.length > 0 && (
+        <section className="group">
+          <h3 className="eyebrow">On screen</h3>
+          <div className="screens">
+            <Some of={pictured} step={6}>
+              {([hash = '', { title }]) => (
+                <figure key={hash}>
+                  <Picture hash={hash} alt={title} />
+                  <figcaption>{title}</figcaption>
+                </figure>
+              )}
+            </Some>
+          </div>
+        </section>
+      )}
+      <Group title={placed.size > 0 ? 'Other checks' : 'Checks'} of={telling}>
+        {(check) => <Test key={check.id} check={check} />}
+      </Group>
+      <Remarks report={report} />
+      <Delivery report={report} out={out} />
+    </div>
+  );
+}
+
+function Group<T>({ title, of, children }: { title: string; of: T[]; children(item: T): ReactNode }): ReactNode {
+  if (of.length === 0) return null;
+  return (
+    <section className="group">
+      <h3 className="eyebrow">{title}</h3>
+      <Some of={of}>{children}</Some>
+    </section>
+  );
+}
+
+function ProvenPart({ part, tests }: { part: Part; tests: CheckResult[] }): ReactNode {
+  return (
+    <article className="part">
+      <header>
+        <Mark of={part.status} />
+        <p className="typed">{part.text}</p>
+        <small>{part.status}</small>
+      </header>
+      <Some of={tests} step={8}>
+        {(check) => <Test key={check.id} check={check} />}
+      </Some>
+    </article>
+  );
+}
+
+function Test({ check }: { check: CheckResult }): ReactNode {
+  const { caught } = check;
+  return (
+    <div className="test">
+      <Check result={{ ...check, screenshot: undefined }} />
+      {caught && (
+        <p className="caught">
+          <Bug />
+          <span>
+            Seen to fail {caught.path && 'on '}
+            <Inline text={caught.fault} /> <span className="mono">{where(caught)}</span>
+          </span>
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** An answer is an example in the next request, so it becomes a test. */
+function OpenQuestion({ question, answer }: { question: Question; answer?: Answer }): ReactNode {
+  const { input, answers } = question;
+  const { busy, error, act } = useAction();
+  const choose = (output: string) => (): void =>
+    act(async () => answer?.(`The program must do this:\n\n\`\`\`\n${input}\n${output.trimEnd()}\n\`\`\``));
+  return (
+    <section className="question">
+      <h3>
+        Which is right? <small className="mono">{where(question)}</small>
+      </h3>
+      <pre className="output">{input}</pre>
+      <div className="answers">
+        {answers.map((output, at) => (
+          <button key={output} type="button" disabled={busy || !answer} onClick={choose(output)}>
+            <pre>{output.trimEnd() || '(nothing)'}</pre>
+            <small>{at === 0 ? 'as it is now' : 'make it so'}</small>
+          </button>
+        ))}
+      </div>
+      <Alert error={error} />
+    </section>
+  );
+}
+
+type Remark = [mark: Marked, text: string, note?: string];
+
+const unchecked = {
+  unreached: 'No test gets here',
+  unnoticed: 'No test notices a fault here',
+  untried: 'There was no time to try a fault here',
+};
+
+function Remarks({ report }: { report: Report }): ReactNode {
+  const { spec, challenge, change } = report;
+  const reviewed = report.review?.findings.map((one) => ({ ...one, text: `${one.issue} ${one.suggestion}` })) ?? [];
+  const lists: Record<string, Remark[] | undefined> = {
+    'Findings of the review': [...report.findings, ...reviewed].map((one) => ['untested', one.text, where(one)]),
+    'Tests that were weakened': report.weakened?.map(({ path, test, how }) => [
+      'untested',
+      `${test ?? path}: ${how}`,
+      path,
+    ]),
+    'Examples that were not run': spec?.unchecked.map(({ quote, reason }) => ['not-run', quote, reason]),
+    'Changes that were refused': report.refused?.map(({ path, reason }) => ['rejected', reason, path]),
+    'Replaced by your later word': spec?.replaced.map(({ was, by }) => ['undone', `“${was}” is now “${by}”`]),
+    'Assumed, since you did not say': spec?.assumptions.map((text) => ['untested', text]),
+    'Left to you': spec?.questions.map((text) => ['waiting', text]),
+    'Code that is not proven': challenge?.unchecked.map((one) => ['untested', unchecked[one.why], where(one)]),
+    'Tests that were withdrawn': report.withdrawn.map(({ title, reason }) => ['skipped', `${title}: ${reason}`]),
+    'Files that were judged': report.judged?.map((path) => ['done', path]),
+    'Taken from your uncommitted work': change?.taken?.map((path) => ['done', path]),
+    Packages: report.packages.map(({ name, status }) => [status === 'installed' ? 'done' : 'not-run', name, status]),
+  };
+  return Object.entries(lists).map(([title, remarks = []]) => (
+    <Group key={title} title={title} of={[...remarks.entries()]}>
+      {([place, [mark, text, note]]) => (
+        <p key={place} className="check">
+          <Mark of={mark} />
+          <span>
+            <Inline text={text} />
+          </span>
+          <small>{note}</small>
+        </p>
+      )}
+    </Group>
+  ));
+}
+
+function Delivery({ report: { change, commands, review }, out }: { report: Report; out: string }): ReactNode {
+  if (review || change?.files.length === 0) return null;
+  const branch = change?.commit?.branch ?? change?.branch?.name;
+  const lines = change
+    ? [
+        change.applied && `Written into ${change.repo}`,
+        branch && `On the branch ${branch}`,
+        change.patch ? `Patch: ${change.patch.path}` : 'A worker made it. Download has the result.',
+        ...change.remarks.map(inPageWords),
+      ]
+    : [out, ...Object.values(commands).map((command) => command && `$ ${command}`)];
+  return (
+    <section className="group">
+      <h3 className="eyebrow">Delivered</h3>
+      <pre className="output">{lines.filter(Boolean).join('\n')}</pre>
+    </section>
+  );
+}
