@@ -19,7 +19,13 @@ const forProbes = {
   'python3-tk': () => pythonHas('tkinter'),
   'python3-pip': () => pythonHas('pip'),
 };
-export const forAllTests = { ...forFastTests, ...(onPath('apt-get') && forProbes) };
+const forCompilers = {
+  'golang-go': () => onPath('go'),
+  cargo: () => onPath('cargo'),
+  'default-jdk-headless': () => onPath('javac'),
+  maven: () => onPath('mvn'),
+};
+export const forAllTests = { ...forFastTests, ...(onPath('apt-get') && { ...forProbes, ...forCompilers }) };
 
 const installers = {
   'apt-get': [

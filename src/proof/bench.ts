@@ -64,7 +64,10 @@ export const isSmall = (files: Files): boolean => files.size <= 60;
 export async function inBox<T>(bench: Bench, work: (box: Box) => Promise<T>, extra?: Partial<BoxSetup>): Promise<T> {
   const { signal } = bench;
   signal?.throwIfAborted();
-  const box = await bench.tools.openBox(bench.sandbox, bench.project, signal, extra);
+  const box = await bench.tools.openBox(bench.sandbox, bench.project, signal, {
+    services: bench.target.services,
+    ...extra,
+  });
   try {
     const result = await work(box);
     // A command that was cancelled says nothing about the program.

@@ -6,7 +6,7 @@ import { callsOf, isFed, isRequest, programArguments } from '../spec/shell.js';
 import { acceptsEqualJson, linesOf, outputMatches, portable, shownPort } from '../toolchains/cases.js';
 import { clip, limits, missingTool, steady, trimTraceback, wasKilled } from '../toolchains/printed.js';
 import { type Bench, inBox, notRun, type Outcome } from './bench.js';
-import { blameSurroundings } from './probes/probe.js';
+import { blameSurroundings, unbuilt } from './probes/probe.js';
 import { startServer } from './probes/start-server.js';
 
 type Fault = Pick<Outcome, 'detail' | 'errorType' | 'locations'>;
@@ -14,6 +14,12 @@ type Fault = Pick<Outcome, 'detail' | 'errorType' | 'locations'>;
 /** Runs a case's steps in one fresh box, up to the first that goes wrong. */
 export function runCase(testCase: Case, bench: Bench): Promise<Outcome> {
   return inBox(bench, async (box) => {
+    const failure = await unbuilt(
+      bench,
+      box,
+      testCase.steps.map(({ command }) => command),
+    );
+    if (failure) return failure.status === 'fail' ? notRun('The program does not build.') : failure;
     for (const [path, text] of Object.entries(testCase.files)) await box.write(path, text);
     const request = testCase.steps.find(sendsRequest);
     if (!request) return runSteps(testCase.steps, box, bench);

@@ -128,6 +128,9 @@ export async function newProblems(
     result('errors', `No ${isNew ? '' : 'new '}definite errors`, syntax[0] ? notRun(unchecked) : report(distinct)),
     result('placeholders', `No ${isNew ? '' : 'new '}placeholders`, report(placeholders)),
   ];
+  // A compiler's build takes the place of an analyser.
+  if (main?.typed && errors.length === 0)
+    return [result('placeholders', 'No placeholders', problemOutcome(placeholders, after, project.dir))];
   // An existing project's other languages are left to its own build and tests.
   return isNew ? results : results.slice(0, syntax[0] ? 1 : undefined).filter(({ status }) => status !== 'not-run');
 }

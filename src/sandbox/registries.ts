@@ -309,7 +309,7 @@ async function maven({ allow, sign, network }: Reach): Promise<Tools> {
       proxies: { proxy: ['http', 'https'].map((protocol) => ({ id: protocol, protocol, host, port, ...login })) },
     });
   });
-  return { home: file({}) };
+  return { home: file({ offline: true }) };
 }
 
 const readers: Record<Registry, (reach: Reach) => Promise<Tools>> = { npm, pypi, go, cargo, maven };

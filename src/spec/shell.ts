@@ -52,7 +52,10 @@ export function callsOf(command: string): Call[] {
 }
 
 /** The arguments that this call gives the program, or null if it runs something else. */
-export function programArguments({ words }: Call, { entry }: Target): string[] | null {
+export function programArguments({ words }: Call, { entry, language }: Target): string[] | null {
+  const { typed } = languageFor(language);
+  const start = typed && new RegExp(`^(?:${typed.launcher})(?= |$)`).exec(words.join(' '))?.[0];
+  if (start) return words.slice(start.split(' ').length);
   if (words[0] === 'npm' && words[1] === 'start') return words.slice(2).filter((word) => word !== '--');
   const module = entry.replace(/(?:\/__main__)?\.py$/, '').replaceAll('/', '.');
   const at = words.findIndex(
@@ -62,6 +65,12 @@ export function programArguments({ words }: Call, { entry }: Target): string[] |
   return launched && !words.slice(0, at).some((word) => /^(?:pytest|unittest|--test)$/.test(word))
     ? words.slice(at + 1)
     : null;
+}
+
+/** The call only compiles the program, which the checks do themselves. */
+export function isBuild({ words }: Call, { language }: Target): boolean {
+  const { typed } = languageFor(language);
+  return typed !== undefined && new RegExp(`^(?:${typed.builder})$`).test(words.join(' '));
 }
 
 export function isRequest({ words }: Call): boolean {

@@ -50,7 +50,10 @@ export function readTarget(requirement: string, language?: string): { target: Ta
   const kind = readKind(text);
   const stated = language === undefined ? languageIn(text, kind) : chosenLanguage(language);
   const name = stated ?? 'python';
-  const entry = namedEntry(text, (path) => languageOfPath(path)?.name === name) ?? languageFor(name).entry;
+  const entry =
+    namedEntry(text, (path) => languageOfPath(path)?.name === name) ??
+    languageFor(name).entryIn?.(text) ??
+    languageFor(name).entry;
   return { target: { language: name, entry, kind: kindIn(name, kind) }, languageStated: stated !== null };
 }
 
@@ -66,6 +69,8 @@ export function inLanguage(target: Target, decision: string, requirement = ''): 
   const language = namedLanguage(decision) ?? (isOwnWord ? decision.toLowerCase() : null);
   if (!language || language === target.language) return target;
   const entry =
-    namedEntry(requirement, (path) => languageOfPath(path)?.name === language) ?? languageFor(language).entry;
+    namedEntry(requirement, (path) => languageOfPath(path)?.name === language) ??
+    languageFor(language).entryIn?.(requirement) ??
+    languageFor(language).entry;
   return { language, entry, kind: language === 'web' ? 'page' : target.kind };
 }

@@ -1,7 +1,7 @@
 import type { Case, CaseStep } from '../core/evidence.js';
 import type { Target } from '../core/task.js';
 import { asText, withoutTrailingBlanks } from './blocks.js';
-import { type Call, callsOf, exercises, isRequest, programArguments, withLauncher } from './shell.js';
+import { type Call, callsOf, exercises, isBuild, isRequest, programArguments, withLauncher } from './shell.js';
 
 /** A command as typed, and the lines shown under it. */
 export interface Entry {
@@ -133,7 +133,10 @@ export function toScript(entries: Entry[], target: Target, shown: Record<string,
       else steps.push({ command: `cat > ${path}`, stdin: asText(entry.output) });
       continue;
     }
-    const command = withLauncher(entry.command, target);
+    const [build, ...rest] = entry.command.split(' && ');
+    const builds = callsOf(build ?? '').length === 1 && callsOf(build ?? '').every((call) => isBuild(call, target));
+    if (builds && rest.length === 0) continue;
+    const command = withLauncher(builds ? rest.join(' && ') : entry.command, target);
     const calls = callsOf(command);
     const runs = calls.some((call) => programArguments(call, target));
     // The checker starts a server itself.

@@ -39,12 +39,16 @@ const compilerError =
 
 /** ESLint lists findings under the path of their file. */
 const listedFinding = /^ +(\d+):\d+ +error +(.+)$/;
+const fromMaven = /^\[ERROR\] (\S+\.java):\[(\d+)(?:,\d+)?\] (?:error: )?/;
+/** javac names what it cannot find on a later line. */
+const javacDetail = /^(?:\[ERROR\])? +(?:symbol|required|found):/;
 const annotation = /^::error .*?file=([^,]+),line=(\d+).*?::(.+)$/;
 
 /** What a compiler or a linter found. */
 export function compilerErrors(lines: string[]): Failure[] {
   let heading = '';
-  return lines.flatMap((line) => {
+  return lines.flatMap((printed, index) => {
+    const line = printed.replace(fromMaven, '$1:$2: error: ');
     if (/^\S/.test(line)) heading = line;
     const listed = listedFinding.exec(line);
     const parts = listed
@@ -57,7 +61,7 @@ export function compilerErrors(lines: string[]): Failure[] {
     return [
       {
         name: `${path}: ${said.replace(/(?<=\bline )\d+/g, '')}`,
-        lines: [shown],
+        lines: [shown, ...lines.slice(index + 1, index + 4).filter((each) => javacDetail.test(each))],
         location: { path, line: Number(at) },
       },
     ];

@@ -1,5 +1,6 @@
 import { genericLanguage, writtenOnly } from './generic/index.js';
 import { go } from './go/index.js';
+import { java } from './java/index.js';
 import { javascript, typescript } from './javascript/index.js';
 import type { Language } from './language.js';
 import { extensionOf } from './paths.js';
@@ -10,7 +11,7 @@ import { web } from './web/index.js';
 export type { Guide, Language, Problem, Project, TestOutcome, Toolchain } from './language.js';
 
 /** Every language that Surefoot knows. A toolchain is a folder here and its place in this list. */
-export const languages: Language[] = [python, javascript, typescript, web, go, rust, ...writtenOnly];
+export const languages: Language[] = [python, javascript, typescript, web, go, rust, java, ...writtenOnly];
 
 /** Takes a name or an alias, with or without a version. */
 export function knownLanguage(name: string): Language | undefined {

@@ -129,6 +129,8 @@ export interface Units {
   trace?(box: Box, project: Project, folder: string): Promise<Trace>;
   /** The output of a check that examined no file. */
   idle?: RegExp;
+  /** What the machine lacks, with its cure, if this output of a failed command shows that. */
+  obstacle?(output: string): string | undefined;
   /** These units, and those that use them. */
   dependents?(files: Files, dirs: string[]): string[];
   /** Shell lines that must run before any of the project's commands. */
@@ -139,6 +141,11 @@ export interface Units {
   newTest?(files: Files, dirs: string[], source: string, sample?: string): NewTest;
   /** The failing tests in the output of a runner that gave no report. */
   failures?(lines: string[]): Failure[];
+}
+
+export interface Typed {
+  launcher: string;
+  builder: string;
 }
 
 export interface NewTest {
@@ -183,6 +190,10 @@ export interface Language {
   checked: boolean;
   /** Its entry file is run as it is, by the first word of `Toolchain.start`. */
   interpreted?: boolean;
+  /** For a compiled language, patterns of the commands that people type: to start the program, and only to build it. */
+  typed?: Typed;
+  /** The entry that such a command in the text implies. */
+  entryIn?(text: string): string | undefined;
   units?: Units;
   api?: Api;
   /** Where a program starts unless the requirement says otherwise. */

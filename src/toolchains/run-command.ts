@@ -35,6 +35,13 @@ export function failuresIn(output: string, checks: Command['checks']): Failure[]
   return checks === 'tests' ? ecosystems.flatMap((units) => units.failures?.(lines) ?? []) : compilerErrors(lines);
 }
 
+/** Why a failed command says nothing about the code, if its output shows that. */
+export function obstacleIn(output: string): string | undefined {
+  const tool = missing.exec(output)?.slice(1).join('');
+  if (tool) return `It needs \`${tool}\`, which is not installed.`;
+  return ecosystems.map((units) => units.obstacle?.(output)).find(Boolean);
+}
+
 const freshFolder = (): string => `${watchFolder}-${randomUUID().slice(0, 8)}`;
 
 function joined(all: Coverage[]): Coverage {
@@ -81,7 +88,6 @@ export async function runCommand(
   const unfinished = reports.some(({ complete }) => !complete);
   const failed = tests.filter(({ status }) => status === 'fail');
   const passed = exit.code === 0 && !exit.limit && !unfinished && failed.length === 0;
-  const tool = passed ? undefined : missing.exec(printed)?.slice(1).join('');
   const ending = exit.limit ? limits[exit.limit].detail : unfinished ? 'The test runner ended without its report.' : '';
   const named = failed.map(({ id, detail }) => ({
     name: id,
@@ -98,7 +104,7 @@ export async function runCommand(
         ? !unfinished && tests.every(({ status }) => status === 'not-run')
         : ecosystems.some(({ idle }) => idle?.test(printed)),
     cutShort: exit.limit !== null || wasKilled(exit) || unfinished,
-    obstacle: tool && `It needs \`${tool}\`, which is not installed.`,
+    obstacle: passed ? undefined : obstacleIn(printed),
   };
 }
 

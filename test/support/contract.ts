@@ -8,6 +8,8 @@ import { openBench } from './languages.js';
 /** A small project in one language, and two ways to damage its file `source`. */
 export interface Sample {
   files: Record<string, string>;
+  /** What its tests need from a registry. */
+  packages?: string[];
   source: string;
   /** It compiles, and fails the test whose name holds `adds`. */
   wrong: string;
@@ -16,8 +18,14 @@ export interface Sample {
 }
 
 /** What every toolchain must do, with its real tools, in the real sandbox. */
-export async function contract(language: Language, { files, source, wrong, broken }: Sample): Promise<void> {
-  const { toolchain, toolchains, project, box } = await openBench(language.name);
+export async function contract(language: Language, sample: Sample): Promise<void> {
+  const { files, packages = [], source, wrong, broken } = sample;
+  const { toolchain, toolchains, box, ...bench } = await openBench(language.name);
+  const project = (own: Record<string, string>) =>
+    bench.project(
+      own,
+      packages.map((name) => ({ name, status: 'installed' })),
+    );
 
   async function ownChecks(code: string | undefined, existing: boolean) {
     const made = await project({ ...files, ...(code !== undefined && { [source]: code }) });

@@ -1,4 +1,4 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll } from 'vitest';
@@ -21,11 +21,19 @@ export interface Bench {
   errors(files: Record<string, string>): Promise<string[]>;
 }
 
+/** Layers never change, so all tests share them. Go's standard library alone takes half a minute to compile. */
+export async function keepLayers(cacheDir: string): Promise<void> {
+  const kept = join(import.meta.dirname, '../../node_modules/.cache/surefoot/layers');
+  for (const folder of [kept, cacheDir]) await mkdir(folder, { recursive: true });
+  await symlink(kept, join(cacheDir, 'layers'));
+}
+
 /** A real toolchain and sandbox for one test file, cleared away after it. */
 export async function openBench(name: string): Promise<Bench> {
   const root = await mkdtemp(join(tmpdir(), 'surefoot languages-'));
   const cacheDir = join(root, 'cache');
   const language = languageFor(name);
+  if (language.typed) await keepLayers(cacheDir);
   const toolchains = toolchainPool(cacheDir);
   const toolchain = await toolchains.toolchainFor(name);
   const boxes: Box[] = [];

@@ -3,13 +3,24 @@ import type { CheckResult } from '../../core/evidence.js';
 import type { Box, BoxSetup, Exit } from '../../sandbox/sandbox.js';
 import { readsArguments } from '../../toolchains/cases.js';
 import type { Project } from '../../toolchains/language.js';
-import { limits, steady, trimTraceback } from '../../toolchains/printed.js';
+import { clip, limits, steady, trimTraceback, withoutNoise } from '../../toolchains/printed.js';
+import { obstacleIn } from '../../toolchains/run-command.js';
 import { type Bench, inBox } from '../bench.js';
 
 export type Outcome = Pick<CheckResult, 'status' | 'detail' | 'errorType' | 'locations' | 'screenshot'> & {
   /** What the program printed. `inFreshBox` trims it and adds it to the detail. */
   said?: string;
 };
+
+/** Builds the program for these shell lines. Gives an outcome only if that fails. */
+export async function unbuilt({ toolchain, project }: Bench, box: Box, lines: string[]): Promise<Outcome | undefined> {
+  const exit = await toolchain.ready?.(box, project, lines);
+  if (!exit) return undefined;
+  const said = steady(exit.stdout + exit.stderr, [box.workDir]);
+  const obstacle = obstacleIn(said);
+  if (obstacle) return { status: 'not-run', detail: obstacle };
+  return { status: 'fail', errorType: 'build-error', detail: `It does not build.\n${clip(withoutNoise(said))}` };
+}
 
 /** Runs `use` in a fresh box, and clears the outcome of that box's paths. */
 export function inFreshBox(
@@ -18,7 +29,7 @@ export function inFreshBox(
   extra?: Partial<BoxSetup>,
 ): Promise<Outcome> {
   const work = async (box: Box): Promise<Outcome> => {
-    const { said = '', ...outcome } = await use(box);
+    const { said = '', ...outcome } = (await unbuilt(bench, box, [])) ?? (await use(box));
     const quoted = trimTraceback(steady(said, [box.workDir]));
     return { ...outcome, detail: `${steady(outcome.detail, [box.workDir])}\n${quoted}`.trimEnd() };
   };
@@ -42,14 +53,14 @@ export function codeHas(project: Project, pattern: RegExp): boolean {
 
 export function sources(project: Project): [path: string, text: string][] {
   const isTest = /(^|\/)(tests?\/|test_|conftest\.)|[._](test|spec)\.\w+$/;
-  return [...project.files].filter(([path]) => /\.(py|[cm]?[jt]sx?)$/.test(path) && !isTest.test(path));
+  return [...project.files].filter(([path]) => /\.(py|[cm]?[jt]sx?|go|rs|java)$/.test(path) && !isTest.test(path));
 }
 
 /** Errors that come from what a box lacks, and so show nothing about the program. */
 const boxLacks = [
   {
     what: 'the network',
-    says: /Temporary failure in name resolution|Name or service not known|Network is unreachable|EAI_AGAIN|ENOTFOUND|ENETUNREACH/,
+    says: /Temporary failure in name resolution|Name or service not known|Network is unreachable|UnknownHostException|dial tcp: lookup |EAI_AGAIN|ENOTFOUND|ENETUNREACH/,
   },
   {
     what: 'a real terminal',
@@ -91,7 +102,7 @@ export function failure(bench: Bench, exit: Exit, when: string): Outcome {
 }
 
 export const readsInput =
-  /\b(input|getpass|cmdloop|prompt|confirm)\s*\(|\bstdin\b|\b(fileinput|readline|inquirer|questionary)\b|\b(open|read|readFile|readFileSync|readSync)\(\s*0\b|Prompt\.ask/;
+  /\b(input|getpass|cmdloop|prompt|confirm)\s*\(|\bstdin\b|\b(fileinput|readline|inquirer|questionary)\b|\b(open|read|readFile|readFileSync|readSync)\(\s*0\b|Prompt\.ask|\bos\.Stdin\b|\bfmt\.Scan|\bSystem\.in\b/;
 
 /** The code is wrong whatever it is given. */
 export function isDefinite(errorType: string, stderr: string): boolean {

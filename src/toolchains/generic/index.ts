@@ -77,7 +77,6 @@ function written(title: string, extensions: string, aliases = '', rest: Partial<
 }
 
 export const writtenOnly: Language[] = [
-  written('Java', 'java', '', { entry: 'Main.java', tags: { java: 'java' } }),
   written('Kotlin', 'kt kts', 'kt', { entry: 'Main.kt' }),
   written('Scala', 'scala', '', { entry: 'Main.scala' }),
   written('C', 'c h', '', { units: make, tags: { 'c h cc cpp hpp': 'c h cpp c++' } }),

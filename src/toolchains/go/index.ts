@@ -1,42 +1,31 @@
-import { join, posix } from 'node:path';
-import { reported } from '../failures.js';
-import { askCompiler } from '../generic/compiler.js';
-import { genericLanguage, idleToolchain } from '../generic/index.js';
-import type { Language, Toolchain, Units } from '../language.js';
-import { relative } from '../paths.js';
+import { posix } from 'node:path';
+import type { Case } from '../../core/evidence.js';
+import type { Files } from '../../core/snapshot.js';
+import type { CaseSetting } from '../cases.js';
+import { deliveredCases, runnerText } from '../compiled/cases.js';
+import { literal, markTests, outlineOf, placeholdersIn } from '../compiled/source.js';
+import { genericLanguage } from '../generic/index.js';
+import type { Language } from '../language.js';
+import { commentedOut } from '../outcomes.js';
+import { shellPath } from '../paths.js';
+import { generalRules } from '../rules.js';
 import { mutation } from './mutation.js';
+import { dependencies, holdsTests, importsOf, mainPackage, modulesOf, required, sourcesOf, typed } from './project.js';
+import { units } from './units.js';
 
-const holdsTests = (path: string): boolean => path.endsWith('_test.go');
-
-const units: Units = {
-  sources: /\.go$/,
-  manifests: ['go.mod'],
-  holdsTests,
-  commands(files, dir) {
-    if (files.has(posix.join(dir, 'go.mod'))) return { build: 'go build -o /dev/null ./...', tests: 'go test ./...' };
-    const loose = [...files.keys()].filter((path) => /^[^/]+\.go$/.test(path) && !holdsTests(path));
-    return { build: loose.length > 0 && `go build -o /dev/null ${relative('.', loose)}` };
-  },
-  commandForFile: (_files, _dirs, path) => ({ dir: posix.dirname(path), line: 'go test .' }),
-  newTest: (_files, _dirs, source) => ({ folder: posix.dirname(source), name: (topic) => `${topic}_test.go` }),
-  failures: (lines) => [
-    ...reported(lines, /^\s*--- FAIL: (\S+)/),
-    // The package that does not compile may be one that this one imports.
-    ...reported(lines, /^FAIL\t(\S+ \[\w+ failed\])/, (line) => line.startsWith('# ')),
-  ],
-};
-
-async function toolchain(): Promise<Toolchain> {
-  const cure = 'Install it from https://go.dev/dl, or with "sudo apt install golang" or "brew install go".';
-  const ask = ['go', 'env', 'GOROOT', 'GOMODCACHE', 'GOVERSION'];
-  const [root = '', modules = '', version = ''] = await askCompiler('Go', ask, cure);
-  // A box has no network, so Go must not try to fetch modules or another version of itself.
-  const env = { GOMODCACHE: modules, GOPROXY: 'off', GOTOOLCHAIN: 'local', GOFLAGS: '-buildvcs=false' };
-  return {
-    ...idleToolchain('Go'),
-    description: version.replace('go', 'Go '),
-    boxSetup: async ({ dir }) => ({ project: dir, readable: [root, modules], path: [join(root, 'bin')], env }),
-  };
+function caseTests(cases: Case[], entry: string, setting: CaseSetting): Files {
+  const tests = deliveredCases(cases, typed, setting).map(({ name, title, port, files, steps }) => {
+    const given = files.map(([path, text]) => `${path}: ${text}`).join(', ');
+    const lines = steps.map((step) => `\t\t{${step.join(', ')}},\n`).join('');
+    return `\n// ${title}\nfunc Test_${name}(t *testing.T) {\n\trun(t, ${port}, map[string]string{${given}}, []step{\n${lines}\t})\n}\n`;
+  });
+  const main = `\nconst mainPackage = ${literal(mainPackage(setting.files, entry) ?? '.')}\n`;
+  return new Map([
+    [
+      'tests/cases/cases_test.go',
+      [runnerText(new URL('case-runner.go.txt', import.meta.url), setting), main, ...tests].join(''),
+    ],
+  ]);
 }
 
 export const go: Language = genericLanguage({
@@ -46,6 +35,54 @@ export const go: Language = genericLanguage({
   tags: { go: 'go golang' },
   checked: true,
   mutation: () => mutation,
+  typed,
+  entryIn: (text) => /\bgo run \.\/([\w/-]*\w)/.exec(text)?.[1]?.concat('/main.go'),
   units,
-  toolchain,
+  guide: {
+    rules: (kind) => [
+      ...generalRules[kind],
+      'The module is named app. Use only the standard library unless a package is asked for.',
+    ],
+    opening: () => '',
+    tests:
+      "Write tests with the testing package, in files named <topic>_test.go beside the code and in the code's own package. " +
+      'To use the program as a user does, build it into t.TempDir() with `go build -o` and start that with os/exec.',
+  },
+  isTest: (path) => holdsTests(path) || /(?:^|\/)testdata\//.test(path),
+  outline: async (path, text) => (path.endsWith('.go') ? outlineOf('go', text) : ''),
+  placeholders: (files) =>
+    placeholdersIn('go', sourcesOf(files), /^panic\("(?:not (?:yet )?implemented|unimplemented|todo)/i),
+  dependencies: async (files) => dependencies(files),
+  declared: async (files) => [...required(files, false).keys()],
+  kindOf: async (files) =>
+    [...sourcesOf(files)].some(
+      ([path, text]) => !holdsTests(path) && /\bListenAndServe(?:TLS)?\(|\bhttp\.Serve\(/.test(text),
+    ) || importsOf(files).some((path) => /^github\.com\/(?:gin-gonic\/gin|labstack\/echo|gofiber\/fiber)\b/.test(path))
+      ? 'server'
+      : null,
+  async manifest(files) {
+    const module = modulesOf(files).size > 0 ? [] : [['go.mod', 'module app\n\ngo 1.22\n'] as const];
+    return new Map([...module, ['.gitignore', files.get('.gitignore') ?? '/app\n*.test\n*.out\n']]);
+  },
+  scaffolds: () => ({ packages: [] }),
+  caseTests,
+  async skipTests(_path, text, reasons) {
+    // A file without its package clause would stop the whole package.
+    if (reasons.has(''))
+      return `${/^package \w+/m.exec(text)?.[0] ?? 'package main'}\n\n${commentedOut('//', text, reasons)}`;
+    return markTests(
+      text,
+      reasons,
+      /^func (Test\w*)\(\w+ \*testing\.T\) \{/gm,
+      (head, reason) => `${head}\n\t${/\((\w+)/.exec(head)?.[1]}.Skip(${reason})\n`,
+    );
+  },
+  commands(files, entry) {
+    const main = mainPackage(files, posix.normalize(entry));
+    return {
+      ...(main && { run: `go run ${shellPath(main)}` }),
+      ...([...files.keys()].some(holdsTests) && { test: 'go test ./...' }),
+    };
+  },
+  toolchain: async (cacheDir) => (await import('./toolchain.js')).openToolchain(cacheDir),
 });
