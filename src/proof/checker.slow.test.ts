@@ -109,17 +109,11 @@ describe('what cannot run', () => {
   });
 
   it('leaves another language unproven, unless the test command checks it', async () => {
-    const options = { requirement: 'Write it in Go.' };
-    expect((await check('package main\n\nfunc main() {}\n', options)).verdict).toBe('unproven');
-    expect(
-      (await check('package main\n\nfunc main() {}\n', { ...options, testCommand: 'grep -q package main.go' })).verdict,
-    ).toBe('passed');
-    expect(
-      (await check('package main\n\nfunc main() {}\n', { ...options, testCommand: 'grep -q func main.go' })).verdict,
-    ).toBe('failed');
-    expect(
-      (await check('package main\n\nfunc main() {}\n', { ...options, testCommand: 'absent-tool test' })).verdict,
-    ).toBe('unproven');
+    const options = { requirement: 'Write it in Lua.' };
+    expect((await check('print(1)\n', options)).verdict).toBe('unproven');
+    expect((await check('print(1)\n', { ...options, testCommand: 'grep -q print main.lua' })).verdict).toBe('passed');
+    expect((await check('print(1)\n', { ...options, testCommand: 'grep -q error main.lua' })).verdict).toBe('failed');
+    expect((await check('print(1)\n', { ...options, testCommand: 'absent-tool test' })).verdict).toBe('unproven');
   });
 
   it('is a set-up error when there is no interpreter', async () => {

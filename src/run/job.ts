@@ -46,7 +46,7 @@ export function createTask(requirement: string, { language, testCmd }: Settings)
     throw new SurefootError('usage', message, { hint: 'Build the core first, from a shorter one.' });
   }
   const text = plainText(requirement);
-  return { requirement: text, ...readTarget(text, language), testCommand: testCmd };
+  return { requirement: text, ...readTarget(text, language, testCmd), testCommand: testCmd };
 }
 
 const filler =

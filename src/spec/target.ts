@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { distance } from 'fastest-levenshtein';
 import { SurefootError } from '../core/error.js';
 import { didYouMean } from '../core/nearest.js';
@@ -45,13 +46,19 @@ export function kindIn(language: string, read: ProgramKind | 'web-app'): Program
 }
 
 /** Reads what is to be built from the requirement's own words. `language` is the user's explicit choice. */
-export function readTarget(requirement: string, language?: string): { target: Target; languageStated: boolean } {
+export function readTarget(
+  requirement: string,
+  language?: string,
+  testCommand = '',
+): { target: Target; languageStated: boolean } {
   const text = plainText(requirement).replaceAll('\u00a0', ' ');
   const kind = readKind(text);
   const stated = language === undefined ? languageIn(text, kind) : chosenLanguage(language);
   const name = stated ?? 'python';
   const entry =
     namedEntry(text, (path) => languageOfPath(path)?.name === name) ??
+    // As in `rustc main.rs`, which wants the file at the top.
+    testCommand.split(/\s/).find((word) => word === posix.basename(languageFor(name).entry)) ??
     languageFor(name).entryIn?.(text) ??
     languageFor(name).entry;
   return { target: { language: name, entry, kind: kindIn(name, kind) }, languageStated: stated !== null };

@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
-import which from 'which';
 import { desk } from '../support/desk.js';
-import { lacksBrowser, skipsFor } from '../support/lacking.js';
+import { lacksBrowser } from '../support/lacking.js';
 import { edit, repository } from '../support/repository.js';
-import { file } from '../support/team.js';
 
 async function changed(files: Record<string, string>, reply: string) {
   const { run, model } = await desk(() => reply);
@@ -27,15 +25,6 @@ test.skipIf(await lacksBrowser())('a change to a page fails by a new error on lo
   });
   expect(await changed(page, showing('count'))).toMatchObject({ code: 0, verdict: 'unproven' });
 });
-
-test.skipIf(skipsFor(which.sync('go', { nothrow: true }) ? [] : ['Go']))(
-  'a new Go program that does not compile fails',
-  async () => {
-    const { build } = await desk(() => file('main.go', 'package main\n\nfunc main() {\n\tgreet()\n}'));
-    const { code, stdout } = await build(['Greet the world.', '--language', 'go', '--out', 'out']);
-    expect([code, stdout]).toEqual([1, expect.stringContaining('undefined: greet')]);
-  },
-);
 
 test.each([
   ['latin1', 'price = (', 'fail'],

@@ -2,6 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import which from 'which';
+import { keepLayers } from '../support/languages.js';
 import { file, team } from '../support/team.js';
 import { checkOf, follow, reportOf, type, writes } from './support.js';
 
@@ -75,10 +76,10 @@ const go = 'package main\n\nimport "os"\n\nfunc main() {\n\tos.Stdout.WriteStrin
 const rust = 'fn main() {\n    println!("hello");\n}\n';
 
 test('another language is written and reported as unproven', async () => {
-  const run = team(writes({ 'main.go': go }));
-  const report = reportOf(await run.build('Write a Go program that prints hello.'), 'unproven');
+  const run = team(writes({ 'main.lua': 'print("hello")\n' }));
+  const report = reportOf(await run.build('Write a program in Lua that prints hello.'), 'unproven');
   expect(checkOf(report, 'probe:start')?.status).toBe('not-run');
-  expect(run.read('main.go')).toBe(go);
+  expect(run.read('main.lua')).toBe('print("hello")\n');
 });
 
 for (const [language, tool, entry, code, command] of [
@@ -91,6 +92,7 @@ for (const [language, tool, entry, code, command] of [
       const run = team(
         writes({ [entry]: code.replace('hello', 'bye') }, { '/fix/': `${entry}\n\`\`\`\n${code}\`\`\`` }),
       );
+      await keepLayers(join(run.home, 'cache'));
       const settings = { testCmd: `${command} | grep -x hello` };
       const report = reportOf(
         await run.build(`Write a ${language} program that prints hello.`, { settings }),

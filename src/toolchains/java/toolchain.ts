@@ -114,7 +114,8 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
           for (const dir of outermost(project.files, 'pom.xml')) {
             let { output } = await maven(box, ['--fail-never', 'package'], dir);
             // The project's own plugins may stop the build for the lack of its files.
-            if (output.includes('[ERROR]')) output += (await maven(box, ['--fail-never', 'dependency:go-offline'], dir)).output;
+            if (output.includes('[ERROR]'))
+              output += (await maven(box, ['--fail-never', 'dependency:go-offline'], dir)).output;
             whole &&= !/Could not (?:transfer|resolve)|could not be resolved/.test(output);
           }
           return whole;
@@ -150,7 +151,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
 
   return {
     ...idleToolchain('Java'),
-    description: `Java ${version}${installed ? ' with Maven' : '; Maven is not installed, so no test can run'}`,
+    description: `Java ${version}${installed ? ' with Maven' : '; without Maven no test can run: "sudo apt install maven" or "brew install maven"'}`,
     async boxSetup(project, site) {
       return { ...combined([settings, compiler, await packagesFor(project, site)]), project: project.dir };
     },
