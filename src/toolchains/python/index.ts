@@ -13,7 +13,7 @@ import { kindOf, withForgottenImports } from './imports.js';
 import { mutation } from './mutation.js';
 import { outline } from './outline.js';
 import { dependencies, requested } from './packages.js';
-import { isSource, isTest } from './paths.js';
+import { isSource, isTest, opensWindow } from './paths.js';
 import { placeholders } from './placeholders.js';
 import { commands, manifest } from './project.js';
 import { skipTests } from './tests.js';
@@ -37,15 +37,19 @@ function inputRules(inputs: Inputs): string[] {
   ];
 }
 
+const windowTests =
+  'They get a display: try them with `with-screen python3 -m unittest`. Open the real window inside the test, and send it real events, by event_generate and update in Tkinter or pygame.event.post in pygame. Patch the main loop, the clock and random where you must.';
+
 const guide: Guide = {
   rules: (kind, inputs) => [...(kind === 'command' ? inputRules(inputs) : []), ...rules[kind]],
   opening: (kind, inputs) => (kind === 'command' && (inputs.arguments || inputs.stdin) ? 'import sys\n' : ''),
   tests:
     'Write unittest test cases in files named tests/test_<topic>.py, with the standard library only. ' +
     'They run from the project folder, so they can import its modules or start it with subprocess and sys.executable.',
-  ofProject(files) {
+  ofProject(files, hasTools) {
     const [isDjango, app] = [files.has('manage.py'), appIn(files)];
-    if (!isDjango && !app) return undefined;
+    if (!isDjango && !app)
+      return hasTools && opensWindow(files) ? { tests: `${guide.tests} ${windowTests}` } : undefined;
     const django =
       'The Django project is set up in config: add your apps to it, with their migrations. It is started by `manage.py migrate` and `manage.py runserver`.';
     const front = `The front end is set up in ${app}, where src/App is still to write. \`npm run build\` there makes ${app}/dist, which the server must serve at /, beside its routes under /api. The server must take its port from PORT where that is set.`;

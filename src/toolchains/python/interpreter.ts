@@ -110,15 +110,26 @@ export function usersEnvironment(
 }
 
 /** A box has its environment already, so `uv run X` and `poetry run X` there are just X. */
-export function managerShims(home: string): Promise<string> {
-  const script = `#!/bin/sh
-[ "$1" = run ] || { echo "Only 'run' works in this sandbox: the packages are installed already." >&2; exit 1; }
+const runOnly = `[ "$1" = run ] || { echo "Only 'run' works in this sandbox: the packages are installed already." >&2; exit 1; }
 shift
 while :; do case "$1" in --extra|--group|--with|--python|-p|--package) shift 2;; -m) set -- python3 "$@";; -*) shift;; *) break;; esac; done
 case "$1" in *.py) exec python3 "$@";; esac
-exec "$@"
-`;
-  return buildOnce(join(home, `managers-${hashValue(script).slice(0, 8)}`), async (draft) => {
-    for (const name of ['uv', 'poetry']) await writeFile(join(draft, name), script, { mode: 0o755 });
+exec "$@"`;
+
+/** Runs a command with a display of its own, where the machine has Xvfb. */
+const withScreen = `export SDL_AUDIODRIVER=dummy
+command -v Xvfb > /dev/null || { export SDL_VIDEODRIVER=dummy; exec "$@"; }
+number=$(mktemp -u) && mkfifo "$number"
+Xvfb -displayfd 1 -screen 0 1280x1024x24 -nolisten tcp -nolisten unix -noreset > "$number" 2> /dev/null &
+trap "kill $!; rm $number" EXIT
+read -r display < "$number"
+DISPLAY=":$display" "$@"`;
+
+/** A folder of small commands for the box's PATH. */
+export function shimsIn(home: string): Promise<string> {
+  const scripts = { uv: runOnly, poetry: runOnly, 'with-screen': withScreen };
+  return buildOnce(join(home, `bin-${hashValue(scripts).slice(0, 8)}`), async (draft) => {
+    for (const [name, script] of Object.entries(scripts))
+      await writeFile(join(draft, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
   });
 }

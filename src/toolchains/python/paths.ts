@@ -24,3 +24,8 @@ export function usesPytest(files: Files, tests = [...files.keys()].filter(holdsT
   const plain = /^(?:(?:async )?def test|class Test\w*:|import pytest|from pytest)/m;
   return tests.some((path) => plain.test(files.get(path) ?? ''));
 }
+
+export const opensWindow = (files: Files): boolean =>
+  sourcesOf(files).some(([, text]) =>
+    /^\s*(?:import|from) (?:tkinter|turtle|customtkinter|pygame|PyQt\d|PySide\d)\b/m.test(text),
+  );

@@ -27,13 +27,13 @@ const isHelper = (path: string): boolean =>
   !holdsTests(path) && /(?:^|\/)(?:__init__|conftest|helpers?|utils?)\.py$/.test(path);
 
 /** One process a file, so that one file's exit or hang costs no other its result. */
-export async function runTests(box: Box, testFiles: string[]): Promise<TestOutcome[]> {
+export async function runTests(box: Box, testFiles: string[], prefix: string[]): Promise<TestOutcome[]> {
   const [runner, log] = ['.surefoot-tests/runner.py', '.surefoot-tests/log.jsonl'];
   const outcomes: TestOutcome[] = [];
   for (const file of testFiles.filter((path) => isSource(path) && !isHelper(path))) {
     await box.write(runner, runnerScript);
     await box.write(log, '');
-    const exit = await box.run({ argv: ['python3', runner, file, log], timeMs: testFileTimeMs });
+    const exit = await box.run({ argv: [...prefix, 'python3', runner, file, log], timeMs: testFileTimeMs });
     outcomes.push(...outcomesOf(file, readLog(await box.read(log)), exit, box.workDir));
   }
   return outcomes;

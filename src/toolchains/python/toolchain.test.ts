@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { lacksDisplay, lacksTk } from '../../../test/support/lacking.js';
 import { openBench } from '../../../test/support/languages.js';
 import type { Case } from '../../core/evidence.js';
 import { python } from './index.js';
@@ -74,6 +75,13 @@ class TestPlain:
     'test_a.py::test_fixture': expect.stringMatching(/^not-run/),
     'test_a.py::TestPlain.test_method': 'pass',
   });
+});
+
+test.skipIf(lacksDisplay() || lacksTk())('the tests of a window can press its keys', async () => {
+  const main = 'import tkinter\nroot = tkinter.Tk()\nroot.bind("a", lambda _: root.title("left"))\n';
+  const tests =
+    'from main import root\ndef test_key():\n    root.update(); root.focus_force(); root.event_generate("a")\n    assert root.title() == "left"\n';
+  expect(await outcomes({ 'main.py': main, 'test_a.py': tests })).toEqual({ 'test_a.py::test_key': 'pass' });
 });
 
 test('an exit, a failed import or an empty file is never a pass', async () => {

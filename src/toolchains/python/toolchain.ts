@@ -19,10 +19,11 @@ import {
   findInterpreter,
   homeOf,
   type Interpreter,
-  managerShims,
+  shimsIn,
   usersEnvironment,
 } from './interpreter.js';
 import { normalName } from './packages.js';
+import { opensWindow } from './paths.js';
 import { installInto, packagesFolder, pipInstaller, withTool } from './pip.js';
 import { commands, startArguments } from './project.js';
 import { openPyright } from './pyright.js';
@@ -110,7 +111,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
     },
     async boxSetup(project, site) {
       const { dir, files, packages, live } = project;
-      const [bare, shims] = [await bareEnvironment(python, home), await managerShims(home)];
+      const [bare, shims] = [await bareEnvironment(python, home), await shimsIn(home)];
       const environment = await environmentOf(pipInstaller(python, cacheDir, project), packages, site);
       const added = environment ? [join(environment, packagesFolder)] : [];
       const own = live ? usersTools(python, bare, live, files) : { path: [join(bare, 'bin')] };
@@ -133,7 +134,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
         ? ['sh', '-c', commands(files, entry, []).run ?? '']
         : ['python3', ...startArguments(files, entry)],
     crash: (exit, { files }) => crash(exit, files),
-    test: (box, _project, testFiles) => runTests(box, testFiles),
+    test: (box, { files }, testFiles) => runTests(box, testFiles, opensWindow(files) ? ['with-screen'] : []),
     close: pyright.close,
   };
 }
