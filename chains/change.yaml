@@ -186,7 +186,7 @@ phases:
             kind: check
             revert: true
 
-      - name: challenge
+      - &challenge
         kind: challenge
         when: [has-program, checks-pass]
         instructor: cto
@@ -194,6 +194,25 @@ phases:
         subtask: settle which of two outputs is right
         retries: 1
         prompt: "{{> prompts/surefoot/settle.md}}"
+      - name: strengthening
+        kind: repeat
+        when: [has-gaps, has-tools]
+        times: 1
+        steps:
+          - name: more-tests
+            kind: write
+            produces: tests
+            instructor: cto
+            assistant: tester
+            subtask: test the parts that no test confirms
+            tools: [read, search, edit, write, run, browse, lookup, finish]
+            turns: 20
+            retries: 1
+            prompt: "{{> prompts/change/verify.md}}"
+          - kind: check
+            unless: checked
+          - *repair
+          - *challenge
       - <<: *repair
         name: correction
         when: answered

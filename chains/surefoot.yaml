@@ -52,7 +52,8 @@ phases:
           - *plan
 
       # Written before the code, so that they cannot echo its mistakes and can choose among the samples.
-      - name: cases
+      - &cases
+        name: cases
         kind: write
         produces: tests
         when: black-box
@@ -182,7 +183,8 @@ phases:
         subtask: write tests of the logic
         retries: 1
         prompt: "{{> prompts/surefoot/unit-tests.md}}"
-      - name: user-tests
+      - &user-tests
+        name: user-tests
         kind: write
         produces: tests
         when: [has-program, hands-on]
@@ -230,7 +232,7 @@ phases:
             kind: check
             revert: true
 
-      - name: challenge
+      - &challenge
         kind: challenge
         when: [has-program, checks-pass]
         instructor: cto
@@ -238,6 +240,17 @@ phases:
         subtask: settle which of two outputs is right
         retries: 1
         prompt: "{{> prompts/surefoot/settle.md}}"
+      - name: strengthening
+        kind: repeat
+        when: [has-gaps, checks-pass]
+        times: 1
+        steps:
+          - *cases
+          - *user-tests
+          - kind: check
+            unless: checked
+          - *repair
+          - *challenge
       - <<: *repair
         name: correction
         when: answered

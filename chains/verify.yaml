@@ -25,7 +25,8 @@ phases:
 
   - name: testing
     steps:
-      - name: tests
+      - &tests
+        name: tests
         kind: write
         produces: tests
         unless: weak-model
@@ -58,11 +59,22 @@ phases:
         tools: [read, search, browse, lookup]
         turns: 12
         prompt: "{{> prompts/change/review.md}}"
-      - kind: challenge
+      - &challenge
+        kind: challenge
         when: checks-pass
         assistant: tester
         subtask: settle which of two outputs is right
         retries: 1
         prompt: "{{> prompts/surefoot/settle.md}}"
+      - name: strengthening
+        kind: repeat
+        when: [has-gaps, has-tools]
+        times: 1
+        steps:
+          - *tests
+          - kind: check
+            unless: checked
+          - *dispute
+          - *challenge
       - <<: *dispute
         name: answers

@@ -73,6 +73,7 @@ type Test = (state: State, context: Situation, role: string) => boolean;
 
 const conditions = {
   approved: ({ working: { review } }) => review?.approved === true && !review.stale,
+  'has-gaps': ({ gaps }) => Boolean(gaps),
   answered: ({ suite }) => suite.cases.some(({ answers }) => answers),
   attended: (_state, { attended }) => attended,
   complete: (state) => state.working.evidence !== null && placeholdersOf(state).length === 0,

@@ -33,7 +33,7 @@ export const memoryVariables = [
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
   ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
   ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier', 'guidance', 'attachments', 'account', 'commits'],
-  ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing', 'questions'],
+  ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing', 'questions', 'gaps'],
 ];
 
 /** What the state tells a dialogue. */
@@ -77,6 +77,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     weak: effects.profile(step.assistant).strength === 'weak',
     earlier: task.after?.said ?? '',
     setback: state.setback,
+    gaps: state.gaps ?? '',
     brace: '{',
     feedback: state.feedback.join('\n\n'),
     parts: spec.parts

@@ -73,6 +73,8 @@ export interface State {
   poll?: Poll;
   /** Earlier versions that passed every check too. */
   rivals?: Snapshot[];
+  /** The behaviours that the challenge found no test to confirm, in words for the Tester. */
+  gaps?: string;
   /** The questions that the Tester found the requirement to leave open. */
   unsettleable?: string[];
   /** In an existing project: the files that matter, the likeliest first. */

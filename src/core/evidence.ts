@@ -83,6 +83,8 @@ export interface CheckRequest {
   packages: PackageStatus[];
   /** In an existing project: run this one test file and nothing else. */
   only?: string;
+  /** The spec lets the project's tests be changed, whatever was known at the start. */
+  editTests?: true;
   /** Afterwards, challenge the checks. */
   challenge?: ChallengeRequest;
 }

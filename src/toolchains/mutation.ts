@@ -37,6 +37,8 @@ export interface Mutation {
   aside: boolean;
   /** A person could have written it, so it may stand in for the program if it proves right. */
   plausible: boolean;
+  /** It takes away what a statement does or gives. */
+  empties: boolean;
 }
 
 const commonSwaps: Record<string, string[]> = {
@@ -83,6 +85,7 @@ export function mutationsOf(text: string, rules: MutationRules): Promise<Mutatio
           ...{ ...place, text: replacement, aside: holders.some(isAside) },
           fault: name === 'statement' ? `without ${brief(node.text)}` : `${brief(replacement)} for ${brief(node.text)}`,
           plausible: name === 'operator' || name === 'call',
+          empties: name === 'statement' || name === 'result',
         }));
       }),
     );

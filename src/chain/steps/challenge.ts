@@ -5,13 +5,14 @@ import type { Case, Question } from '../../core/evidence.js';
 import { onlyJudges } from '../../core/repository.js';
 import { oneOf, strict } from '../../core/schema.js';
 import { checksPass } from '../../proof/compare.js';
+import { partsOf } from '../../proof/parts.js';
 import { renderCase, withOutput } from '../../spec/cases.js';
 import { numbered } from '../../spec/examples.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { dialogueFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
-import { type State, specOf, withSuite } from '../state.js';
-import { challenged, openQuestions } from '../verdict.js';
+import { type Candidate, type State, specOf, withSuite } from '../state.js';
+import { challenged, openQuestions, verdictOn } from '../verdict.js';
 import { examine } from './check.js';
 import { subtask } from './subtask.js';
 
@@ -29,9 +30,10 @@ interface Answer {
 const mostForUser = 3;
 
 /** Has the challenge's questions settled, by a capable Tester and then by the user. Each answer is kept as a test. */
-async function challenge(step: ChallengeStep, start: State, context: Context): Promise<StepResult> {
+async function challenge(step: ChallengeStep, given: State, context: Context): Promise<StepResult> {
   const { effects, key } = context;
-  const candidate = start.best ?? start.working;
+  const candidate = given.best ?? given.working;
+  const start = { ...given, gaps: await gapsOf(candidate, given, context) };
   const skipped = { state: start, status: 'skipped', detail: 'no question is open' } as const;
   // Questions come from varying the inputs of cases.
   if (start.suite.cases.length === 0) return skipped;
@@ -64,6 +66,23 @@ async function challenge(step: ChallengeStep, start: State, context: Context): P
     unsettleable,
   });
   return done(await withRightRival(state, answers, context), detail);
+}
+
+/** The behaviours that no test confirms, unless it is only time that was lacking. */
+async function gapsOf(candidate: Candidate, state: State, context: Context): Promise<string | undefined> {
+  const { author, parts: asked } = specOf(state, context.task);
+  if (author !== 'model' || asked.length === 0) return undefined;
+  const { parts, checks, challenge } = await verdictOn(candidate, state, context);
+  if (challenge?.unchecked.some(({ why }) => why === 'untried')) return undefined;
+  const isBehaviour = (number?: number): boolean =>
+    asked.some((part) => part.number === number && part.kind === 'behaviour');
+  const gaps = parts
+    .filter(({ number, status }) => isBehaviour(number) && status !== 'confirmed')
+    .map(({ number = 0, text }) => {
+      const idle = checks.filter((check) => partsOf(check).includes(number)).map(({ title }) => title);
+      return `${number}. ${text}${idle.length > 0 ? ` (these do not confirm it: ${idle.join('; ')})` : ''}`;
+    });
+  return gaps.join('\n') || undefined;
 }
 
 /** The two outputs come in the order of their text, so that nothing tells which is the program's. */

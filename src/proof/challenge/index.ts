@@ -1,20 +1,15 @@
 import type { Case, Challenge, ChallengeRequest, CheckResult, Evidence } from '../../core/evidence.js';
-import { runCommand } from '../../toolchains/run-command.js';
-import { commandsFor } from '../../toolchains/units.js';
-import { type Bench, inBox, type Round } from '../bench.js';
+import type { Bench, Round } from '../bench.js';
 import { testedSnapshot } from '../checks.js';
-import { type Mutant, mutantsOf, rivalsOf, rulesFor, withoutChange } from './mutants.js';
-import { hollowCases, questionsOf, sameValue, samplesOf } from './questions.js';
-import { failsAsStated, type Runner, reaches, rehearse, runnersOf, type Sight } from './runners.js';
+import { type Contest, type Fate, openContest } from './contest.js';
+import { type Mutant, mutantsOf, rivalsOf, sweepsOf, withoutChange } from './mutants.js';
+import { hollowCases, questionsOf, samplesOf } from './questions.js';
 import { openStage, type Stage } from './stage.js';
 
 type Challenged = Pick<Evidence, 'results' | 'challenge'>;
-/** `invalid`: it does not build. `untried`: the time ran out. */
-type Fate = 'caught' | 'survived' | 'unreached' | 'invalid' | 'untried';
 
-const repeats = 3;
-/** The share of the time that is kept for repeats and questions. */
-const reserve = 0.25;
+/** The shares of the time that are kept from the mutants: for repeats and questions, and where there can be no question. */
+const reserve = { always: 0.2, idle: 0.7 };
 const mostSurvivors = 20;
 
 /** Would the checks notice a fault? Those that do are marked as having caught it, and those that waver as flaky. */
@@ -27,143 +22,80 @@ export function challenge(
   const tested = testedSnapshot(round);
   return round.once(['challenge', round.request], tested, async (bench) => {
     const stage = openStage(bench, (path) => round.workspace.bytes(tested, path), budgetMs);
-    return contest(round, results, asked, bench, stage, budgetMs * reserve).finally(stage.close);
+    const contest = openContest(round, results, bench, stage, budgetMs * reserve.always);
+    return run(contest, { round, results, asked, bench, stage, budgetMs }).finally(stage.close);
   });
 }
 
-async function contest(
-  round: Round,
-  results: CheckResult[],
-  asked: ChallengeRequest,
-  bench: Bench,
-  stage: Stage,
-  reserveMs: number,
-): Promise<Challenged> {
-  const runners = runnersOf(round, results);
-  const statusOf = (id: string): string | undefined => results.find((result) => result.id === id)?.status;
-  const caught = new Map<string, NonNullable<CheckResult['caught']>>();
-  const flaky = new Set<string>();
-  /** Mutants that were caught only by how a number is written, and may still differ in value. */
-  const nearly: Mutant[] = [];
-  const isOpen = (id: string): boolean => statusOf(id) === 'pass' && !caught.has(id) && !flaky.has(id);
+interface Setting {
+  round: Round;
+  results: CheckResult[];
+  asked: ChallengeRequest;
+  bench: Bench;
+  stage: Stage;
+  budgetMs: number;
+}
 
-  /** A model's test, or an example, that gives two results on the same code. The project's own are rerun as checks. */
-  function noteWavering(sights: Sight[]): void {
-    for (const { id, name, status } of stage.leftMs() > 0 ? sights : []) {
-      if (id === name && status !== 'not-run' && status !== (statusOf(id) ?? status)) flaky.add(id);
-    }
-  }
-
-  async function builds(mutant: Mutant): Promise<boolean> {
-    const { path = '' } = mutant;
-    const [build] = rulesFor(path)?.compiled
-      ? commandsFor(round.after, [path]).filter(({ checks }) => checks === 'build')
-      : [];
-    const staged = stage.with({ edits: mutant.edits(), shared: true });
-    return !build || (await inBox(staged, (box) => runCommand(box, bench.project, build))).passed;
-  }
-
-  /** Every check that is yet to be seen failing gets its chance. The others run only until one fails. */
-  async function attempt(mutant: Mutant, isOldCode = false): Promise<Fate> {
-    let fate: Fate = 'unreached';
-    for (const runner of runners) {
-      if (fate === 'caught' && (mutant.rival || !runner.ids.some(isOpen))) continue;
-      if (stage.leftMs() <= reserveMs) return fate === 'caught' ? fate : 'untried';
-      if (!runner.usual) noteWavering(await rehearse(runner, stage, (id) => statusOf(id) === 'pass'));
-      const { ms = 0, passing = new Set(), coverage } = runner.usual ?? {};
-      if (passing.size === 0 || !reaches(coverage, mutant)) continue;
-      if (fate === 'unreached' && !(await builds(mutant))) return 'invalid';
-      const sights = await runner.run(
-        stage.with({ edits: mutant.edits(), shared: runner.shared, capMs: 2000 + 4 * ms }),
-      );
-      if (stage.leftMs() <= 0) return fate === 'caught' ? fate : 'untried';
-      // A test that passed and is not seen again was cut off by the mutant.
-      const failed = sights.filter(
-        ({ id, name, status }) =>
-          status === 'fail' && !flaky.has(id) && (passing.has(name) || !sights.some((one) => passing.has(one.name))),
-      );
-      for (const sight of failed.filter((one) => !mutant.rival && passing.has(one.name) && isOpen(one.id))) {
-        if (failsAsStated(sight, isOldCode))
-          caught.set(sight.id, { fault: mutant.fault, path: mutant.path, line: mutant.line });
-      }
-      const printed = (id: string): string => results.find((result) => result.id === id)?.output ?? '';
-      if (fate !== 'caught' && failed.some(({ id, output }) => output && sameValue(output, printed(id))))
-        nearly.push(mutant);
-      if (fate !== 'caught') fate = failed.length > 0 ? 'caught' : 'survived';
-    }
-    return fate;
-  }
+async function run(contest: Contest, { round, results, asked, bench, stage, budgetMs }: Setting): Promise<Challenged> {
+  const passed = (one: Case): [Case, string][] =>
+    results.flatMap(({ id, status, output = '' }) => (id === one.id && status === 'pass' ? [[one, output]] : []));
+  const cases = new Map(round.request.suite.cases.flatMap(passed));
+  const samples = await samplesOf(cases, round, bench, stage);
+  const hollow = hollowCases(cases, samples).map(({ id }) => id);
 
   const mutants = await mutantsOf(round, asked.doubted);
   // In a language without rules, all that can be shown is that a check misses the program when it is gone.
   const undone = round.repo || mutants.length === 0 ? await withoutChange(round) : null;
-  const noticed = undone && (await attempt(undone, true));
+  const noticed = undone && (await contest.attempt(undone, true));
+  for (const sweep of sweepsOf(mutants)) await contest.sweep(sweep);
   const fates = new Map<Mutant, Fate>();
-  for (const mutant of [...(await rivalsOf(round, asked.rivals, asked.doubted)), ...mutants]) {
-    const isNeedless = mutant.aside && !runners.some(({ ids }) => ids.some(isOpen));
-    if (!isNeedless) fates.set(mutant, await attempt(mutant));
+  const held = new Set<string>();
+  for (const mutant of mutants) {
+    if (!contest.hasOpen() && (mutant.aside || held.has(blockOf(mutant)))) continue;
+    fates.set(mutant, await contest.attempt(mutant));
+    if (fates.get(mutant) === 'caught') held.add(blockOf(mutant));
   }
-  await repeat(runners, stage, noteWavering, reserveMs);
+  // These can confirm nothing more. They are tried for the survivors among them.
+  const rivals = samples.length > 0 ? await rivalsOf(round, asked.rivals, asked.doubted) : [];
+  for (const mutant of [...rivals, ...mutants.filter((one) => !one.aside && !fates.has(one))]) {
+    if (samples.length > 0 || stage.leftMs() > budgetMs * reserve.idle)
+      fates.set(mutant, await contest.attempt(mutant));
+  }
+  await contest.repeat();
 
-  const sound = ({ id }: Case): boolean =>
-    statusOf(id) === 'pass' && !flaky.has(id) && runners.some(({ ids, shared }) => shared && ids.includes(id));
-  const cases = new Map(
-    round.request.suite.cases.filter(sound).map((one) => [one, results.find(({ id }) => id === one.id)?.output ?? '']),
-  );
-  const samples = await samplesOf(cases, round, bench, stage);
-  const hollow = hollowCases(cases, samples).map(({ id }) => id);
   const alive = [...fates]
     .filter(([{ aside }, fate]) => !aside && (fate === 'survived' || fate === 'unreached'))
-    .map(([mutant]) => mutant);
-  const suspects = [...alive.filter(({ rival }) => rival), ...nearly, ...alive.filter(({ rival }) => !rival)];
-  const questions = await questionsOf(suspects.slice(0, mostSurvivors), samples, round, stage);
-
-  const marked = results.map((result): CheckResult => {
-    const { errorType, locations, ...named } = result;
-    if (flaky.has(result.id))
-      return { ...named, status: 'not-run', flaky: true, detail: 'It passes on some runs and fails on others.' };
-    if (hollow.includes(result.id))
-      return { ...result, compares: false, detail: 'The program prints the same whatever it is given.' };
-    return caught.has(result.id) ? { ...result, caught: caught.get(result.id) } : result;
-  });
+    .map(([one]) => one);
+  const suspects = [...alive.filter(({ rival }) => rival), ...contest.nearly, ...alive.filter(({ rival }) => !rival)];
+  const { questions, uncompared } = await questionsOf(suspects.slice(0, mostSurvivors), samples, round, stage);
   const judged = [...fates].filter(([{ rival }, fate]) => !rival && fate !== 'invalid');
-  const survivors = judged.filter(([{ aside }, fate]) => !aside && fate === 'survived');
-  const summary: Challenge = {
-    tried: judged.filter(([, fate]) => fate === 'caught' || fate === 'survived').length,
-    caught: judged.filter(([, fate]) => fate === 'caught').length,
-    survivors: survivors.slice(0, mostSurvivors).map(([{ path = '', line = 0, fault }]) => ({ path, line, fault })),
-    unchecked: uncheckedBlocks(judged),
-    ...(noticed === 'survived' && { passesWithout: true }),
-    ...(hollow.length > 0 && { ignoresInput: true }),
-    questions,
+  const survivors = judged.filter(([{ aside }, fate]) => !aside && fate === 'survived').map(([one]) => one);
+  const late = uncompared.slice(0, 1).map(({ path = '', line = 0 }) => ({ path, line, why: 'untried' as const }));
+  return {
+    results: results.map((result) =>
+      hollow.includes(result.id)
+        ? { ...result, compares: false, detail: 'The program prints the same whatever it is given.' }
+        : contest.marked(result),
+    ),
+    challenge: {
+      tried: judged.filter(([, fate]) => fate === 'caught' || fate === 'survived').length,
+      caught: judged.filter(([, fate]) => fate === 'caught').length,
+      survivors: survivors.slice(0, mostSurvivors).map(({ path = '', line = 0, fault }) => ({ path, line, fault })),
+      unchecked: [...uncheckedBlocks(judged), ...late],
+      ...(noticed === 'survived' && { passesWithout: true }),
+      ...(hollow.length > 0 && { ignoresInput: true }),
+      questions,
+    },
   };
-  return { results: marked, challenge: summary };
 }
 
-/** Runs the Tester's tests and the examples again on the candidate, while time allows, to find out the flaky ones. */
-async function repeat(
-  runners: Runner[],
-  stage: Stage,
-  note: (sights: Sight[]) => void,
-  reserveMs: number,
-): Promise<void> {
-  for (let round = 0; round < repeats; round++) {
-    for (const runner of runners.filter(({ isUsers }) => !isUsers)) {
-      if (stage.leftMs() - (runner.usual?.ms ?? 0) * 1.5 < reserveMs / 2) continue;
-      const sights = await runner.run(stage.with({ shared: runner.shared }));
-      // What it leaves outside the working folder is still there in a shared box.
-      const isStale = runner.shared && sights.some(({ status }) => status === 'fail');
-      if (isStale) runner.shared = false;
-      note(isStale ? await runner.run(stage.with({})) : sights);
-    }
-  }
-}
+const blockOf = ({ path, block }: Mutant): string => `${path}:${block}`;
 
 /** The bodies and branches in which no fault was caught. */
 function uncheckedBlocks(fates: [Mutant, Fate][]): Challenge['unchecked'] {
   const blocks = new Map<string, [Mutant, Fate][]>();
   for (const entry of fates.filter(([{ aside }]) => !aside)) {
-    const key = `${entry[0].path}:${entry[0].block}`;
+    const key = blockOf(entry[0]);
     blocks.set(key, [...(blocks.get(key) ?? []), entry]);
   }
   return [...blocks.values()]

@@ -17,6 +17,8 @@ export interface Mutant extends Partial<Pick<Mutation, 'line' | 'block' | 'aside
   fault: string;
   /** The model wrote it, or nearly did, so it is not known to be wrong. */
   rival?: true;
+  /** For a dropped statement or result: the file, and the stretch of it that goes. */
+  cut?: Pick<Mutation, 'start' | 'end' | 'text'> & { whole: string };
   edits(): Edits;
 }
 
@@ -54,7 +56,7 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
     const counts = new Map<number, number>();
     const isDoubted = (line: number): boolean => doubted.some((one) => one.path === path && one.line === line);
     const mutations = (await mutationsOf(text, rules)).filter(({ line }) => old[line - 1] === undefined);
-    for (const { start, end, text: put, ...mutation } of mutations.sort(
+    for (const { start, end, text: put, empties, ...mutation } of mutations.sort(
       (a, b) => Number(isDoubted(b.line)) - Number(isDoubted(a.line)),
     )) {
       const turn = counts.get(mutation.block) ?? 0;
@@ -62,10 +64,35 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
       const edits = (): Edits => new Map([[path, text.slice(0, start) + put + text.slice(end)]]);
       const rank = isDoubted(mutation.line) ? -1 : turn + (mutation.aside ? mostPerBlock : 0);
       if (turn < mostPerBlock * (mutation.block === 0 ? 3 : 1) || rank < 0)
-        turns.push({ mutant: { ...mutation, path, edits }, turn: rank });
+        turns.push({
+          mutant: { ...mutation, path, edits, ...(empties && { cut: { start, end, text: put, whole: text } }) },
+          turn: rank,
+        });
     }
   }
   return turns.sort((a, b) => a.turn - b.turn).map(({ mutant }) => mutant);
+}
+
+/** Many faults at once: the functions of the whole program do nothing, and then those of each third of it. */
+export function sweepsOf(mutants: Mutant[]): Mutant[] {
+  const cuts = mutants
+    .flatMap(({ path = '', line = 0, block, cut }) => (block && cut ? [{ path, line, ...cut }] : []))
+    .sort((a, b) => a.path.localeCompare(b.path) || a.start - b.start);
+  // A statement that holds others, such as one that registers a handler, stays for their sake.
+  const inner = cuts.filter((cut, at) => cuts[at + 1]?.path !== cut.path || (cuts[at + 1]?.start ?? 0) >= cut.end);
+  const third = Math.ceil(inner.length / 3);
+  const groups = inner.length < 6 ? [] : [inner, ...[0, 1, 2].map((at) => inner.slice(at * third, (at + 1) * third))];
+  return groups.map((group) => ({
+    fault: `with ${group.length} statements dropped at once`,
+    edits() {
+      const texts = new Map<string, string>();
+      for (const { path, start, end, text, whole } of group.toReversed()) {
+        const old = texts.get(path) ?? whole;
+        texts.set(path, old.slice(0, start) + text + old.slice(end));
+      }
+      return texts;
+    },
+  }));
 }
 
 /** The project with the change taken out, and its new tests left in. Null if only tests have changed. */

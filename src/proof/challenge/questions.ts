@@ -84,13 +84,14 @@ export async function questionsOf(
   samples: Sample[],
   round: Round,
   stage: Stage,
-): Promise<Question[]> {
+): Promise<{ questions: Question[]; uncompared: Mutant[] }> {
   const size = ({ trial }: Sample): number => renderCase(trial).length;
   const inputs = samples.filter(({ isOwn }) => !isOwn).sort((a, b) => size(a) - size(b));
   const questions = inputs.flatMap(aboutEmptyLines).slice(0, 1);
-  for (const survivor of survivors) {
+  for (const [index, survivor] of survivors.entries()) {
     for (const sample of inputs.filter(({ coverage }) => reaches(coverage, survivor))) {
-      if (stage.leftMs() <= 0 || questions.length >= mostQuestions) return questions;
+      if (questions.length >= mostQuestions) return { questions, uncompared: [] };
+      if (stage.leftMs() <= 0) return { questions, uncompared: survivors.slice(index) };
       const other = await outputOf(sample.trial, stage, survivor.edits());
       if (other === null || sameValue(other, sample.output)) continue;
       // Chance or the clock may be what differs.
@@ -102,7 +103,7 @@ export async function questionsOf(
       break;
     }
   }
-  return questions;
+  return { questions, uncompared: [] };
 }
 
 /** Empty lines at the end are not compared, so an example of one item cannot show one after every item. */

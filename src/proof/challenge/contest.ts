@@ -1,0 +1,130 @@
+import type { CheckResult } from '../../core/evidence.js';
+import { runCommand } from '../../toolchains/run-command.js';
+import { commandsFor } from '../../toolchains/units.js';
+import { type Bench, inBox, type Round } from '../bench.js';
+import { type Mutant, rulesFor } from './mutants.js';
+import { sameValue } from './questions.js';
+import { failsAsStated, type Runner, reaches, rehearse, runnersOf, type Sight } from './runners.js';
+import type { Stage } from './stage.js';
+
+/** `invalid`: it does not build. `untried`: the time ran out. */
+export type Fate = 'caught' | 'survived' | 'unreached' | 'invalid' | 'untried';
+
+/** The checks against the mutants, and what that has shown of each check so far. */
+export interface Contest {
+  /** Every check that is yet to be seen failing gets its chance. The others run only until one fails. */
+  attempt(mutant: Mutant, isOldCode?: boolean): Promise<Fate>;
+  /** For the Tester's slow tests alone, which have no time for one fault after another. */
+  sweep(mutant: Mutant): Promise<void>;
+  /** Runs the Tester's tests and the examples again on the candidate, while time allows, to find out the flaky ones. */
+  repeat(): Promise<void>;
+  /** Some passing check has not been seen to fail. */
+  hasOpen(): boolean;
+  /** Mutants that were caught only by how a number is written, and may still differ in value. */
+  nearly: Mutant[];
+  marked(result: CheckResult): CheckResult;
+}
+
+const repeats = 3;
+const slowMs = 4000;
+
+export function openContest(
+  round: Round,
+  results: CheckResult[],
+  bench: Bench,
+  stage: Stage,
+  reserveMs: number,
+): Contest {
+  const runners = runnersOf(round, results);
+  const resultOf = new Map(results.map((result) => [result.id, result]));
+  const caught = new Map<string, CheckResult['caught']>();
+  const flaky = new Set<string>();
+  const nearly: Mutant[] = [];
+  const passed = (id: string): boolean => resultOf.get(id)?.status === 'pass';
+  const isOpen = (id: string): boolean => passed(id) && !caught.has(id) && !flaky.has(id);
+
+  /** The project's own tests are left out, since their check runs them again itself. */
+  function noteWavering(runner: Runner, sights: Sight[]): void {
+    for (const { id, status } of runner.isUsers || stage.leftMs() <= 0 ? [] : sights) {
+      const earlier = resultOf.get(id)?.status ?? 'not-run';
+      if (status !== earlier && status !== 'not-run' && earlier !== 'not-run') flaky.add(id);
+    }
+  }
+
+  async function usualOf(runner: Runner): Promise<Runner['usual']> {
+    if (!runner.usual && stage.leftMs() > reserveMs) noteWavering(runner, await rehearse(runner, stage, passed));
+    return stage.leftMs() > reserveMs ? runner.usual : undefined;
+  }
+
+  async function builds(mutant: Mutant): Promise<boolean> {
+    const compiled = [...mutant.edits().keys()].filter((path) => rulesFor(path)?.compiled);
+    const [build] =
+      compiled.length > 0 ? commandsFor(round.after, compiled).filter(({ checks }) => checks === 'build') : [];
+    const staged = stage.with({ edits: mutant.edits(), shared: true });
+    return !build || (await inBox(staged, (box) => runCommand(box, bench.project, build))).passed;
+  }
+
+  async function failuresOn(mutant: Mutant, runner: Runner, isOldCode = false): Promise<Sight[]> {
+    const { ms = 0, passing = new Set() } = runner.usual ?? {};
+    const sights = await runner.run(stage.with({ edits: mutant.edits(), shared: runner.shared, capMs: 2000 + 4 * ms }));
+    // Where no test is seen again, the mutant has cut them all off.
+    const isCutOff = !sights.some(({ name }) => passing.has(name));
+    const failed = sights.filter(
+      ({ id, name, status }) => status === 'fail' && !flaky.has(id) && (passing.has(name) || isCutOff),
+    );
+    const { fault, path, line } = mutant;
+    for (const sight of mutant.rival || isCutOff ? [] : failed) {
+      if (isOpen(sight.id) && failsAsStated(sight, isOldCode)) caught.set(sight.id, { fault, path, line });
+    }
+    return failed;
+  }
+
+  return {
+    nearly,
+    hasOpen: () => runners.some(({ ids }) => ids.some(isOpen)),
+    async attempt(mutant, isOldCode) {
+      let fate: Fate = 'unreached';
+      for (const runner of runners) {
+        if (fate === 'caught' && (mutant.rival || !runner.ids.some(isOpen))) continue;
+        const usual = await usualOf(runner);
+        if (!usual) return fate === 'caught' ? fate : 'untried';
+        if (usual.passing.size === 0 || !reaches(usual.coverage, mutant)) continue;
+        if (fate === 'unreached' && !isOldCode && !(await builds(mutant)))
+          return stage.leftMs() > 0 ? 'invalid' : 'untried';
+        const failed = await failuresOn(mutant, runner, isOldCode);
+        if (fate === 'caught') continue;
+        if (stage.leftMs() <= 0) return 'untried';
+        if (failed.some(({ id, output }) => output && sameValue(output, resultOf.get(id)?.output ?? '')))
+          nearly.push(mutant);
+        fate = failed.length > 0 ? 'caught' : 'survived';
+      }
+      return fate;
+    },
+    async sweep(mutant) {
+      for (const runner of runners.filter(
+        ({ ids, isUsers, shared }) => !isUsers && !shared && ids.filter(isOpen).length > 1,
+      )) {
+        const { ms = 0 } = (await usualOf(runner)) ?? {};
+        if (ms > slowMs && (await builds(mutant))) await failuresOn(mutant, runner);
+      }
+    },
+    async repeat() {
+      for (let turn = 0; turn < repeats; turn++) {
+        for (const runner of runners.filter(({ isUsers }) => !isUsers)) {
+          if (stage.leftMs() - (runner.usual?.ms ?? 0) * 1.5 < reserveMs / 2) continue;
+          const sights = await runner.run(stage.with({ shared: runner.shared }));
+          // What it leaves outside the working folder is still there in a shared box.
+          const isStale = runner.shared && sights.some(({ status }) => status === 'fail');
+          if (isStale) runner.shared = false;
+          noteWavering(runner, isStale ? await runner.run(stage.with({})) : sights);
+        }
+      }
+    },
+    marked(result) {
+      const { errorType, locations, ...named } = result;
+      if (flaky.has(result.id))
+        return { ...named, status: 'not-run', flaky: true, detail: 'It passes on some runs and fails on others.' };
+      return caught.has(result.id) ? { ...result, caught: caught.get(result.id) } : result;
+    },
+  };
+}
