@@ -6,7 +6,7 @@ import { emptySpec, extend, plainWord } from '../spec/spec.js';
 import { holdsCases, withoutCases } from '../toolchains/cases.js';
 import { languageFor } from '../toolchains/index.js';
 import type { Context } from './context.js';
-import { initialState, type State, specOf, withSuite } from './state.js';
+import { initialState, mayEditTests, type State, specOf, withSuite } from './state.js';
 
 /** What the team has to know beyond the words of this run. */
 export function beyondTheWords({ parts, replaced, assumptions, author }: Spec): string {
@@ -64,7 +64,8 @@ export async function withSpec(given: State, spec: Spec, earlier: Spec, context:
     ? outdated.map(({ id, title }) => ({ id, title, reason: `A later word replaced what it tests: ${later.by}` }))
     : [];
   const cases = [...spec.examples.map((example) => example.case), ...tests];
-  const next = { ...suite, cases, withdrawn: [...suite.withdrawn, ...withdrawn] };
+  const unlocked = mayEditTests({ ...state, spec }, context.task) && { editTests: true as const };
+  const next = { ...suite, ...unlocked, cases, withdrawn: [...suite.withdrawn, ...withdrawn] };
   return { ...(hashValue(next) === hashValue(suite) ? state : withSuite(state, next)), spec };
 }
 

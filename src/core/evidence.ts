@@ -61,6 +61,8 @@ export interface Suite {
   cases: Case[];
   /** The Tester's test files, laid over the candidate for each check. */
   files: Snapshot;
+  /** The spec lets the project's own tests be changed, whatever was known at the start. */
+  editTests?: true;
   /** Checks that the Tester took back. They are no longer run or counted. */
   withdrawn: (Pick<Check, 'id' | 'title' | 'file' | 'test'> & { reason: string })[];
 }
@@ -83,8 +85,6 @@ export interface CheckRequest {
   packages: PackageStatus[];
   /** In an existing project: run this one test file and nothing else. */
   only?: string;
-  /** The spec lets the project's tests be changed, whatever was known at the start. */
-  editTests?: true;
   /** Afterwards, challenge the checks. */
   challenge?: ChallengeRequest;
 }

@@ -75,7 +75,8 @@ export function createChecker(setup: CheckerSetup): Checker {
     };
     const { requirement = '', testCommand } = setup;
     return {
-      ...{ request, requirement, testCommand, repo, workspace, tools },
+      ...{ request, requirement, testCommand, workspace, tools },
+      repo: repo && { ...repo, editTests: repo.editTests || request.suite.editTests === true },
       before: await workspace.files({}),
       after: await workspace.files(request.snapshot),
       async once<T>(what: unknown, snapshot: Snapshot, work: (bench: Bench) => Promise<T>) {

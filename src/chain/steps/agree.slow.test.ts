@@ -15,7 +15,7 @@ test('the earlier of two samples that agree is delivered, with their outputs as 
   expect(run.read('main.py')).toContain('* 2)');
   expect(result.verdict).toBe('passed');
   expect(result.report?.reason).toContain("two of the model's samples agree (2 model-written inputs)");
-  expect(run.read('tests/test_cases.py')).toContain('100');
+  expect(run.read('tests/cases.json')).toContain('100');
 });
 
 test('without agreement nothing is proven, and a sample that crashes on the inputs loses', async () => {

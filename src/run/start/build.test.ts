@@ -47,8 +47,8 @@ describe('the default chain', () => {
     });
     const result = await run.build(doubling);
     expect(run.read('main.py')).toContain('n > 10');
-    expect(result.verdict).toBe('unproven');
-    expect(result.report?.reason).toContain('still disagrees');
+    expect(result.verdict).toBe('failed');
+    expect(result.report?.reason).toContain('twice 50');
     expect(log(run.out)).not.toContain('Revise');
   });
 
@@ -64,12 +64,12 @@ describe('the default chain', () => {
     expect(more).toEqual([]);
     expect(second?.prompt).not.toBe(first?.prompt);
     expect(second?.request.temperature).toBeGreaterThan(first!.request.temperature);
-    expect(await run.events(result.run, 'check')).toHaveLength(2);
+    expect((await run.events(result.run, 'check')).filter(({ result }) => !result.challenge)).toHaveLength(2);
     expect(result.verdict).toBe('passed');
   });
 
   test('the Tester withdraws a wrong test on the record, and cannot withdraw or overrule an example', async () => {
-    const wrong = '```\n# five\n$ python3 main.py 5\n11\n```\n```\n# the example\n$ python main.py 2\n5\n```\n';
+    const wrong = '```\n# five\n$ python3 main.py 5\n11\n```\n```\n# the example\n$ python main.py 3\n5\n```\n';
     const run = team({
       cases: cases + wrong,
       dispute: ({ prompt }) => `WITHDRAW ${prompt.match(/case:\w+/)}: twice five is ten\nWITHDRAW example:1: no`,
@@ -126,7 +126,7 @@ describe('the default chain', () => {
     const result = await run.build(doubling);
     expect(run.calls[3]?.prompt).toContain('Missing: ');
     expect(run.read('main.py')).toContain('# revised');
-    expect(result.verdict).toBe('passed');
+    expect(result.report?.reason).toMatch(/^1 finding of the review is open/);
     expect(result.report?.findings).toMatchObject([{ path: 'main.py', line: 2 }]);
   });
 

@@ -11,7 +11,7 @@ const chain = fileURLToPath(new URL('../../../../bench/pool.yaml', import.meta.u
 const doubling = (id: string, split: string): string =>
   JSON.stringify({
     ...{ id, split, language: 'python' },
-    requirement: `Double the ${split} argument.\n\n\`\`\`\n$ python3 main.py 2\n4\n\`\`\``,
+    requirement: `Double the ${split} argument.\n\n\`\`\`\n$ python3 main.py 3\n6\n\`\`\``,
     checks: [{ steps: [{ args: ['21'], stdout: '42\n' }] }],
   });
 const program = (expression: string, u: number) => ({
