@@ -28,10 +28,14 @@ export function judge(grounds: Grounds): { verdict: Verdict; reason: string } {
   const met = whoseResults(grounds.confirming);
   if (gaps.length === 0) {
     const seen = `${grounds.confirming.length === 1 ? 'It was' : 'Each was'} seen to fail on a wrong program.`;
-    const opening = grounds.evidence.results.some((check) => isQualified(check) && !check.compares)
-      ? 'No check newly fails'
-      : 'Every check passes';
-    return { verdict: 'passed', reason: `${opening}, and the program meets ${met}. ${seen}` };
+    const { results } = grounds.evidence;
+    const unrun = results.filter(({ status }) => status === 'not-run').map(({ title }) => title);
+    const rest = unrun.length > 0 ? ` Not counted: ${list(unrun)}.` : '';
+    const isPlain = !rest && !results.some((check) => isQualified(check) && !check.compares);
+    return {
+      verdict: 'passed',
+      reason: `${isPlain ? 'Every check passes' : 'No check newly fails'}, and the program meets ${met}. ${seen}${rest}`,
+    };
   }
   const sentences = gaps.slice(0, 3).map((gap) => `${gap.charAt(0).toUpperCase()}${gap.slice(1)}.`);
   return { verdict: 'unproven', reason: [...sentences, ...(met ? [`It does meet ${met}.`] : [])].join(' ') };
@@ -52,7 +56,7 @@ export function meetsExpectations({ results }: Evidence): boolean {
 function lacking({ evidence, spec, parts, confirming, wanting, questions = [], weakened = [] }: Grounds): string[] {
   const { results, challenge } = evidence;
   const failing = failures(evidence);
-  const notRun = results.filter(({ status, flaky, source }) => status === 'not-run' && !(flaky && source === 'tester'));
+  const notRun = results.filter((result) => result.status === 'not-run' && !isDispensable(result));
   const examples = spec.unchecked.filter(({ illustrates }) => !illustrates);
   const [missing, untested] = [true, false].map((is) =>
     wanting.filter(({ status }) => (status === 'missing') === is).map(({ text }) => quoted(text)),
@@ -85,6 +89,11 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
     places(true)[0] && `the time ran out before ${list(places(true))} could be challenged: raise --challenge-time`,
   ];
   return gaps.filter((gap): gap is string => Boolean(gap));
+}
+
+/** No behaviour rests on a linter or a type checker that is not installed, nor on a flaky test of a model's. */
+function isDispensable({ kind, source, flaky }: CheckResult): boolean {
+  return kind === 'lint' || kind === 'types' || (flaky === true && source === 'tester');
 }
 
 function whyUnconfirmed({ results, challenge }: Evidence): string {

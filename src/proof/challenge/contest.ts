@@ -66,15 +66,23 @@ export function openContest(
 
   async function failuresOn(mutant: Mutant, runner: Runner, isOldCode = false): Promise<Sight[]> {
     const { ms = 0, passing = new Set() } = runner.usual ?? {};
-    const sights = await runner.run(stage.with({ edits: mutant.edits(), shared: runner.shared, capMs: 2000 + 4 * ms }));
+    const run = (): Promise<Sight[]> =>
+      runner.run(stage.with({ edits: mutant.edits(), shared: runner.shared, capMs: 2000 + 4 * ms }));
+    const sights = await run();
     // Where no test is seen again, the mutant has cut them all off.
     const isCutOff = !sights.some(({ name }) => passing.has(name));
     const failed = sights.filter(
       ({ id, name, status }) => status === 'fail' && !flaky.has(id) && (passing.has(name) || isCutOff),
     );
     const { fault, path, line } = mutant;
-    for (const sight of mutant.rival || isCutOff ? [] : failed) {
-      if (isOpen(sight.id) && failsAsStated(sight, isOldCode)) caught.set(sight.id, { fault, path, line });
+    const firsts = failed.filter(
+      (sight) => !mutant.rival && !isCutOff && isOpen(sight.id) && failsAsStated(sight, isOldCode),
+    );
+    // Over many mutants a flaky test is bound to fail on one, so where it is cheap the failure has to come again.
+    const again = firsts.length > 0 && !runner.isUsers && ms < slowMs ? await run() : [];
+    for (const { id, name } of firsts) {
+      if (again.some((one) => one.name === name && one.status === 'pass')) flaky.add(id);
+      else caught.set(id, { fault, path, line });
     }
     return failed;
   }

@@ -90,7 +90,7 @@ test("the Tester's test of a part fails the code, and is handed over as a patch"
   repo.git('apply', '--check', report!.change!.patch!.path);
 });
 
-test('a flaky test is found out, and neither fails the code nor confirms it', async () => {
+test('flaky tests are found out, and not counted', async () => {
   const repo = repository(project);
   repo.write(fix);
   const tosses = Array.from(
@@ -106,5 +106,5 @@ test('a flaky test is found out, and neither fails the code nor confirms it', as
   const flaky = report!.checks.filter((check) => check.flaky);
   expect(flaky.length).toBeGreaterThan(12);
   expect(flaky.filter(({ status, caught }) => status !== 'not-run' || caught)).toEqual([]);
-  expect(report?.verdict).not.toBe('passed');
+  expect(report?.parts[0]?.checks.filter((id) => flaky.some((check) => check.id === id))).toEqual([]);
 });
