@@ -30,7 +30,7 @@ test('a package is started as its example shows', async () => {
       file('calc/__main__.py', 'import sys\nfrom .core import twice\nprint(twice(int(sys.argv[1])))'),
   });
   const { verdict, report } = await run.build(
-    'A package that doubles its argument.\n\n    $ python -m calc 2\n    4\n',
+    'A package that doubles its argument.\n\n    $ python -m calc 3\n    6\n',
   );
   expect([verdict, report?.commands.run]).toEqual(['passed', 'python3 -m calc']);
 });

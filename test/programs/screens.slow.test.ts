@@ -116,9 +116,10 @@ describe.each([
   { ...pygame, skip: lacksDisplay() },
   { ...page, skip: await lacksBrowser() },
 ])('$name', ({ requirement, program, tests, fault, skip }) => {
-  test.skipIf(skip)('passes, and so do its delivered tests', async () => {
+  test.skipIf(skip)('starts, is not proven by tests of its logic, and its delivered tests pass', async () => {
     const run = team(writes(program, { '/unit-tests/': tests }));
-    const report = reportOf(await run.build(requirement, { settings }), 'passed');
+    const report = reportOf(await run.build(requirement, { settings }), 'unproven');
+    expect(report.reason).toContain('as a user does');
     expect(checkOf(report, 'probe:start')?.screenshot).toBeTruthy();
     expect(await follow(report, run.out)).toMatch(/Ran 1 test|pass 1\n/);
   });

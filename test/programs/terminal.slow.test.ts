@@ -8,9 +8,9 @@ import { checkOf, follow, reportOf, type, writes } from './support.js';
 
 const example = (command: string, output: string): string => `\n\n\`\`\`\n$ ${command}\n${output}\n\`\`\``;
 const json = (run: string): string =>
-  `Print the argument and its double as JSON.${example(`${run} 2`, '{"n": 2, "double": 4}')}`;
+  `Print the argument and its double as JSON.${example(`${run} 3`, '{"n": 3, "double": 6}')}`;
 const prompting = (run: string): string =>
-  `An interactive program that keeps asking for a number and shows its double.${example(`echo 2 | ${run}`, 'Double: 4')}`;
+  `An interactive program that keeps asking for a number and shows its double.${example(`echo 3 | ${run}`, 'Double: 6')}`;
 
 test.each([
   {

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { provide } from '../../agent/packages.js';
 import type { ChallengeRequest, Evidence, Suite } from '../../core/evidence.js';
 import { hashValue } from '../../core/hash.js';
+import { onlyJudges } from '../../core/repository.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Target } from '../../core/task.js';
 import { checksPass } from '../../proof/compare.js';
@@ -62,7 +63,7 @@ export async function examine(
   const language = languageFor(target.language);
   const { packages, files } = await provide(given.snapshot, { ...context, target });
   // A review changes nothing.
-  const isListed = Object.keys(files).length > 0 && context.task.repo?.deliver !== 'findings';
+  const isListed = Object.keys(files).length > 0 && !onlyJudges(context.task.repo);
   const change = { key: `${key}/install`, snapshot: { ...given.snapshot, ...files }, origins: [], author: 'Surefoot' };
   const candidate = isListed
     ? { ...(await revise(given, { ...change, subject: 'List the new packages' }, context)), review: given.review }

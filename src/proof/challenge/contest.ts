@@ -91,7 +91,7 @@ export function openContest(
     nearly,
     hasOpen: () => runners.some(({ ids }) => ids.some(isOpen)),
     async attempt(mutant, isOldCode) {
-      let fate: Fate = 'unreached';
+      let fate = 'unreached' as Fate;
       for (const runner of runners) {
         if (fate === 'caught' && (mutant.rival || !runner.ids.some(isOpen))) continue;
         const usual = await usualOf(runner);

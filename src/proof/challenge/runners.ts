@@ -145,7 +145,9 @@ export async function rehearse(runner: Runner, stage: Stage, expected: (id: stri
     return sights;
   };
   const traced = await attempt({ shared: runner.shared, coverage: new Map() });
-  if (!traced.some(({ id, status }) => status === 'fail' && expected(id))) return traced;
+  const wavers = (sights: Sight[]): boolean => sights.some(({ id, status }) => status === 'fail' && expected(id));
+  // What it leaves in the home folder stays in a shared box, and would pass for a mutant's fault.
+  if (!wavers(traced) && !(runner.shared && wavers(await runner.run(stage.with({ shared: true }))))) return traced;
   // The tracing or the shared box may be the cause, or the test may be flaky. Later runs tell which.
   runner.shared = false;
   return attempt({});
