@@ -168,6 +168,15 @@ describe('a role with tools', () => {
   });
 });
 
+test('a Programmer who says that a failing check is wrong is not asked again, and the user hears it', async () => {
+  const repo = repository(project);
+  const objection = calls(['finish', { summary: 'The test command can never pass.' }]);
+  const crew = team({ '/fix/': objection, coding: calls(warmer, done) }, { tools: true });
+  const options = crew.options({ settings: { testCmd: 'false', skip: ['spec', 'reproducing'] } });
+  const { report } = await change('Say good day.', { ...options, repo: repo.dir });
+  expect([crew.calls.length, report?.halted?.text]).toEqual([2, 'The test command can never pass.']);
+});
+
 describe('a question', () => {
   const script = [calls(['ask', { question: 'In which language?' }]), calls(warmer, done)];
 

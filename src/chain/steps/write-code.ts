@@ -12,6 +12,7 @@ import type { Files } from '../../core/snapshot.js';
 import { checkPath } from '../../project/paths.js';
 import { languageFor } from '../../toolchains/index.js';
 import { type Context, done, type StepResult, within } from '../context.js';
+import { faultsOf } from '../faults.js';
 import type { WriteStep } from '../fields.js';
 import { attempted } from '../registry.js';
 import { mend, revise, withRefusals } from '../revision.js';
@@ -119,9 +120,10 @@ async function accepted(
   if (changed.length === 0) {
     const setback = reply ? 'Your last reply left the code as it was. Take another approach.' : '';
     const result = ended({ ...state, working, unchanged: state.unchanged + 1, setback }, 'no change');
-    // A role that has looked around and made nothing at all would do no better for being asked again.
+    // A role that has looked into what is wanted of it, and says that it changes nothing, would say so again.
+    const isWanted = working.history.length === 0 || faultsOf(state, context.task).length > 0;
     const text = outcome.status === 'done' ? summary : outcome.stuck && outcome.detail;
-    return text && working.history.length === 0 ? { halted: { role: author, text }, ...result } : result;
+    return text && isWanted ? { halted: { role: author, text }, ...result } : result;
   }
   const isNew = !(await effects.workspace.files(working.snapshot)).has(changed[0] ?? '');
   const subject = reply?.summary?.split('\n', 1)[0] ?? `${isNew ? 'Write' : 'Revise'} ${listed(changed)}`;
