@@ -64,7 +64,7 @@ phases:
         kind: repeat
         unless: [weak-model, editing-tests, refactoring]
         times: 2
-        until: [reproduced, untested]
+        until: [reproduced, untested, untestable]
         steps:
           - kind: write
             produces: tests

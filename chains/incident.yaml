@@ -36,7 +36,7 @@ phases:
         kind: repeat
         unless: weak-model
         times: 2
-        until: [reproduced, untested]
+        until: [reproduced, untested, untestable]
         steps:
           - kind: write
             produces: tests

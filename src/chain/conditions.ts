@@ -95,6 +95,8 @@ const conditions = {
   'black-box': isBlackBox,
   reproduced: ({ working: { evidence } }) =>
     evidence?.results.some(({ source, status }) => source === 'tester' && status === 'fail') === true,
+  untestable: ({ working: { evidence } }) =>
+    evidence?.results.some(({ source, status }) => source === 'tester' && status === 'not-run') === true,
   untested: ({ suite }) => Object.keys(suite.files).length === 0,
   suspected: ({ critique }) => (critique?.findings.length ?? 0) > 0,
   'editing-tests': (state, { task }) => asksForTestChanges(state, task),

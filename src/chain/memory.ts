@@ -6,7 +6,7 @@ import { unseenGuidance } from '../agent/context/guidance.js';
 import { rankProject } from '../agent/context/rank.js';
 import { narrowed, type Place, type View } from '../agent/context/view.js';
 import type { Memory } from '../agent/dialogue.js';
-import { render, variablesOf } from '../agent/template.js';
+import { clip, render, variablesOf } from '../agent/template.js';
 import type { CheckResult } from '../core/evidence.js';
 import type { Finding } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
@@ -32,7 +32,18 @@ export const memoryVariables = [
   ...['subtask', 'constraints', 'weak', 'files', 'setback', 'brace', 'feedback', 'parts', ...kinds],
   ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
   ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
-  ...['explored', 'lastRound', 'suspicions', 'alternative', 'earlier', 'guidance', 'attachments', 'account', 'commits'],
+  ...[
+    'explored',
+    'lastRound',
+    'suspicions',
+    'alternative',
+    'earlier',
+    'guidance',
+    'attachments',
+    'account',
+    'unrun',
+    'commits',
+  ],
   ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing', 'questions', 'gaps'],
 ];
 
@@ -98,6 +109,10 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     guidance: guidance.text.trim(),
     attachments: await describeAttachments(task.attachments ?? [], effects.blobs, Math.min(window / 2, 60_000), images),
     account: state.working.summaries?.join('\n\n') ?? '',
+    unrun: (state.working.evidence?.results ?? [])
+      .flatMap(({ status, title, detail }) => (status === 'not-run' ? `${title}: ${clip(detail, 600)}` : []))
+      .slice(0, mostFailures)
+      .join('\n'),
     commits: bullets(task.repo?.subjects ?? []),
     failures,
     map,

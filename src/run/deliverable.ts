@@ -121,7 +121,7 @@ export async function asChange(
   }));
   const remarks = Object.keys(changed ? state.suite.files : {})
     .filter((path) => !Object.hasOwn(delivered.snapshot, path))
-    .map((path) => `The model-written ${path} is left out, since not all of it passes.`);
+    .map((path) => `The model-written ${path} is left out, since not all of it was seen to pass.`);
   return {
     ...delivered,
     change: { repo: repo.dir, subject, files, patch: null, branch: null, applied: false, notes, remarks },

@@ -64,7 +64,7 @@ async function toolboxOf(
   const files = await editor.files();
   const desk: Desk = {
     ...{ task, target, effects, editor, answers: [] },
-    seen: seenIn(memory, step, files),
+    seen: seenIn(memory, step, files, state),
     shell: effects.openShell(signal),
   };
   const tools = allTools().filter(
@@ -74,9 +74,10 @@ async function toolboxOf(
 }
 
 /** The files whose whole text the step's prompt holds. */
-function seenIn({ files, guides = [] }: Memory, step: DialogueFields, all: Files): Set<string> {
-  const shown = variablesOf(step.prompt).has('code') ? [...files] : [];
-  return new Set([...guides, ...shown.flatMap(([path, text]) => (all.get(path) === text ? path : []))]);
+function seenIn({ files, guides = [] }: Memory, step: DialogueFields, all: Files, { suite }: State): Set<string> {
+  const used = variablesOf(step.prompt);
+  const whole = used.has('code') ? [...files.keys()].filter((path) => all.get(path) === files.get(path)) : [];
+  return new Set([...guides, ...whole, ...(used.has('tests') ? Object.keys(suite.files) : [])]);
 }
 
 export function roleOf(id: string, { team }: Context): Role {
