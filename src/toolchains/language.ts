@@ -220,7 +220,10 @@ export interface Language {
   /** What an install writes beside the manifest, and a delivered project with packages must have. */
   lockFile?: string;
   /** What `Toolchain.scaffold` would fetch for this target; null if it has no generator. `needed`: it cannot do without. */
-  scaffolds?(target: Target, requirement: string): { packages: string[]; framework?: string; needed?: boolean } | null;
+  scaffolds?(
+    target: Target,
+    requirement: string,
+  ): { packages: string[]; framework?: string; language?: string; needed?: boolean } | null;
   /** The packages that a requirement asks for by name, such as a framework. */
   requested(requirement: string): string[];
   /** What the code shows the program to be; null for a terminal program. */

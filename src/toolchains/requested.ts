@@ -31,7 +31,8 @@ export function pageFrameworksIn(text: string): string[] {
   return requestedIn(
     text,
     {
-      svelte: 'svelte(?:kit)?',
+      svelte: 'svelte',
+      sveltekit: 'sveltekit',
       next: 'next\\.?js',
       nuxt: 'nuxt',
       tailwind: 'tailwind(?:css)?',

@@ -56,7 +56,8 @@ export async function contract(language: Language, sample: Sample): Promise<void
     test('right code passes its own checks', async () => {
       const results = await ownChecks(undefined, existing);
       expect(results.filter(({ passed }) => !passed)).toEqual([]);
-      expect(results.map(({ checks }) => checks)).toContain('tests');
+      const reported = results.flatMap(({ tests = [] }) => tests.map(({ name, status }) => `${status} ${name}`));
+      expect(reported).toEqual([expect.stringMatching(/^pass .*adds/i)]);
     });
 
     test('wrong code fails a test, by name', async () => {

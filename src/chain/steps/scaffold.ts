@@ -26,7 +26,11 @@ async function scaffold(_step: Step, state: State, context: Context): Promise<St
     return done(state, 'nothing to set up');
   }
 
-  const wanted = { ...state.target, ...(plan.framework && { framework: plan.framework }) };
+  const wanted = {
+    ...state.target,
+    language: plan.language ?? language.name,
+    ...(plan.framework && { framework: plan.framework }),
+  };
   const request = { target: wanted, language: language.name, names: plan.packages, scaffold: true };
   const { packages, files: snapshot, target } = await effects.install(`${key}/install`, request, signal);
   const missing = packages.find(({ status }) => status !== 'installed');

@@ -212,7 +212,7 @@ describe('one agent, one reply', () => {
     [doubling, { roles: { programer: 'openai:x' } }, /"programer"/],
     [doubling, { chain: 'change' }, /existing code/],
     [doubling, { chain: 'review' }, /existing code/],
-    ['A React todo app', {}, /cannot use react/],
+    ['An Angular todo app', {}, /angular project cannot be set up/],
   ])('bad input %# starts nothing', async (requirement, settings, message) => {
     const run = team({});
     await expect(run.build(requirement, { settings })).rejects.toMatchObject({

@@ -98,12 +98,16 @@ export function refuseUnbuildable({ requirement, target }: Task, chain: Chain, f
   if (certain.some(({ kind }) => repositorySteps.includes(kind)))
     throw onExistingCode('Run it with surefoot change, incident or review.');
 
-  const frameworks = target.kind === 'page' || target.kind === 'server' ? pageFrameworksIn(requirement) : [];
-  const scaffolds =
-    certain.some(({ kind }) => kind === 'scaffold') &&
-    languageFor(target.language).scaffolds?.(target, requirement)?.needed;
-  if (frameworks[0] && !scaffolds && !from) {
-    throw new SurefootError('usage', `A new ${frameworks[0]} project cannot be set up with this language and chain.`, {
+  const isPage = target.language === 'web';
+  const frameworks = pageFrameworksIn(requirement).filter(
+    (name) => (isPage && !/tailwind|vite/.test(name)) || /next|nuxt|sveltekit/.test(name),
+  );
+  const plan = certain.some(({ kind }) => kind === 'scaffold')
+    ? languageFor(target.language).scaffolds?.(target, requirement)
+    : null;
+  const framework = frameworks.find((name) => !plan?.framework?.split(' ').includes(name));
+  if (framework && target.kind !== 'command' && !from) {
+    throw new SurefootError('usage', `A new ${framework} project cannot be set up with this language and chain.`, {
       hint: 'The default chain sets up React, Vue, Svelte and Next.js. For anything else, set the project up with its own tools and use "surefoot change" in it.',
     });
   }

@@ -100,9 +100,16 @@ export const javascript: Language = {
   lockFile: 'package-lock.json',
   scaffolds(target, requirement) {
     const stack = stackOf(target, requirement);
-    return stack.length > 0 && target.kind !== 'command'
-      ? { framework: stack.join(' '), packages: packagesOf(stack), needed: true }
-      : null;
+    if (stack.length === 0 || target.kind === 'command') return null;
+    const isPlain =
+      target.language === 'javascript' || (/\bjavascript\b/i.test(requirement) && !/\btypescript\b/i.test(requirement));
+    const needed = stack.join() !== 'tailwind';
+    return {
+      framework: stack.join(' '),
+      language: isPlain ? 'javascript' : 'typescript',
+      packages: packagesOf(stack),
+      needed,
+    };
   },
   requested,
   kindOf,

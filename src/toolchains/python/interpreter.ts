@@ -92,7 +92,7 @@ export function usersEnvironment(
   host: Interpreter,
   live: string,
   files: Files,
-): { venv?: string; version: string; packages: Map<string, string> } {
+): { venv?: string; version: string; packages: Map<string, string>; has(name: string): boolean } {
   const roots = [...new Set(['.', ...foldersWith(files, [...units.manifests, 'requirements.txt'])])];
   const own = roots
     .flatMap((root) => ['.venv', 'venv', 'env'].map((name) => posix.join(root, name)))
@@ -102,11 +102,14 @@ export function usersEnvironment(
     ...roots.flatMap((root) => poetryEnvironments(join(live, root))),
     process.env.VIRTUAL_ENV,
   ].find((each) => each && existsSync(join(each, 'pyvenv.cfg')) && existsSync(join(each, 'bin/python3')));
-  if (!venv) return { version: host.version, packages: versionsIn(host.sites.flatMap(listing)) };
-  const [, version = host.version] =
-    /^version(?:_info)? = (\d+\.\d+(?:\.\d+)?)/m.exec(readFileSync(join(venv, 'pyvenv.cfg'), 'utf8')) ?? [];
-  const sites = listing(join(venv, 'lib')).map((name) => join(venv, 'lib', name, 'site-packages'));
-  return { venv, version, packages: versionsIn(sites.flatMap(listing)) };
+  const settings = venv ? readFileSync(join(venv, 'pyvenv.cfg'), 'utf8') : '';
+  const [, version = host.version] = /^version(?:_info)? = (\d+\.\d+(?:\.\d+)?)/m.exec(settings) ?? [];
+  const sites = venv ? listing(join(venv, 'lib')).map((name) => join(venv, 'lib', name, 'site-packages')) : host.sites;
+  const entries = sites.flatMap(listing);
+  const packages = versionsIn(entries);
+  // A package that is imported under another name than its own is known by its folder.
+  const names = new Set([...packages.keys(), ...entries.map((entry) => normalName(entry.replace(/\..*/, '')))]);
+  return { venv, version, packages, has: (name) => names.has(normalName(name)) };
 }
 
 /** A box has its environment already, so `uv run X` and `poetry run X` there are just X. */

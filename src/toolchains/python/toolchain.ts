@@ -22,7 +22,6 @@ import {
   shimsIn,
   usersEnvironment,
 } from './interpreter.js';
-import { normalName } from './packages.js';
 import { opensWindow } from './paths.js';
 import { installInto, packagesFolder, pipInstaller, withTool } from './pip.js';
 import { commands, startArguments } from './project.js';
@@ -99,9 +98,9 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
     scaffold: (target, site) => scaffold(python, cacheDir, target, site),
     install: (names, project, site) => installInto(python, cacheDir, names, project, site),
     lacking(names, live, files) {
-      const { venv, packages } = usersEnvironment(python, live, files);
+      const { venv, has } = usersEnvironment(python, live, files);
       const needs = [...declared(files).keys()];
-      const absent = (name: string): boolean => !packages.has(normalName(name));
+      const absent = (name: string): boolean => !has(name);
       return [
         ...new Set([
           ...names.filter((name) => absent(name) || needs.includes(name)),

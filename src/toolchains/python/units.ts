@@ -10,12 +10,14 @@ const testsIn = (files: Files, dir: string): string[] =>
   [...files.keys()].filter((path) => within(dir, path) && holdsTests(path));
 const isDjango = (files: Files, dir: string): boolean => files.has(posix.join(dir, 'manage.py'));
 
+const setsUpPytest = (files: Files, dir: string): boolean =>
+  /^\[(?:tool[.:])?pytest/m.test(settingsAround(files, dir, /\.(?:toml|cfg|ini)$/).join('\n'));
+
 /** Tests that are written for unittest are run by it, since pytest may not be installed. */
 function testCommand(files: Files, dir: string): string | false {
   const tests = testsIn(files, dir);
   if (tests.length === 0) return false;
-  const isSetUp = /^\[(?:tool[.:])?pytest/m.test(settingsAround(files, dir, /\.(?:toml|cfg|ini)$/).join('\n'));
-  if (usesPytest(files, tests) || isSetUp) return 'python3 -m pytest';
+  if (usesPytest(files, tests) || setsUpPytest(files, dir)) return 'python3 -m pytest';
   return isDjango(files, dir) ? 'python3 manage.py test' : `python3 -m unittest ${relative(dir, tests)}`;
 }
 
@@ -60,6 +62,8 @@ export const units: Units = {
   trace,
   idle: /^There are no \.py\[i\] files|no issues found in 0 source files/m,
   commandForFile(files, [dir = '.'], path) {
+    if (usesPytest(files, [path]) && setsUpPytest(files, dir))
+      return { dir, line: `python3 -m pytest ${relative(dir, [path])}` };
     const module = relative(dir, [path.replace(/\.py$/, '')]).replaceAll('/', '.');
     return isDjango(files, dir) && !usesPytest(files, [path])
       ? { dir, line: `python3 manage.py test ${module}` }
