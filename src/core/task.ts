@@ -42,8 +42,8 @@ export interface Task {
   attachments?: Attachment[];
   /** Code that a new project starts from. */
   seed?: Snapshot;
-  /** The run that this request follows, the first of their conversation, and what has been said in it. */
-  after?: { run: string; first: string; said: string };
+  /** The run that this request follows, the first of their conversation, what has been said in it, and what it was allowed to install. */
+  after?: { run: string; first: string; said: string; packages: string[] };
   /** The existing project that the run works on. Absent for a new one. */
   repo?: Repository;
 }

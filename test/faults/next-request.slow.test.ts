@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { withStore } from '../../src/run/host.js';
 import { change } from '../../src/run/start/change.js';
 import { wholeProject } from '../../src/run/turns.js';
+import { registry } from '../programs/registry.js';
 import { repository } from '../support/repository.js';
 import { file, team } from '../support/team.js';
 
@@ -43,4 +44,20 @@ test('a program grows over requests: one that breaks an older feature is caught,
   const files = await withStore(crew, (store) => wholeProject(store, reversed.run));
   const { dir } = repository(Object.fromEntries(files.map(({ path, bytes }) => [path, bytes])), false);
   expect(execSync(`${built.report?.commands.test} 2>&1`, { cwd: dir, encoding: 'utf8' })).toMatch(/Ran 2 tests.*OK/s);
+});
+
+test('the next request has the packages that were agreed to, with nobody there to ask again', async () => {
+  const program = (end: string) =>
+    file('main.js', `const loud = require('shout');\nconsole.log(loud(process.argv[2])${end});`);
+  const shouts = (word: string, output: string) =>
+    `Shout, in JavaScript.\n\n\`\`\`\n$ node main.js ${word}\n${output}\n\`\`\`\n`;
+  const crew = team({ '': [program(''), program(".replace('X', 'Y')")] });
+  await registry(crew.cwd);
+  const built = await crew.build(shouts('hi', 'HI'), { settings: { chain: 'single' }, consent: async () => true });
+  const { report } = await change(shouts('x', 'Y'), {
+    ...crew.options({ settings: { chain: 'change-single' } }),
+    after: built.run,
+  });
+  expect(report?.checks.filter(({ status }) => status !== 'pass')).toEqual([]);
+  expect(report?.packages).toMatchObject([{ name: 'shout', status: 'installed' }]);
 });

@@ -20,7 +20,7 @@ export function createEffects(world: World, recorder: Recorder, settings: Settin
     profile: (role) => modelFor(role).profile,
     count: (role, messages, tools) => modelFor(role).count(messages, tools),
     ask: createAsk(modelFor, recorder, settings),
-    install: createInstall(checker, recorder, settings.install, host.consent),
+    install: createInstall(checker, recorder, settings.install, host.consent, world.task.after?.packages),
     format: checker.format,
     ...createConsult(
       recorder,

@@ -15,10 +15,12 @@ export function createInstall(
   recorder: Recorder,
   granted: boolean,
   consent?: Consent,
+  agreedBefore: string[] = [],
 ): Effects['install'] {
   async function allowedOf(names: string[]): Promise<string[]> {
     const answers = recorder.all('install').flatMap((event) => event.result);
     const agreed = new Set(answers.filter(({ status }) => status !== 'declined').map(({ name }) => name));
+    for (const name of agreedBefore) agreed.add(name);
     const fresh = names.filter((name) => !agreed.has(name));
     const mayAsk = fresh.length > 0 && !answers.some(({ status }) => status === 'declined');
     const yes = granted || (mayAsk && (await consent?.(fresh)) === true);

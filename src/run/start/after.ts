@@ -45,6 +45,9 @@ export async function sequelTo(id: string, store: Store): Promise<Sequel> {
   const home = place?.deliver === 'commit' ? await homeOf(place.dir, place.branch) : undefined;
   const dir = home?.dir ?? place?.dir ?? task.repo?.dir ?? out;
   const kept = turns.filter(isKept);
+  const installed = turns
+    .flatMap(({ report }) => report?.packages ?? [])
+    .filter(({ status }) => status === 'installed');
   const earlier = (await definitionOf(store.blobs, await store.events(run))).settings;
 
   async function read({ isSource, request }: Parameters<typeof readFolder>[1]): Promise<Folder> {
@@ -68,7 +71,7 @@ export async function sequelTo(id: string, store: Store): Promise<Sequel> {
   }
 
   return {
-    after: { run, first, said: whatWasSaid(turns) },
+    after: { run, first, said: whatWasSaid(turns), packages: [...new Set(installed.map(({ name }) => name))] },
     ...{ dir, place, read, inFolder: home?.inFolder === true, target: kept.at(-1)?.report?.target },
     data: kept.flatMap(({ task }) => task.attachments?.filter(({ kind }) => !kind.startsWith('image')) ?? []),
     inherit: (settings) => ({
