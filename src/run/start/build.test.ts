@@ -19,6 +19,7 @@ describe('the default chain', () => {
       '.git',
       '.gitignore',
       'README.md',
+      'SPEC.md',
       'main.py',
       'requirements.txt',
       'tests',
