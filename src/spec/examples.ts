@@ -76,6 +76,7 @@ export function readExamples(written: string, target: Target, project?: Files): 
   const isCode = (calls: ShownCall[]): boolean => asksForLibrary(requirement) || callsTheCode(calls, prose, project);
   const readCode = (calls: ShownCall[]): Reading => {
     if (traits.varies) return byChance;
+    if (calls.length > maxCandidates || readings.length > maxCandidates) return tooMany;
     const script = isCode(calls)
       ? callScript(calls, target, project)
       : 'it is unclear whether it calls the code or is typed to the program';
@@ -90,7 +91,7 @@ export function readExamples(written: string, target: Target, project?: Files): 
     else loose.push(...findClaims(sentence, target, traits));
   }
   for (const { lines, kind } of blocks) {
-    const calls = promptOf(lines, target) ? [] : readCalls(kind === 'text' ? lines.filter(isCodeLine) : lines);
+    const calls = promptOf(lines, target) ? [] : readCalls(kind === 'text' ? codeIn(lines) : lines);
     if (calls.length > 0) readings.push([lines.join('\n'), readCode(calls)]);
   }
 
@@ -113,7 +114,9 @@ export function readExamples(written: string, target: Target, project?: Files): 
     }
   }
   const seen = [...loose.map(({ quote }) => quote), ...readings.map(([quote]) => quote)];
-  const strays = strayExamples(blocks, seen, target).map((stray): [string, Reading] => [stray.quote, stray]);
+  const strays = (seen.length > maxCandidates ? [] : strayExamples(blocks, seen, target)).map(
+    (stray): [string, Reading] => [stray.quote, stray],
+  );
   const { examples, unchecked } = collect([...commands, ...readings, ...strays], target);
   const isDoubtful = ({ quote }: SpecExample): boolean =>
     project !== undefined && reportsFault.test(prose) && !isWanted.test(quote);
@@ -125,9 +128,13 @@ export function readExamples(written: string, target: Target, project?: Files): 
 
 const tooMany = { reason: `only ${maxExamples} examples are checked` };
 
-const isCodeLine = (line: string, at: number, lines: string[]): boolean =>
-  lines.slice(0, at + 1).some((each) => each.startsWith('>>> ')) ||
-  /^[\w.]+\(.*(?:=>|->|→)|^(?:from \S+ )?import /.test(line);
+/** The code in a paragraph: a doctest to its end, or calls with arrows. */
+function codeIn(lines: string[]): string[] {
+  const doctest = lines.findIndex((line) => line.startsWith('>>> '));
+  return doctest >= 0
+    ? lines.slice(doctest)
+    : lines.filter((line) => /^[\w.]+\(.*(?:=>|->|→)|^(?:from \S+ )?import /.test(line));
+}
 
 function sentencesIn(paragraph: string): string[] {
   const items = paragraph.split(/\n(?=\s*(?:[-*]|\d+\.) )/).filter((item) => !/^\s*\|/m.test(item));
@@ -144,6 +151,13 @@ function collect(readings: [string, Reading][], target: Target): Examples {
     else if (examples.size === maxExamples) unchecked.set(quote, { ...tooMany, quote });
     else examples.set(key, numbered(exampleOf(quote, reading.script, target, reading.shown), examples.size + 1));
   }
+  const rest = [...unchecked.values()].slice(maxExamples);
+  for (const { quote } of rest.slice(1)) unchecked.delete(quote);
+  if (rest[0])
+    unchecked.set(rest[0].quote, {
+      quote: rest[0].quote,
+      reason: `it is the first of ${rest.length} more that cannot be`,
+    });
   // A page's examples are for the Tester, who has a browser.
   const told = [...unchecked.values()].map((one) =>
     target.kind === 'page' ? { ...one, illustrates: true as const } : one,

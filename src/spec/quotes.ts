@@ -12,8 +12,9 @@ export function quoteFinder(text: string): (quote: string) => Range[] {
   const fold = (source: string): { folded: string; offsets: number[] } => {
     let folded = '';
     const offsets: number[] = [];
+    const untagged = source.replace(/```\w+$/gm, (fence) => ' '.repeat(fence.length));
     for (let at = 0; at < source.length; at++) {
-      const char = source.charAt(at);
+      const char = untagged.charAt(at);
       if (ignored.test(char)) continue;
       folded += char.toLowerCase().charAt(0);
       offsets.push(at);

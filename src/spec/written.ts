@@ -10,6 +10,8 @@ import { inLanguage, kindIn } from './target.js';
 import { unshownFile } from './transcript.js';
 
 const mostQuestions = 3;
+/** A spec that leaves out more than this is worse than the one that rules make. */
+const mostForgotten = 20;
 
 export interface Source {
   /** The requirement, request or feedback that the model read. */
@@ -44,7 +46,11 @@ export function readWrittenSpec(reply: string, source: Source): { word?: Word; p
     if (!places[0]) problems.push(`This is not in the text, word for word: ${quote}`);
     return places[0] && text.slice(...places[0]);
   };
-  const oneLine = (quote: string): string => quote.replace(/\s*\n\s*/g, ' ');
+  const oneLine = (quote: string): string =>
+    quote
+      .replace(/^ *```\w*$/gm, '')
+      .replace(/\s*\n\s*/g, ' ')
+      .trim();
   const quotes = (name: string): string[] =>
     items(name)
       .flatMap((item) => quoted(item.text) ?? [])
@@ -110,15 +116,19 @@ export function readWrittenSpec(reply: string, source: Source): { word?: Word; p
     relation(one, other, stack) === 'repeats' ||
     (relation(one, other, stack) !== undefined && overlaps(one.quote, [other]));
   const examples = [...sure, ...written.filter((one) => !sure.some((other) => restates(one, other)))];
-  const stated = parts.map((part) => ({ quote: part.text }));
+  const stated = parts.flatMap(({ text: quote, kind }) => (kind === 'behaviour' ? { quote } : []));
+  // An example that is also a behaviour is held by that behaviour's test.
+  const asPart = (one: UncheckedExample): UncheckedExample =>
+    overlaps(one.quote, stated) ? { ...one, illustrates: true } : one;
   const left = [
-    ...unchecked.filter((one) => one.illustrates || !overlaps(one.quote, sure)),
+    ...unchecked.filter((one) => one.illustrates || !overlaps(one.quote, sure)).map(asPart),
     ...plain.unchecked.filter(({ quote }) => !overlaps(quote, [...written, ...unchecked, ...stated])),
   ];
   covered.push(...[...plain.examples, ...plain.unchecked].flatMap(({ quote }) => find(quote)));
 
   const forgotten = unquoted(text, covered);
   problems.push(...forgotten.map((words) => `No item quotes this: ${words}`));
+  if (forgotten.length > mostForgotten) return { problems };
   const changesTests = settings.get('tests');
   const prose = (name: string): string[] => items(name).map((item) => oneLine(item.text));
   const word: Word = {
