@@ -4,7 +4,6 @@ import type { Spec } from '../core/spec.js';
 import { isSpecFile, readSpecFile, specPath } from '../spec/file.js';
 import { emptySpec, extend, plainWord } from '../spec/spec.js';
 import { holdsCases, withoutCases } from '../toolchains/cases.js';
-import { languageFor } from '../toolchains/index.js';
 import type { Context } from './context.js';
 import { initialState, mayEditTests, type State, specOf, withSuite } from './state.js';
 
@@ -37,10 +36,7 @@ export async function firstState(context: Context): Promise<State> {
   if (task.repo?.examples === false) return { ...initialState(task.target, []), spec: emptySpec(task.target) };
   const project = await projectOf(context);
   const earlier = (project && readSpecFile(project, task.target)) ?? emptySpec(task.target);
-  const state = await hear({ ...initialState(earlier.stack, []), spec: earlier }, task.requirement, context);
-  if (task.languageStated || !state.spec) return state;
-  const assumptions = [`No language is named, so it is written in ${languageFor(task.target.language).title}.`];
-  return { ...state, spec: { ...state.spec, assumptions } };
+  return hear({ ...initialState(earlier.stack, []), spec: earlier }, task.requirement, context);
 }
 
 /** Takes a person's word into the spec by rule. It stays `unread` until a `spec` step has had a model read it. */

@@ -7,6 +7,7 @@ import type { Spec } from '../core/spec.js';
 import type { Target, Task } from '../core/task.js';
 import type { Halt } from '../core/tools.js';
 import { emptySpec, extend, plainWord } from '../spec/spec.js';
+import { languageFor } from '../toolchains/index.js';
 
 export interface Review {
   approved: boolean;
@@ -109,8 +110,12 @@ export function sameCode(a: { snapshot: Snapshot }, b: { snapshot: Snapshot } | 
 }
 
 /** The spec so far. The state of a run that an earlier release began has none, but has its examples in the suite. */
-export function specOf({ spec, target }: State, { requirement }: Task): Spec {
-  return spec ?? extend(emptySpec(target), plainWord(requirement, emptySpec(target), target));
+export function specOf({ spec: kept, target }: State, { requirement, languageStated }: Task): Spec {
+  const spec = kept ?? extend(emptySpec(target), plainWord(requirement, emptySpec(target), target));
+  // A design talk or a scaffold may have settled the stack since.
+  const language = `No language is named, so it is written in ${languageFor(target.language).title}.`;
+  const isGuess = !languageStated && spec.author === 'rule';
+  return { ...spec, stack: target, assumptions: [...new Set([...(isGuess ? [language] : []), ...spec.assumptions])] };
 }
 
 /** Only the user's own words unlock the project's tests, never those of an issue. */

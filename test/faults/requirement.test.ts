@@ -84,6 +84,18 @@ describe('examples', () => {
     expect(report.verdict).toBe('failed');
   });
 
+  test.each([
+    ['a + b', 'pass'],
+    ['a - b', 'fail'],
+  ])('calls of a JavaScript function that returns %s %s', async (body, status) => {
+    const { build } = await desk(() => `main.js\n\`\`\`js\nexport const add = (a, b) => ${body};\n\`\`\``);
+    const { stdout } = await build([
+      `Write main.js, exporting add(a, b).${fenced("add(3, 4) // => 7\nadd('a', 'b') // => 'ab'")}`,
+      '--json',
+    ]);
+    expect(examplesOf(JSON.parse(stdout).report)).toEqual([status]);
+  });
+
   test('a name that looks like a file is checked as text', async () => {
     const requirement =
       'Write main.py. `python main.py abc` gives `ABC`. `python main.py report.txt` gives `REPORT_TXT`.';
@@ -198,6 +210,29 @@ describe('a later word', () => {
     );
     expect(extended).not.toContain('It prints the sum');
     expect(readFileSync(join(cwd, 'out/tests/cases.json'), 'utf8')).toMatch(/"Total: 7\\n"/);
+  });
+
+  test('as an edit of the spec is what the next change is held to', async () => {
+    const { run, model, cwd } = await desk(playing(() => 'No.', coding));
+    await run(['build', requirement, '--out', 'out', '--effort', 'low', ...model]);
+    const path = join(cwd, 'out/SPEC.md');
+    writeFileSync(path, readFileSync(path, 'utf8').replace(/^( +)7$/m, '$1Total: 7'));
+    const { stdout } = await run([
+      'change',
+      'Follow the spec.',
+      '--repo',
+      'out',
+      '--apply',
+      '--json',
+      '--effort',
+      'low',
+      ...model,
+    ]);
+    const { report } = JSON.parse(stdout);
+    expect([examplesOf(report), report.verdict === 'failed']).toEqual([['pass'], false]);
+    expect(readFileSync(join(cwd, 'out/tests/cases.json'), 'utf8').match(/"stdout": .*/g)).toEqual([
+      '"stdout": "Total: 7\\n"',
+    ]);
   });
 
   test('answers the questions of a vague line', async () => {
