@@ -11,6 +11,8 @@ import type { CheckResult } from '../core/evidence.js';
 import type { Finding } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import { renderCase } from '../spec/cases.js';
+import { specPath } from '../spec/file.js';
+import { holdsCases } from '../toolchains/cases.js';
 import { languageFor } from '../toolchains/index.js';
 import { isLockFile, testAdvice } from '../toolchains/units.js';
 import type { Context } from './context.js';
@@ -67,7 +69,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
   const { files, focus, map, edits, alternative } = task.repo
     ? viewOfProject(all, blamed, step, state, context)
     : viewOfOwnCode(new Map([...all].filter(([path]) => !isLockFile(path))), blamed, `${failures}\n${found}`, entry);
-  const advice = testAdvice(all, focus[0]?.path ?? entry, task.requirement);
+  const advice = testAdvice(all, focus.find(({ path }) => path !== specPath)?.path ?? entry, task.requirement);
   const spec = specOf(state, task);
   const ofProject = task.repo ? undefined : language.guide.ofProject?.(all, effects.profile(step.assistant).tools);
   const fixed = {
@@ -153,7 +155,8 @@ function viewOfProject(all: Files, blamed: Place[], step: DialogueFields, state:
   const changed = Object.keys(state.working.snapshot).map(
     (path) => ranked.find((one) => one.path === path) ?? { path },
   );
-  const places = [...aimed, ...blamed, ...changed, ...ranked];
+  const records = changed.filter(({ path }) => holdsCases(path, all.get(path) ?? ''));
+  const places = [...aimed, ...blamed, ...changed.filter((place) => !records.includes(place)), ...ranked];
   const profile = context.effects.profile(step.assistant);
   const tools = profile.tools && step.tools?.includes('read') === true;
   const interest = { tools, request, places, aimed: aimed.length > 0, editTests: mayEditTests(state, context.task) };

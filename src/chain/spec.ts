@@ -82,5 +82,8 @@ async function withoutReplacedCases(state: State, { replaced, examples }: Spec, 
   const reason = 'The spec no longer asks for it.';
   const retired = taken.map(({ name, title }) => ({ id: `replaced:${name}`, title, file: path, test: name, reason }));
   const withdrawn = [...state.suite.withdrawn.filter(({ file }) => file !== path), ...retired];
-  return withSuite({ ...state, working: { ...state.working, snapshot } }, { ...state.suite, withdrawn });
+  return withSuite(
+    { ...state, working: { ...state.working, snapshot } },
+    { ...state.suite, withdrawn, editTests: true },
+  );
 }

@@ -40,6 +40,8 @@ export interface Case {
   agreed?: true;
   /** It is the answer to a question of the challenge. */
   answers?: true;
+  /** For calls of existing code: a command that only loads it. If that fails with or without the change, the case cannot be run. */
+  loadedBy?: string;
   /** It stands in a report of a fault, so if the code meets it already, it is taken to show that fault. */
   mayShowFault?: true;
   /** Put in the working folder first. */

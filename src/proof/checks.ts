@@ -81,8 +81,13 @@ function ifStartable<T>({ repo }: Round, work: (bench: Bench) => Promise<T>): (b
 function caseCheck(one: Case, round: Round): Planned {
   const work = ifStartable(round, (bench) => runCase(one, bench));
   const on = (snapshot: Snapshot): Promise<Outcome> => round.once(one, snapshot, work);
+  const loading = { ...one, steps: [{ command: one.loadedBy ?? '', exit: 0 }] };
+  const loads = async (snapshot: Snapshot): Promise<boolean> =>
+    (await round.once(loading, snapshot, (bench) => runCase(loading, bench))).status === 'pass';
   async function run(): ReturnType<Planned['run']> {
     const metAlready = round.repo && (await on({})).status === 'pass';
+    if (!metAlready && one.loadedBy && !(await loads({})) && !(await loads(round.request.snapshot)))
+      return notRun('The code that it calls cannot be loaded on its own, with or without the change.');
     if (!metAlready) return on(round.request.snapshot);
     return one.mayShowFault ? [] : [{ ...headingOf(one), ...(await on(round.request.snapshot)), compares: false }];
   }

@@ -1,6 +1,6 @@
 import type { Files } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
-import { languageFor } from '../toolchains/index.js';
+import { languageFor, languageOfPath } from '../toolchains/index.js';
 import type { ShownCall } from '../toolchains/language.js';
 import { splitAtArrow } from './forms.js';
 import type { Script } from './transcript.js';
@@ -64,8 +64,6 @@ function homeOf(name: string, project: Files = new Map()): string | undefined {
 
 /** The calls as a command that prints their results, or why they cannot be run. */
 export function callScript(calls: ShownCall[], target: Target, project: Files | undefined): Script | string {
-  const { title, callStep } = languageFor(target.language);
-  if (!callStep) return `calls of ${title} code are not run as examples`;
   if (calls.some(({ result = '' }) => /^Traceback |^\w*(?:Error|Exception)\b|^(?:raises|throws) /.test(result)))
     return 'it expects an exception';
   const home =
@@ -74,6 +72,12 @@ export function callScript(calls: ShownCall[], target: Target, project: Files | 
       .find(Boolean) ?? target.entry;
   const imported = calls.some(({ code }) => imports.test(code));
   if (!imported && project && !project.has(home)) return 'it does not import what it calls';
-  const step = callStep(calls, imported && project && !project.has(home) ? undefined : home);
-  return step ? { files: {}, steps: [step] } : 'its result is not a plain value';
+  const path = imported && project && !project.has(home) ? undefined : home;
+  const { title, callStep } = languageOfPath(path ?? '') ?? languageFor(target.language);
+  if (!callStep) return `calls of ${title} code are not run as examples`;
+  const step = callStep(calls, path);
+  if (!step) return 'its result is not a plain value';
+  const present = namesIn(calls).filter((name) => homeOf(name, project));
+  const loading = [...calls.filter(({ code }) => imports.test(code)), ...present.map((code) => ({ code }))];
+  return { files: {}, steps: [step], ...(project && { loadedBy: callStep(loading, path)?.command }) };
 }

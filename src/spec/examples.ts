@@ -167,7 +167,7 @@ function collect(readings: [string, Reading][], target: Target): Examples {
 
 export function exampleOf(quote: string, script: Script, target: Target, calls?: string): SpecExample {
   const title = calls ? (/^>>> (.{1,70}).*\n(?!>>>|\.\.\.)/m.exec(calls)?.[1] ?? '') : titleOf(script, target);
-  const one = { id: '', source: 'example' as const, title, files: script.files, steps: script.steps };
+  const one = { id: '', source: 'example' as const, title, ...script };
   return { quote, shown: calls ?? renderCase(one), case: one };
 }
 

@@ -96,7 +96,7 @@ function continues(command: string): boolean {
   return quote !== '' || command.endsWith('|');
 }
 
-export type Script = Pick<Case, 'files' | 'steps'>;
+export type Script = Pick<Case, 'files' | 'steps' | 'loadedBy'>;
 
 export const dataFile =
   /^[\w./~-]+\.(?:txt|[ct]sv|jsonl?|ya?ml|toml|ini|conf|cfg|log|md|xml|html?|dat|db|sqlite3?|bin|zip|gz|tar|png|jpe?g|gif|pdf|xlsx?|docx?|wav|mp3|ics|srt|env|in|py|js)$/i;

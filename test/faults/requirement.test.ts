@@ -45,6 +45,18 @@ describe('the stack', () => {
     expect(JSON.stringify(server.requests)).not.toContain('main.py');
   });
 
+  test('Next.js with PostgreSQL asks for its packages, and is no Python command', async () => {
+    const { run, model, server } = await desk(
+      playing(
+        () => 'No.',
+        () => 'No.',
+      ),
+    );
+    const { stdout, stderr } = await run(['build', 'A blog with Next.js and PostgreSQL.', '--effort', 'low', ...model]);
+    expect(stdout + stderr).toContain('create-next-app');
+    expect(JSON.stringify(server.requests)).not.toContain('main.py');
+  });
+
   test('Python by default is said', async () => {
     expect((await built('Add two numbers.', adder)).told).toContain('No language is named, so it is written in Python');
   });
@@ -144,6 +156,19 @@ describe('examples', () => {
     expect([examplesOf(report), report.verdict]).toEqual([['fail'], 'failed']);
     expect(Object.keys(report.snapshot)).toEqual(['main.py']);
   });
+});
+
+test.each([
+  ['runs in TypeScript', '', 'pass'],
+  ['is not run where its file cannot be loaded alone', 'window.addEventListener("load", () => {});\n', 'not-run'],
+])('a call of existing code %s', async (_name, opening, status) => {
+  const source = (body: string): string =>
+    `${opening}export function withBase(path: string): string {\n  return ${body};\n}\n`;
+  const repo = repository({ 'package.json': '{"type": "module"}', 'src/utils.ts': source('path') });
+  const { run, model } = await desk(() => `src/utils.ts${fenced(source('"/a" + path'))}`);
+  const request = 'Add the base in src/utils.ts. `withBase("/b")` should return `/a/b`.';
+  const { stdout } = await run(['change', request, '--repo', repo.dir, '--chain', 'change-single', '--json', ...model]);
+  expect(examplesOf(JSON.parse(stdout).report)).toEqual([status]);
 });
 
 test('a transcript that shows the fault is not held against its fix', async () => {

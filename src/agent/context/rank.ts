@@ -17,7 +17,9 @@ export function isGenerated(path: string): boolean {
 
 /** How likely a file is to be the one to change, before the request is read. */
 function prior(path: string): number {
-  if (isGenerated(path)) return 0.02;
+  // The spec and its cases repeat the words of every request, and are never what it is about.
+  if (isGenerated(path) || /^(?:SPEC\.md|tests?\/(?:cases\.json|test_cases\.py|cases\.test\.mjs))$/.test(path))
+    return 0.02;
   // A program's entry has the words of every report, since it prints what the user sees.
   if (/^main\.\w+$/.test(path)) return 0.5;
   return (languageOfPath(path) ? 1 : 0.35) * (isTestPath(path) ? 0.35 : 1) * (aside.test(path) ? 0.5 : 1);

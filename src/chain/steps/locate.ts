@@ -3,6 +3,7 @@ import { isTestPath } from '../../agent/context/map.js';
 import { rankProject } from '../../agent/context/rank.js';
 import type { Focus } from '../../core/repository.js';
 import { oneOf, strict } from '../../core/schema.js';
+import { holdsCases } from '../../toolchains/cases.js';
 import { languageOfPath } from '../../toolchains/index.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { stepFields } from '../fields.js';
@@ -23,7 +24,9 @@ const mostTargets = 3;
 async function locate(step: LocateStep, state: State, context: Context): Promise<StepResult> {
   const { requirement, repo } = context.task;
   const files = await context.effects.workspace.files(state.working.snapshot);
-  const changed = Object.keys(state.working.snapshot).join('\n');
+  const changed = Object.keys(state.working.snapshot)
+    .filter((path) => !holdsCases(path, files.get(path) ?? ''))
+    .join('\n');
   const ranked = (step.rotate && state.focus) || rankProject(files, `${requirement}\n${changed}`);
   const focus = step.rotate ? rotated(ranked, repo?.editTests === true) : ranked;
   const leading = focus.slice(0, focus[0]?.tries ? 1 : mostTargets).map(({ path }) => path);

@@ -22,13 +22,17 @@ export function callStep(calls: ShownCall[], path: string | undefined): CaseStep
         ]
       : []),
   ];
+  const isTyped = /\.[cm]?tsx?$/.test(path ?? '') || calls.some(({ code }) => /\.[cm]?tsx?['"]/.test(code));
   return {
-    command: `node --input-type=module -e ${quoted([...opening, ...lines].join('\n'))}`,
+    command: `${isTyped ? 'npx tsx' : 'node'} --input-type=module -e ${quoted([...opening, ...lines].join('\n'))}`,
     stdout: results.map((result) => `${JSON.stringify(JSON.parse(result))}\n`).join(''),
   };
 }
 
 function asJson(value: string): string {
+  // Bare text, such as `/a/b` or `1.2.3`, can only be a string.
+  if (!isJson(value) && !/^(?:['"`[{]|undefined$|NaN$|-?Infinity$|[A-Z]\w* ?[({])/.test(value))
+    return JSON.stringify(value);
   return value.replace(/"(?:[^"\\]|\\.)*"|'([^'\\]*)'|([A-Za-z_]\w*)(?=:)/g, (whole, text?: string, key?: string) =>
     (text ?? key) === undefined ? whole : JSON.stringify(text ?? key),
   );
