@@ -1,5 +1,11 @@
 type Range = [start: number, end: number];
 
+const word = String.raw`(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad|THINK|THINKING)`;
+/** The tags that model families put around their reasoning. */
+const opening = String.raw`<\|?${word}\|?>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel(?:\|>analysis|>thought)`;
+const closing = String.raw`<\|?/${word}\|?>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<\|channel\|>final<\|message\|>|<channel\|>`;
+const tokens = new RegExp(`(${opening})|(${closing})|^[ \\t]*(?:\`{3}|~~~)`, 'gm');
+
 /** The stretches of a reply outside its reasoning. A tag in fenced code or in quotes is content. */
 export function visibleRanges(text: string): Range[] {
   const first = text.startsWith('\uFEFF') ? 1 : 0;
@@ -7,14 +13,12 @@ export function visibleRanges(text: string): Range[] {
   let from = first;
   let state: 'prose' | 'code' | 'thinking' = 'prose';
   let thought = false;
-  for (const match of text.matchAll(
-    /<\/?(?:(?:seed:)?think|thinking|thought|reasoning)>|\[\/?THINK\]|^[ \t]*(?:```|~~~)/gm,
-  )) {
-    const [token] = match;
+  for (const match of text.matchAll(tokens)) {
+    const [token, opens, closes] = match;
     const quoted = /[`'"]/.test(text[match.index - 1] ?? '');
-    if (!/[>\]]$/.test(token)) {
+    if (!opens && !closes) {
       if (state !== 'thinking') state = state === 'code' ? 'prose' : 'code';
-    } else if (token[1] === '/') {
+    } else if (closes) {
       // Some chat templates write the opening tag themselves, so the reply has only the closing one.
       const unopened = state === 'prose' && !thought && !quoted;
       if (state !== 'thinking' && !unopened) continue;

@@ -42,6 +42,10 @@ describe('loss', () => {
     ['a.css', (name) => `.${name} {\n  color: red;\n}\n`],
     ['a.sql', (name) => `CREATE TABLE ${name} (id int);\n`],
     ['a.toml', (name) => `[${name}]\non = true\n`],
+    ['a.proto', (name) => `  string ${name} = 1;\n`],
+    ['A.cs', (name) => `  public int ${name}() => 1;\n`],
+    ['table.py', (name) => `  "${name}": 1,\n`],
+    ['__init__.py', (name) => `from .${name} import ${name}\n`],
     ['a.csv', (name) => `${name},1\n`],
     ['a.md', (name) => `## ${name}\n\nText.\n`],
   ])('%s keeps what a rewrite leaves out, until the model names it', async (path, form) => {
@@ -67,6 +71,23 @@ describe('loss', () => {
     ['config.yaml', config, `${config}------- SEARCH\na\n=======\nb\n+++++++ REPLACE\n`, /edit markers/],
     ['config.yaml', config, `--- a/config.yaml\n+++ b/config.yaml\n@@ -1 +1 @@\n${config}`, /is a diff/],
     ['config.yaml', config, config.replace('port: 8080', '-port: 8080\n+port: 80'), /is a diff/],
+    ['util.py', util, util.replace('return x.dump_all()', 'pass  # 保持不变'), /drops `dump`/],
+    ['util.py', util, util.replace(/\n +return x.dump.*/, ' ...'), /drops `dump`/],
+    ['util.py', `# Written by us.\n# Free for all.\n# No warranty.\n${util}`, util, /drops `# Written/],
+    [
+      'a.js',
+      'class A {\n  run() {}\n}\nclass B {\n  run() {}\n}\n',
+      'class A {\n  run() {}\n}\nclass B {\n}\n',
+      /drops `run`/,
+    ],
+    ['a.json', '{"a": 1, "b": 2}\n', '{"a": 1, "c": 3}\n', /drops `b`/],
+    ['util.py', util, `\`\`\`python\n${util}\`\`\`\n`, /starts with a fence/],
+    ['config.yaml', config, `${config}+mode: add\n`, /is a diff/],
+    ['config.yaml', config, config.replace('port: 8080', '- port: 8080\n+ port: 80'), /is a diff/],
+    ['config.yaml', config, `<<<< OLD\n${config}====\n${config}>>>> NEW\n`, /edit markers/],
+    ['config.yaml', config, `<old_string>\n${config}</old_string>\n`, /edit markers/],
+    ['run.sh', 'API_KEY=q8Zr41mVx0Lp\n', 'API_KEY=your-key-here\n', /would be lost/],
+    ['run.sh', 'API_KEY=q8Zr41mVx0Lp\n', 'KEY=<secret-...>\n', /stands for no secret/],
     ['run.sh', 'echo\n', 'echo\nKEY=<secret-abc123>\n', /stands for no secret/],
   ])('refuses %s, case %#', async (path, old, text, reason) => {
     expect(await judge({ [path]: old }, { [path]: text })).toMatch(reason);
@@ -84,6 +105,12 @@ describe('loss', () => {
     [{ 'util.py': null }, { command: 'rm util.py' }],
     [{ 'util.py': util.replaceAll('load', 'fetch') }, { command: 'sed -i s/load/fetch/g *.py' }],
     [{ 'config.yaml': '{name: shop, port: 8080,\nlimits: {users: 5, orders: 9}}\n' }, { command: 'format' }],
+    [{ 'util.py': util.replaceAll('load', 'Load') }],
+    [{ 'util.py': `${util}NAME = "secret-abc123"\n` }],
+    [{ 'util.py': python('load') }, { request: 'Replace the contents of `util.py` with one function.' }],
+    [{ 'util.py': util.replace(python('dump'), '') }, { request: 'Delete this from util.py: dump' }],
+    [{ 'util.py': util.replace(python('dump'), '') }, { request: 'dump should be removed.' }],
+    [{ 'util.py': util.replace(python('dump'), '') }, { removals: new Map([['util.py', ['def Util.dump']]]) }],
     [{ 'uv.lock': 'name = "b"\n' }, { command: 'uv lock' }],
     [
       { 'util.py': 'import sys\ndef main():\n    print(1)\nif __name__ == "__main__":\n    main()\n' },
@@ -104,6 +131,26 @@ describe('loss', () => {
     expect(reasons).toMatch(/drops `name`.*\nutil.py was not deleted/);
   });
 
+  test.each<[Contents, Partial<Proposal>]>([
+    [{ 'src/util.py': 'x = 1\n' }, { request: 'An empty util.py crashes it.' }],
+    [{ 'src/util.py': 'x = 1\n' }, { request: 'Remove util.py typos.' }],
+    [{ 'src/util.py': util.replace(python('dump'), '') }, { request: 'Add a delete command that calls dump.' }],
+    [{ 'src/util.py': null }, { command: 'cd src && rm -f *' }],
+    [{ 'src/util.py': null }, { command: 'python lint.py src/util.py' }],
+    [{ 'src/util.py': `${util}<<<<<<< SEARCH\n` }, { command: 'cat >> src/util.py <<END' }],
+    [{ 'util.py': util }, { command: 'cat > util.py <<END' }],
+  ])('neither a word in passing nor a shell excuses damage, case %#', async (changes, more) => {
+    expect(await judge({ 'src/util.py': util }, changes, more)).not.toBe('');
+  });
+
+  test('a secret that was to move is not simply dropped', async () => {
+    const files = { 'client.sh': 'API_KEY=q8Zr41mVx0Lp\n' };
+    const changes = { 'client.sh': '. ./config.sh\n', 'config.sh': 'API_KEY=\n' };
+    expect(await judge(files, changes, { request: 'Move API_KEY into config.sh' })).toMatch(/would be lost/);
+    const fromEnvironment = { 'client.sh': 'API_KEY=$SHOP_KEY\n' };
+    expect(await judge(files, fromEnvironment, { request: 'Move the key to the environment.' })).toBe('');
+  });
+
   test("a piece of the run's own program does not replace it", async () => {
     const old = `import sys\n${util}if __name__ == "__main__":\n    load(1)\n`;
     const drafts = new Set(['main.py']);
@@ -122,11 +169,21 @@ test.each([
   ['conf/conf/limits.json', '{}\n', /a second conf\/limits.json/],
   ['util.py', python('load'), /a second pkg\/util.py/],
   ['src/util.py', util, /a second pkg\/util.py/],
+  ['shop/pkg/util.py', util, /a second pkg\/util.py/],
+  ['limits.json', '{"a": 2}\n', /a second conf\/limits.json/],
+  ['dev/app.yml', config, /a second dev\/app.yaml/],
+  ['prod/app.yaml', config, /^$/],
+  ['pkg/pkg/__init__.py', '', /^$/],
   ['.py', 'x = 1\n', /only an extension/],
   ['web/util.py', python('render'), /^$/],
   ['web/__init__.py', '', /^$/],
 ])('a new file %s', async (path, text, reason) => {
-  const files = { 'conf/limits.json': '{"a": 1}\n', 'pkg/util.py': util, 'pkg/__init__.py': '' };
+  const files = {
+    'conf/limits.json': '{"a": 1}\n',
+    'pkg/util.py': util,
+    'pkg/__init__.py': '',
+    'dev/app.yaml': config,
+  };
   expect(await judge(files, { [path]: text })).toMatch(reason);
 });
 

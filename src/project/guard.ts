@@ -7,11 +7,13 @@ import {
   elisionIn,
   gainsOf,
   isSubstitution,
+  kindOf,
+  linesOf,
   lostFrom,
   startsIndented,
   whyFragment,
 } from './loss.js';
-import { askedToGo, givesUp, mentions, nameOf, namesFile } from './request.js';
+import { askedToGo, escaped, givesUp, mentions, nameOf, namesFile } from './request.js';
 import { standIns } from './secrets.js';
 import { byPath } from './workspace.js';
 
@@ -54,6 +56,9 @@ interface Edit {
 }
 
 const generated = /(?:[.-]lock(?:\.json|\.yaml|b)?|\.snap|(?:^|\/)(?:go\.sum|npm-shrinkwrap\.json))$/;
+/** A stand-in, even if it was copied badly. */
+const garbledMasks = /<?\bsecret[-_](?:[0-9a-f]{6}\b|\.\.\.|…)>?/gi;
+const movesToFile = /\bmove\b[^\n]{0,200} (?:in)?to `?[\w/-]+\.(?!env)\w/i;
 /** Up to this many lines, the run's own program is as easily written afresh as mended. */
 const smallDraft = 80;
 
@@ -92,12 +97,15 @@ export async function guard(
       return `That change to ${path} would alter the tests or their settings, which you may not do. Change the program.`;
     // Stand-ins that could be restored are gone from the stored bytes.
     const stored = Buffer.from((await workspace.bytes(after, path)) ?? []).toString();
-    const mask = stored.match(standIns)?.find((name) => !edit.old.includes(name));
+    const isMask = (name: string): boolean =>
+      name.startsWith('<') || [...olds.values()].some((text) => text.includes(`<${name}>`));
+    const mask = stored.match(garbledMasks)?.find((name) => !edit.old.includes(name) && isMask(name));
     if (mask) return `${path} holds ${mask}, which stands for no secret of this project. Copy each stand-in exactly.`;
-    if (command || deleted) return null;
+    if (deleted) return null;
     const original = await workspace.bytes(before, path);
     if (original && !isUtf8(original) && altersLegacyText(edit, proposal))
       return `${path} is in a legacy encoding, so its characters outside ASCII must stay exactly as they are. Change it with edits that add only ASCII, with escapes for the rest.`;
+    if (!isTyped(proposal)) return null;
     return whyNoContent(edit, proposal) ?? (olds.has(path) ? null : whyStray(edit, olds, texts, proposal.request));
   }
 
@@ -116,11 +124,19 @@ export async function guard(
     known = refused.size;
     const open = edits.filter(({ path }) => !refused.has(path));
     const gains = gainsOf(open.map(({ lines }) => lines));
-    const stranded = edits.flatMap(({ path, text }) => (refused.has(path) && text.match(standIns)) || []);
+    const stranded =
+      movesToFile.test(proposal.request) ||
+      edits.some(({ path, text }) => refused.has(path) && text.match(garbledMasks));
+    const isKept = (name: string): boolean =>
+      [...texts].some(([path, text]) => !refused.has(path) && text.includes(name));
     for (const edit of open) {
-      const secret = stranded.find((name) => edit.old.includes(name) && !edit.text.includes(name));
+      const secret = edit.old
+        .match(standIns)
+        ?.find(
+          (name) => !edit.text.includes(name) && ((stranded && !isKept(name)) || isOverwritten(name, edit, proposal)),
+        );
       const reason = secret
-        ? `${edit.path} stays as it was, since ${secret} would be lost.`
+        ? `${edit.path} stays as it was, since ${secret} would be lost. Copy each stand-in exactly, or remove it with an edit.`
         : whyLoss(edit, gains, olds, proposal);
       if (reason) refused.set(edit.path, reason);
     }
@@ -138,14 +154,31 @@ export async function guard(
 const notUsed = (path: string, why: string): string =>
   `The block for ${path} ${why}, so it was not used. Send the whole file.`;
 
-/** Whether a shell line names the file, or a folder that it lies in. */
+/** The model wrote the text itself, as a formatter's or a generator's it did not. */
+const isTyped = ({ command }: Proposal): boolean => !command || /\b(?:cat|tee)\b.*<</.test(command);
+
+/** Whether a shell line removes or moves the file by its name, or by that of a folder that it lies in. */
 function namedIn(command: string, path: string): boolean {
+  const parts = command.replace(/\\\n?/g, '').split(/&&|[;\n]/);
+  const removing = parts
+    .filter((part) => /\b(?:rm|mv|rmtree|rmSync|remove|unlink|rename|delete)\b/.test(part))
+    .join('\n');
   const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
-  return namesFile(command, path) || folders.some((folder) => mentions(command, folder));
+  return namesFile(removing, path) || folders.some((folder) => mentions(removing, folder));
+}
+
+/** Whether a whole file has an invented value, such as "your-key-here", where a secret stood. */
+function isOverwritten(standIn: string, { path, old, text }: Edit, proposal: Proposal): boolean {
+  if (proposal.exact?.has(path) || !isTyped(proposal)) return false;
+  const [lead = '', rest = ''] = (old.split('\n').find((line) => line.includes(standIn)) ?? '').split(standIn);
+  const value = new RegExp(`^${escaped(lead)}([^\\s$({]+)${escaped(rest)}$`, 'm').exec(text)?.[1];
+  return lead.trim() !== '' && value !== undefined && !proposal.request.includes(value);
 }
 
 /** Which encoding it is cannot be known, so such characters may go by an edit that quotes them, and none may come. */
-function altersLegacyText({ path, old, text }: Edit, { exact }: Proposal): boolean {
+function altersLegacyText({ path, old, text }: Edit, { exact, command }: Proposal): boolean {
+  // A command may convert the file, but not put the replacement character for what it could not read.
+  if (command) return text.includes('\ufffd');
   const [was, is] = [old, text].map((one) => new Set(one.match(/[\x80-\uffff]+/g))) as [Set<string>, Set<string>];
   return [...is].some((run) => !was.has(run)) || (!exact?.has(path) && is.size < was.size);
 }
@@ -156,16 +189,18 @@ function whyNoContent({ path, old, text, lines }: Edit, { request }: Proposal): 
   const fresh = text.split('\n').filter((line) => !known.has(line));
   if (/\.(?:diff|patch)$/.test(path)) return undefined;
   const marker =
-    /^\s*(?:[<-]{5,9} ?SEARCH|[>+]{5,9} ?REPLACE|\*{3} (?:Begin Patch|Update File))\b|^(?:<{7}|>{7})(?: |$)/;
+    /^\s*(?:[<-]{5,9} ?SEARCH|[>+]{5,9} ?REPLACE|\*{3} (?:Begin Patch|Update File))\b|^(?:<{7}|>{7})(?: |$)|^(?:<{4,}|>{4,}) ?[A-Z]+$|^(?:REPLACE(?: WITH)?:?|<(?:old|new)_str(?:ing)?>)$/;
   if (fresh.some((line) => marker.test(line)) && !/SEARCH|conflict|<{7}/.test(request))
     return `The block for ${path} holds edit markers, so it was not used. Send the whole file, or edits with the lines <<<<<<< SEARCH, ======= and >>>>>>> REPLACE.`;
   const header = /^\s*(?:diff --git |--- .*\n\+\+\+ |@@.*@@)/;
-  const strikes =
-    fresh.some((line) => /^-.*\w/.test(line) && known.has(line.slice(1))) && fresh.some((line) => /^\+/.test(line));
-  if ((header.test(text) && !header.test(old)) || strikes) return notUsed(path, 'is a diff');
+  const formal = /\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|sh|c|cpp|cs|css|json|ya?ml|toml)$/.test(path);
+  const adds = fresh.some((line) => line.startsWith('+'));
+  const strikes = fresh.some((line) => /^-.*\w/.test(line) && (known.has(line.slice(1)) || known.has(line.slice(2))));
+  const onlyAdds = formal && old !== '' && fresh.every((line) => line.startsWith('+') || known.has(line.slice(1)));
+  if ((header.test(text) && !header.test(old)) || (adds && (strikes || onlyAdds))) return notUsed(path, 'is a diff');
+  if (lines.kind !== 'prose' && /^```/.test(text) && !/^```/.test(old)) return notUsed(path, 'starts with a fence');
   const sentence = /^[A-Z][a-z'’]*[,!]?(?: [\p{L}\d`*][^\s=:(){};]*){3,}[.:!?]$/u;
   const first = lines.next[0]?.text ?? '';
-  const formal = /\.(?:py|[cm]?[jt]sx?|go|rs|java|rb|sh|c|cpp|cs|css|json|ya?ml|toml)$/.test(path);
   return formal && text.trimStart().startsWith(first) && fresh.includes(first) && sentence.test(first)
     ? notUsed(path, 'is prose')
     : undefined;
@@ -180,23 +215,31 @@ function whyStray({ path, text, lines }: Edit, olds: Files, texts: Files, reques
   const name = nameOf(path);
   if (/^\.(?:py|[jt]sx?|go|rs|java|rb|sh|md|txt|json|ya?ml|html|css)$/.test(name))
     return `"${path}" is only an extension. Give the file's whole name.`;
-  if (path.includes('/') && mentions(request, path)) return undefined;
+  const isOrdered = new RegExp(`\\b(?:create|new|add)(?: an?| the| file)* \`?${escaped(path)}`, 'i').test(request);
+  if (isOrdered || (path.includes('/') && mentions(request, path))) return undefined;
   const undoubled = path.replace(/(^|\/)(.+?\/)\2/, '$1$2');
+  const stemOf = (one: string): string => one.replace(/(?<=[^/])\.\w+$/, '');
   const isTwin = (other: string): boolean => {
+    const old = linesOf(olds.get(other) ?? '', kindOf(other));
+    if (old.length === 0) return false;
     if (other === undoubled) return true;
-    const old = compare(other, olds.get(other) ?? '', '').old;
+    const copied = old.filter((one) => text.includes(one.text)).length / old.length;
+    const isCopy = old.length >= 4 && copied > 0.8;
+    if (nameOf(other) !== name) return isCopy && !mentions(request, name);
     const marks = new Set(old.flatMap(({ name, text }) => name ?? text));
     const own = lines.next.filter(
       ({ name, text }) => !/^(?:import|from|package|use) /.test(text) && (name || !old.some((one) => one.name)),
     );
     const shared = own.filter(({ name, text }) => marks.has(name ?? text)).length;
-    if (text === '' || shared === 0) return false;
-    const bare = other.endsWith(`/${path}`);
-    return common.test(name)
-      ? bare && shared * 2 > marks.size
-      : bare || (shared * 2 > own.length && old.filter((one) => text.includes(one.text)).length * 2 > old.length);
+    if (other.endsWith(`/${path}`)) return shared * 2 > (common.test(name) ? marks.size : 0);
+    const prefixed = path.endsWith(`/${other}`);
+    if (common.test(name)) return prefixed && isCopy && lines.kind === 'code';
+    // Settings for another place and texts in another language are rightly alike.
+    return (lines.kind === 'code' || (prefixed && other.includes('/'))) && shared * 2 > own.length && copied > 0.5;
   };
-  const twin = [...olds.keys()].find((other) => nameOf(other) === name && texts.has(other) && isTwin(other));
+  const twin = [...olds.keys()].find(
+    (other) => (nameOf(other) === name || stemOf(other) === stemOf(path)) && texts.has(other) && isTwin(other),
+  );
   return (
     twin &&
     `${path} would be a second ${twin}, so it was not written. To change ${twin}, give exactly that path. To move it, add the line "DELETE ${twin}".`
@@ -207,14 +250,14 @@ function whyLoss(edit: Edit, gains: ReturnType<typeof gainsOf>, files: Files, pr
   const { path, old, text, deleted, lines } = edit;
   const { request, command, removals, exact, drafts } = proposal;
   if (lines.old.length === 0) return undefined;
-  const elision = !command && elisionIn(lines);
+  const elision = isTyped(proposal) && elisionIn(lines);
   if (elision) return notUsed(path, `leaves code out (\`${elision}\`)`);
   if (exact?.has(path) || givesUp(request, path) || (deleted && removals?.has(path))) return undefined;
   if (
     command &&
     (deleted
       ? namedIn(command, path)
-      : isSubstitution(lines) || generated.test(path) || /generated/i.test(old.slice(0, 300)))
+      : (!isTyped(proposal) && isSubstitution(lines)) || generated.test(path) || /generated/i.test(old.slice(0, 300)))
   )
     return undefined;
 

@@ -43,7 +43,12 @@ const wordsOf = (text: string): string[] => text.match(/\p{Script=Han}|[\p{L}\p{
 
 export function linesOf(text: string, kind: Kind): Line[] {
   const patterns = { code: definitions, data: [key], prose: [heading] }[kind];
-  return text.split('\n').flatMap((line) => {
+  const lines = text.split('\n').flatMap((line) => {
+    // Each key of JSON counts as a line, however it is laid out.
+    const [first = '', ...rest] = kind === 'data' ? line.split(/(?<=[{,]) *(?="[^"]{1,200}" *:)/) : [line];
+    return [first, ...rest.map((part) => ' '.repeat(first.search(/\S/) + 1) + part)];
+  });
+  return lines.flatMap((line) => {
     const [text, words] = [line.trim(), wordsOf(line)];
     if (words.length === 0 && !/\.\.\.|…/.test(text)) return [];
     const isComment = kind !== 'prose' && comment.test(text);
@@ -123,6 +128,46 @@ export function isSubstitution({ old, next }: Comparison): boolean {
   return old.length === next.length && shareKept(old, tally(next)) >= 0.5;
 }
 
+/** The lines that belong to the definition, key or heading at `index`. */
+function bodyOf(lines: Line[], index: number, kind: Kind): Line[] {
+  const head = lines[index] as Line;
+  const ends = ({ name, indent, text }: Line): boolean => {
+    if (kind === 'prose') return Boolean(name);
+    return head.text.startsWith('[') ? text.startsWith('[') : indent <= head.indent && !/^(?:end\b|[)}-])/.test(text);
+  };
+  let end = index + 1;
+  while (end < lines.length && !ends(lines[end] as Line)) end++;
+  return lines.slice(index + 1, end);
+}
+
+/** The definitions that hold only a remark or a placeholder. That tells an elision in any human language. */
+function hollowIn(lines: Line[]): string[] {
+  const isFiller = ({ text, isComment }: Line): boolean => isComment || /^(?:pass\b|\.\.\.|…|end$)/.test(text);
+  return lines.flatMap(({ name, text }, index) => {
+    if (!name) return [];
+    // The lines of a /** comment are indented, though they belong to what follows.
+    const body = bodyOf(lines, index, 'code').filter((line) => !line.text.startsWith('*'));
+    return (body.length > 0 ? body.every(isFiller) : /[:{] *(?:\.\.\.|pass)[ }]*$/.test(text)) ? name : [];
+  });
+}
+
+const shapeOf = ({ text, indent }: Line): string =>
+  indent + text.replace(/"[^"]*"|'[^']*'|[\w./-]+/g, 'w').replace(/,$/, '');
+
+/** The lines of code that are data: outside any function, and shaped like their neighbour, as fields, routes and rules are. */
+function entriesOf(lines: Line[]): Set<Line> {
+  const entries = new Set<Line>();
+  const above: Line[] = [];
+  for (const line of lines.filter(({ isComment }) => !isComment)) {
+    let sibling: Line | undefined;
+    while ((above.at(-1)?.indent ?? -1) >= line.indent) sibling = above.pop();
+    const inFunction = above.some(({ text }) => /^(?!class ).*\)|^(?:def|if|for|while)\b/.test(text));
+    if (sibling && !inFunction && shapeOf(sibling) === shapeOf(line)) entries.add(sibling).add(line);
+    above.push(line);
+  }
+  return entries;
+}
+
 /**
  * What a new version lacks: definitions, keys and headings by name, and other passages by their first words.
  * `asked` holds the words in which the request says what goes, and `named` those of the model.
@@ -134,21 +179,20 @@ export function lostFrom(
   named: readonly string[],
 ): string[] {
   const spoken = (text: string): string => ` ${wordsOf(text).join(' ').toLowerCase()} `;
-  const kept = new Set([...gains.names, ...next.map(({ name }) => name)]);
+  // getName may become get_name.
+  const plain = (name = ''): string => name.replace(/[_-]/g, '').toLowerCase();
+  // Two classes may each have a method of one name, so in code only a new line makes up for one that went.
+  const kept = new Set([...gains.names, ...(kind === 'code' ? [] : next.map(({ name }) => name))].map(plain));
+  const wasHollow = new Set(hollowIn(old));
+  const emptied = new Set(kind === 'code' ? hollowIn(next).filter((name) => !wasHollow.has(name)) : []);
   const removed = new Set(hunks.flatMap((hunk) => hunk.removed));
   const lost: string[] = [];
   // Lines within something that goes by name are not counted again.
   const settled = new Set<Line>();
   for (const [index, line] of old.entries()) {
-    if (!line.name || kept.has(line.name) || settled.has(line)) continue;
-    const ends = ({ name, indent, text }: Line): boolean =>
-      kind === 'prose'
-        ? Boolean(name)
-        : line.text.startsWith('[')
-          ? text.startsWith('[')
-          : indent <= line.indent && !/^(?:end\b|[)}-])/.test(text);
-    const end = old.findIndex((other, at) => at > index && ends(other));
-    const body = old.slice(index + 1, end < 0 ? undefined : end);
+    if (!line.name || settled.has(line)) continue;
+    if (!emptied.has(line.name) && (!removed.has(line) || kept.has(plain(line.name)))) continue;
+    const body = bodyOf(old, index, kind);
     const renamed =
       body.length > 0 &&
       !body.some((one) => removed.has(one)) &&
@@ -157,16 +201,23 @@ export function lostFrom(
     if (kind !== 'code' && shareKept([line, ...body], gains.words) === 1) continue;
     const name = spoken(line.name);
     const meant = kind === 'prose' ? spoken(asked).includes(name) : mentions(asked, line.name);
-    if (!renamed && !meant && !named.some((given) => spoken(given) === name || spoken(given) === spoken(line.text)))
-      lost.push(line.name);
+    if (!renamed && !meant && !named.some((given) => spoken(given).includes(name))) lost.push(line.name);
   }
 
+  const entries = kind === 'code' ? entriesOf(old) : new Set();
+  const onlyImports = old.every(({ text, isComment }) => isComment || imports.test(text));
   const counts = (line: Line): boolean =>
     !settled.has(line) &&
-    !(kind === 'code' && (line.isComment || imports.test(line.text) || line.text.startsWith('@')));
+    !(kind === 'code' && (line.isComment || (imports.test(line.text) && !onlyImports) || line.text.startsWith('@')));
   const topics = new Set(wordsOf(asked.toLowerCase()).filter((word) => word.length > 3));
   for (const hunk of hunks) {
-    const gone = hunk.removed.filter(counts);
+    const remarks = hunk.removed.filter((line) => line.isComment && !settled.has(line));
+    const stripped =
+      remarks.length >= 3 &&
+      !/comment/i.test(asked) &&
+      !hunk.added.some(({ isComment }) => isComment) &&
+      !hunk.removed.some((line) => settled.has(line));
+    const gone = hunk.removed.filter((line) => counts(line) || (stripped && line.isComment));
     const [first] = gone;
     if (!first || shareKept(gone, gains.words) >= 0.7) continue;
     const added = hunk.added.filter((line) => !line.isComment).length;
@@ -174,7 +225,10 @@ export function lostFrom(
     // Code shrinks in an ordinary fix. Data and prose seldom do.
     const missing =
       kind === 'code'
-        ? gone.length >= (added === 0 ? 3 : added * 2 + 5) ||
+        ? stripped ||
+          gone.filter((line) => entries.has(line)).length >
+            hunk.added.filter((line) => line.indent <= first.indent).length ||
+          gone.length >= (added === 0 ? 3 : added * 2 + 5) ||
           (added === 0 && gone.some(({ indent }) => indent === 0)) ||
           (replaced && gone.length > added)
         : gone.length > added ||

@@ -19,18 +19,27 @@ export function namesFile(text: string, path: string): boolean {
   return mentions(text, path) || mentions(text, nameOf(path));
 }
 
+/** After these, "delete" or "empty" describes a thing and orders nothing. */
+const isOrder = String.raw`(?<!\b(?:an?|the|is|on|my|our) )\b`;
+const removal = new RegExp(
+  String.raw`${isOrder}(?:remove|delete|drop|rename|replace|inline|get rid of)\b(?: from \S+)?(.*?)(?: (?:from|in|of|with|to|so|then)\b[^:]*(:.*)?|$)`,
+  'gi',
+);
+const passiveRemoval = /^(.*) (?:should|must|can) (?:be (?:removed|deleted|dropped)|go\W*$)/gi;
+const rewrite = new RegExp(
+  String.raw`${isOrder}(?:remove|delete|rewrite|overwrite|translate|regenerate|empty|replace the contents? of) (?:the |whole |entire |file )*(\S+?)(?: file)?(?=[.!]?$|[,:] | (?:and|from|in|into|to|so|as|with|using|for|since|because|\w+ly)\b)`,
+  'gi',
+);
+
+const objectsOf = (request: string, order: RegExp): string[] =>
+  clausesOf(request).flatMap((clause) => [...clause.trim().matchAll(order)].flatMap((match) => match.slice(1)));
+
 /** The words that say what is to go: "foo and bar" in "Remove foo and bar from util.py". */
 export function askedToGo(request: string): string {
-  const removal =
-    /\b(?:remove|delete|drop|rename|replace|inline|get rid of)\b(.*?)(?= (?:from|in|of|with|to|so|then)\b|$)/gi;
-  return clausesOf(request)
-    .flatMap((clause) => Array.from(clause.matchAll(removal), ([, what]) => what))
-    .join('\n');
+  return [removal, passiveRemoval].flatMap((order) => objectsOf(request, order)).join('\n');
 }
 
 /** Whether the request wants this whole file removed or written anew. */
 export function givesUp(request: string, path: string): boolean {
-  const order = /\b(?:remove|delete|rewrite|overwrite|translate|regenerate|empty) (?:the )?(?:file )?`?([^\s`,]+)/gi;
-  const objects = clausesOf(request).flatMap((clause) => Array.from(clause.matchAll(order), ([, what = '']) => what));
-  return objects.some((object) => [path, nameOf(path)].includes(object.replace(/[.!]$/, '')));
+  return objectsOf(request.replace(/[`"]/g, ''), rewrite).some((object) => [path, nameOf(path)].includes(object));
 }

@@ -4,12 +4,14 @@ import { escaped } from './request.js';
 
 const secretFiles = [
   /(?:^|\/)(?:\.env(?:[._-][^/]*)?|[^/]*\.env|\.envrc|\.dev\.vars)$/i,
-  /(?:^|\/)(?:\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials|kubeconfig|id_(?:rsa|dsa|ecdsa|ed25519))$/i,
+  /(?:^|\/)(?:\.npmrc|\.pypirc|[._]netrc|\.pgpass|\.htpasswd|\.git-credentials|kubeconfig(?:\.ya?ml)?)$/i,
+  /(?:^|\/)(?:\.(?:s3cfg|boto|my\.cnf|dockercfg|terraformrc|vault[-_]\w+|\w+_history)|id_(?:rsa|dsa|ecdsa|ed25519)[\w-]*|deploy_key)$/i,
+  /(?:^|\/)(?:token\.json|(?:tokens?|cookies|password)\.txt|local\.settings\.json|[^/]*-adminsdk-[^/]*\.json)$/i,
   /(?:^|\/)\.(?:ssh|aws|gnupg|kube|docker|secrets)\//i,
   /(?:^|\/)\.?(?:secrets?|credentials|passwords|client_secret[^/]*|service[-_]?account[^/.]*)$/i,
-  /(?:^|[/._-])(?:secrets?|credentials|passwords|access_?keys|service[-_]?account)(?:[._-][\w.-]+)?\.(?:json|ya?ml|toml|ini|txt|xml|properties|[ct]sv|conf)$/i,
-  /(?:^|\/)secrets\/[^/.]+(?:\.(?:json|ya?ml|txt))?$/i,
-  /\.(?:pem|key|p12|pfx|jks|keystore|ppk|kdbx|tfvars|tfstate(?:\.backup)?)$/i,
+  /(?:^|[/._-])(?:secrets?|credentials|creds|passwords|access_?keys|api_?keys?|service[-_]?account)(?:[._-][\w.-]+)?\.(?:json|ya?ml|toml|ini|txt|xml|properties|[ct]sv|conf)$/i,
+  /(?:^|\/)secrets\/(?:[^/.]+|.+\.(?:json|ya?ml|txt))$/i,
+  /\.(?:pem|key|p12|pfx|jks|keystore|ppk|p8|ovpn|kdbx|tfvars|tfstate(?:\.backup)?)$/i,
 ];
 const template = /\.(?:example|sample|template|dist|schema)(?:\.\w+)?$|^\.github\//i;
 /** `.env.ts` and its like are programs that read secrets, not the secrets. */
@@ -28,11 +30,24 @@ const moreForms = [
   /\b((?:gh[pousr]_|glpat-|hf_|pypi-|AIza)(?=[\w-]{0,40}[A-Z])[\w-]{20,255}|(?:sk-|[sr]k_live_)(?=[\w-]{0,60}\d)[\w-]{20,255})/g,
   /\b(eyJ[\w-]{10,500}\.eyJ[\w-]{10,2000}\.[\w-]{10,1000})/g,
 ];
+/** An address whose user name is a token. */
+const urlToken = /(?<=:\/\/)(?=[a-z]*\d)[a-z\d]{20,128}(?=@)/gi;
 const urlPassword = /(:\/\/[\w.%-]{0,64}:)([^\s@/'"<>{}$]{6,128})(?=@)/g;
 const privateKey = /PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[\s\S]){0,20000}/g;
 /** No rule set knows a password by its form, only by the name that it is given. */
 const assigned =
   /((?:secret|passw(?:or)?d|passphrase|_pass|_pwd|token|(?:api|access|secret|private)[_-]?key|(?<=[A-Z]_)key)(?:_\w{1,12})?["']?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8})(["']?)([^\s"'`<>(){}[\],;\\$%][^\s"'`<>(){}[\],;\\]{7,199})(?=\2(?:[\s,;)}]|$))/gi;
+
+/** The same in any other syntax: a tag, an argument, a header, a typed constant, a name with its value below. */
+const beside =
+  /((?:secret|pass(?:w(?:or)?d)?|pwd|token|key|auth|bearer|basic|credentials?|(?<=\s)-u \w{1,40})(?:_\w{1,12})?(?:\W{1,24}(?:value|str|string)\b)?[^\w/+$]{1,24})((?<=["'`>])[^\s"'`<>\\]{8,200}(?=["'`<])|[\w+/-]{16,200}=*(?![\w+/(.-]))/gi;
+
+function isSecretBeside(lead: string, value: string): boolean {
+  if (/^\w+[-_./]$|_(?:url|uri|file|path|name|type|id)\W*$/i.test(lead) || /:\/\/|\$\{|\{\{|^[.~]/.test(value))
+    return false;
+  const isRandom = value.length >= 16 && /\d[a-z]+\d/i.test(value);
+  return isRandom || (/^(?:PASSW.*["']|passw\w+>)$/s.test(lead) && isDistinct(value));
+}
 
 /** Enough unlike a word or a name to be masked wherever it stands. */
 const isDistinct = (value: string): boolean => value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value);
@@ -67,7 +82,7 @@ function secretsIn(text: string, path: string): string[] {
     // Of an address only the password is masked, and of a key each line.
     ...reported.splice(0).filter((found) => !/PRIVATE KEY|:\/\/[^/]*@/.test(found)),
     ...(text.match(privateKey) ?? []).flatMap((block) => block.match(/[A-Za-z\d+/=]{40,}/g) ?? []),
-    ...moreForms.flatMap((form) => text.match(form) ?? []),
+    ...[...moreForms, urlToken].flatMap((form) => text.match(form) ?? []),
   ].filter(Boolean);
 }
 
@@ -86,7 +101,8 @@ export function maskSecrets(text: string, path = '', found = new Map<string, str
     .replace(urlPassword, (_all, lead: string, secret: string) => lead + mask(secret))
     .replace(assigned, (all, lead: string, quote: string, value: string) =>
       isAssignedSecret(lead, quote, value, path) ? lead + quote + mask(value) : all,
-    );
+    )
+    .replace(beside, (all, lead: string, value: string) => (isSecretBeside(lead, value) ? lead + mask(value) : all));
 }
 
 /** Masks these secrets whatever stands around them, as after a move to another file. */

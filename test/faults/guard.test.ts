@@ -50,6 +50,7 @@ test.each([
   ['pkg/util.py', functions(4, python), /drops `step4`, `step5`/],
   ['conf/conf/limits.json', '{"users": 6}', /conf\/limits.json/],
   ['util.py', functions(7, python), /pkg\/util.py/],
+  ['.py', 'x = 1', /only an extension|no file name|was not used/],
   ['local.json', '{}', /ignored/],
   ['Makefile', 'test:\n\ttrue', /alter the tests/],
   ['check.sh', 'true', /alter the tests/],
@@ -93,6 +94,25 @@ test.each([
     expect((await change(repo, 'Set x to 2.', reply, '--apply')).refused).toMatch(/legacy encoding/);
   await change(repo, 'Set x to 2.', edit('old.sh', 'x=1', 'x=2'), '--apply');
   expect(readFileSync(join(repo.dir, 'old.sh'))).toEqual(content(2));
+});
+
+test('review --strict does not say that a broken file in Latin-1 parses', async () => {
+  const repo = repository({ 'old.py': Buffer.from('# coding: latin-1\nx = "caf\xe9"\n', 'latin1') });
+  repo.write({ 'old.py': Buffer.from('# coding: latin-1\nx = ("caf\xe9"\n', 'latin1') });
+  repo.git('add', '.');
+  const { run, model } = await desk(() => '<INFO> Finished');
+  const { code, stdout } = await run(['review', '--repo', repo.dir, '--strict', '--json', ...model]);
+  expect(JSON.parse(stdout).report.checks).toContainEqual(expect.objectContaining({ kind: 'syntax', status: 'fail' }));
+  expect(code).toBe(1);
+});
+
+test('build --path sends no private file, and keeps what a rewrite leaves out', async () => {
+  const repo = repository({ 'main.py': functions(6, python) });
+  repo.write({ 'salaries.csv': 'planted\n', '.env': 'A=planted\n' });
+  const { build, server } = await desk(() => program(`${python(0)}print(step0())`));
+  const { stdout } = await build(['Print the first step.', '--path', repo.dir, '--out', 'out', '--json']);
+  expect(JSON.stringify(server.requests)).not.toContain('planted');
+  expect(stdout).toContain('drops `step1`');
 });
 
 test('a file in UTF-16 keeps its bytes, and is named as unread', async () => {

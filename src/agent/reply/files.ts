@@ -74,7 +74,9 @@ export async function readFiles(reply: Pick<Reply, 'text' | 'finish'>, context: 
   problems.push(...deleting.problems);
   for (const path of deleting.removals.keys()) {
     if (!byPath.has(path) && !deletions.includes(path)) {
-      problems.push(`Nothing was deleted from ${path}. Send its new version in the same reply as the DELETE line.`);
+      problems.push(
+        `Nothing was deleted from ${path}. Send its new version in the same reply as the DELETE line. To delete the whole file, write only "DELETE ${path}".`,
+      );
     }
   }
 

@@ -1,12 +1,18 @@
 import { expect, it } from 'vitest';
 import { isApproval, readQuestion, readSolution, visibleText } from './markers.js';
 
-it.each(['<think>a\n```\n</think>\nYes', 'a</think>Yes', 'Yes<think>never closed'])(
-  'hides the reasoning of %j',
-  (text) => {
-    expect(visibleText(text)).toBe('Yes');
-  },
-);
+it.each([
+  '<think>a\n```\n</think>\nYes',
+  'a</think>Yes',
+  'Yes<think>never closed',
+  '◁think▷a◁/think▷Yes',
+  '<|begin_of_thought|>a<|end_of_thought|>Yes',
+  '<|START_THINKING|>a<|END_THINKING|>Yes',
+  '<|channel|>analysis<|message|>a<|end|><|channel|>final<|message|>Yes',
+  '<mm:think>a</mm:think>Yes',
+])('hides the reasoning of %j', (text) => {
+  expect(visibleText(text)).toBe('Yes');
+});
 it.each([
   ['<INFO> Python', 'Python'],
   ['Agreed. <INFO>a\r\nb</INFO> Bye', 'a\nb'],

@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { isSecretFile, maskSecrets } from './secrets.js';
+
+const secret = 'Zq8r41mVx0LpT7wYc2Nd';
+
+test.each([
+  ['pod.yaml', '- name: DB_PASSWORD\n  value: %'],
+  ['app.yaml', 'stripeKey: >\n  %'],
+  ['pom.xml', '<password>%</password>'],
+  ['web.config', '<add key="ApiKey" value="%"/>'],
+  ['Dockerfile', 'ENV API_TOKEN %'],
+  ['Makefile', 'API_TOKEN ?= %'],
+  ['a.sh', 'curl -H "Authorization: Bearer %"'],
+  ['a.sh', 'curl -u bob:% host'],
+  ['a.sh', 'DSN=https://%@example.com/1'],
+  ['a.php', "define('DB_PASSWORD', '%');"],
+  ['a.py', 'API_KEY: str = "%"'],
+  ['a.py', 'os.getenv("API_KEY", "%")'],
+  ['a.js', 'fetch("/x?api_key=%&a=1")'],
+  ['a.sql', "CREATE USER a WITH PASSWORD '%';"],
+])('a secret is masked in %s as %j, once', (path, form) => {
+  const masked = maskSecrets(form.replace('%', secret), path);
+  expect(masked.replace(/<secret-\w{6}>/, '%')).toBe(form);
+  expect(maskSecrets(masked, path)).toBe(masked);
+});
+
+test.each(['token = base64.b64encode(sha256(x))', 'fields = ["password", "address1"]', 'key = "utf8DecoderForInput"'])(
+  'code such as %s stays as it is',
+  (code) => expect(maskSecrets(code, 'a.py')).toBe(code),
+);
+
+test('files for secrets are told from others by their names', () => {
+  const held = ['token.json', 'api_keys.txt', '.s3cfg', 'id_rsa_work', 'AuthKey.p8', 'secrets/prod/db.yaml'];
+  const others = ['tokens.json', 'secrets/store.go', 'api_keys.py', '.env.example'];
+  expect([...held, ...others].filter(isSecretFile)).toEqual(held);
+});
