@@ -5,6 +5,7 @@ import { sameFile } from '../core/snapshot.js';
 import type { Task } from '../core/task.js';
 import { partsOf } from '../proof/parts.js';
 import { meetsExpectations } from '../proof/verdict.js';
+import { servicesNamedIn } from '../sandbox/services.js';
 import { asksForLibrary } from '../spec/entry.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
 import { asksForTestChanges, type State, specOf } from './state.js';
@@ -38,6 +39,8 @@ function isBlackBox(state: State, { task }: Situation): boolean {
 function isPlain(state: State, situation: Situation): boolean {
   const { unchecked, parts } = specOf(state, situation.task);
   const isFirstWord = state.feedback.length === 0 && !parts.some(({ earlier }) => earlier);
+  // Only a model can tell a program that needs a database from one that speaks of it.
+  if (servicesNamedIn(situation.task.requirement).length > 0) return false;
   return isSmall(state, situation) && hasExamples(state) && unchecked.length === 0 && isFirstWord;
 }
 

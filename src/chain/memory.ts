@@ -10,6 +10,7 @@ import { clip, render, variablesOf } from '../agent/template.js';
 import type { CheckResult } from '../core/evidence.js';
 import type { Finding } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
+import { serviceRule } from '../sandbox/services.js';
 import { renderCase } from '../spec/cases.js';
 import { specPath } from '../spec/file.js';
 import { holdsCases } from '../toolchains/cases.js';
@@ -77,7 +78,10 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     language: language.title,
     tag: language.tag,
     entry,
-    rules: (ofProject?.rules ?? language.guide.rules(kind, inputsOf(task, state))).join(' '),
+    rules: [
+      ...(ofProject?.rules ?? language.guide.rules(kind, inputsOf(task, state))),
+      ...(state.target.services ?? []).map(serviceRule),
+    ].join(' '),
     testGuide: task.repo ? advice.guide : (ofProject?.tests ?? language.guide.tests),
     testFile: advice.path,
     editTests: mayEditTests(state, task),

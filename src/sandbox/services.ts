@@ -18,6 +18,7 @@ export interface Daemon extends Pick<Tools, 'readable' | 'env'> {
 interface Server {
   title: string;
   named: RegExp;
+  variable: string;
   /** Any of these will do. */
   programs: string[];
   /** Where packages put it without putting it on the PATH. */
@@ -31,6 +32,7 @@ const servers: Record<Service, Server> = {
   postgres: {
     title: 'PostgreSQL',
     named: /\bpostgres(?:ql)?\b/i,
+    variable: 'DATABASE_URL',
     programs: ['initdb'],
     folders: [
       '/usr/lib/postgresql/*/bin',
@@ -65,6 +67,7 @@ const servers: Record<Service, Server> = {
   redis: {
     title: 'Redis',
     named: /\b(?:redis|valkey)\b/i,
+    variable: 'REDIS_URL',
     programs: ['redis-server', 'valkey-server'],
     folders: [],
     cure: 'sudo apt-get install redis-server, sudo dnf install valkey, or brew install redis',
@@ -117,6 +120,22 @@ function programOf(service: Service): string | undefined {
   return found.map((path) => realpathSync(path)).find((path) => existsSync(join(dirname(path), 'postgres')));
 }
 
+/** The server's program, or a set-up error with its cure. */
+export function requireServer(service: Service): string {
+  const { title, cure } = servers[service];
+  const program = programOf(service);
+  if (program) return program;
+  throw new SurefootError('setup', `This project needs ${title}, whose server is not installed.`, {
+    hint: `Install it: ${cure}. It need not be running: each sandbox starts its own.`,
+  });
+}
+
+/** What a role must know of a server. */
+export function serviceRule(service: Service): string {
+  const { title, variable } = servers[service];
+  return `An empty ${title} is running: take its address from the variable ${variable}, and set up what you need in it at start.`;
+}
+
 export function diagnoseServices(): { title: string; ok: boolean; detail: string; hint?: string }[] {
   return all.map((service) => {
     const { title, cure } = servers[service];
@@ -143,13 +162,8 @@ async function freePort(): Promise<number> {
 export function serviceDaemons(services: Service[], ownLoopback: boolean): Promise<Daemon[]> {
   return Promise.all(
     [...new Set(services)].map(async (service) => {
-      const { title, cure, port, daemon } = servers[service];
-      const program = programOf(service);
-      if (!program) {
-        throw new SurefootError('setup', `This project needs ${title}, whose server is not installed.`, {
-          hint: `Install it: ${cure}. It need not be running: each sandbox starts its own.`,
-        });
-      }
+      const { title, port, daemon } = servers[service];
+      const program = requireServer(service);
       return {
         title,
         ...(ownLoopback ? daemon(program, port, plainPassword) : daemon(program, await freePort(), randomUUID())),

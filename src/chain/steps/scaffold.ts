@@ -1,5 +1,6 @@
 import { SurefootError } from '../../core/error.js';
 import { oneOf, strict } from '../../core/schema.js';
+import { requireServer } from '../../sandbox/services.js';
 import { languageFor } from '../../toolchains/index.js';
 import { type Context, done, type Step, type StepResult } from '../context.js';
 import { stepFields } from '../fields.js';
@@ -12,6 +13,7 @@ const consentHint = 'Pass --install to agree to that.';
 /** Sets a new project up with its ecosystem's generator, and settles the consent for its packages before any code is written. */
 async function scaffold(_step: Step, state: State, context: Context): Promise<StepResult> {
   const { task, effects, key, signal } = context;
+  for (const service of state.target.services ?? []) requireServer(service);
   if (task.repo || Object.keys(state.working.snapshot).length > 0) return done(state, 'there is a project already');
   const language = languageFor(state.target.language);
   const plan = language.scaffolds?.(state.target, task.requirement);

@@ -22,7 +22,9 @@ test.each([
   const requirement = `Write an adder in ${language}.\n\n\`\`\`\n$ ${command}\n7\n\`\`\`\n`;
   const { target } = readTarget(requirement);
   expect(target.entry).toBe(entry);
-  expect(readExamples(requirement, target).cases.map(({ steps }) => steps)).toEqual([[{ command, stdout: '7\n' }]]);
+  expect(readExamples(requirement, target).examples.map((each) => each.case.steps)).toEqual([
+    [{ command, stdout: '7\n' }],
+  ]);
 });
 
 test.each([
