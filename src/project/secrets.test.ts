@@ -24,10 +24,12 @@ test.each([
   expect(maskSecrets(masked, path)).toBe(masked);
 });
 
-test.each(['token = base64.b64encode(sha256(x))', 'fields = ["password", "address1"]', 'key = "utf8DecoderForInput"'])(
-  'code such as %s stays as it is',
-  (code) => expect(maskSecrets(code, 'a.py')).toBe(code),
-);
+test.each([
+  'url = "http://userid:password@example.com:8080"',
+  'token = base64.b64encode(sha256(x))',
+  'fields = ["password", "address1"]',
+  'key = "utf8DecoderForInput"',
+])('code such as %s stays as it is', (code) => expect(maskSecrets(code, 'a.py')).toBe(code));
 
 test('files for secrets are told from others by their names', () => {
   const held = ['token.json', 'api_keys.txt', '.s3cfg', 'id_rsa_work', 'AuthKey.p8', 'secrets/prod/db.yaml'];

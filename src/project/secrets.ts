@@ -33,6 +33,8 @@ const moreForms = [
 /** An address whose user name is a token. */
 const urlToken = /(?<=:\/\/)(?=[a-z]*\d)[a-z\d]{20,128}(?=@)/gi;
 const urlPassword = /(:\/\/[\w.%-]{0,64}:)([^\s@/'"<>{}$]{6,128})(?=@)/g;
+/** What tests and manuals put in an address. Masking it would break those tests in a role's box. */
+const placeholder = /^(?:my|your|test)?[-_]?(?:pass(?:w(?:or)?d)?|secret|example|x+|\*+)$/i;
 const privateKey = /PRIVATE KEY(?: BLOCK)?-----(?:(?!-----)[\s\S]){0,20000}/g;
 /** No rule set knows a password by its form, only by the name that it is given. */
 const assigned =
@@ -98,7 +100,7 @@ export function maskSecrets(text: string, path = '', found = new Map<string, str
   return secretsIn(text, path)
     .sort((a, b) => b.length - a.length)
     .reduce((masked, secret) => (masked.includes(secret) ? masked.replaceAll(secret, mask(secret)) : masked), text)
-    .replace(urlPassword, (_all, lead: string, secret: string) => lead + mask(secret))
+    .replace(urlPassword, (all, lead: string, secret: string) => (placeholder.test(secret) ? all : lead + mask(secret)))
     .replace(assigned, (all, lead: string, quote: string, value: string) =>
       isAssignedSecret(lead, quote, value, path) ? lead + quote + mask(value) : all,
     )
