@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf, SurefootError } from '../core/error.js';
 import type { PackageStatus } from '../core/evidence.js';
+import { hashValue } from '../core/hash.js';
 import { fillLayers, layerFolder } from '../sandbox/layers.js';
 import type { Box, Tools } from '../sandbox/sandbox.js';
 import type { Site } from './language.js';
@@ -125,4 +126,12 @@ export async function buildOnce(dir: string, build: (draft: string) => Promise<v
   } finally {
     await rm(scratch, { recursive: true, force: true });
   }
+}
+
+/** A cached folder with these shell scripts, for a box's PATH. */
+export function scriptsIn(home: string, scripts: Record<string, string>): Promise<string> {
+  return buildOnce(join(home, `bin-${hashValue(scripts).slice(0, 12)}`), async (draft) => {
+    for (const [name, script] of Object.entries(scripts))
+      await writeFile(join(draft, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  });
 }

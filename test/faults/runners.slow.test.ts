@@ -108,9 +108,9 @@ describe('in Node', () => {
   const tests = (runner: string): string =>
     `import assert from 'node:assert';\nimport { test } from '${runner}';\nimport { add } from './calc.js';\ntest('adds', () => assert.equal(add(1, 2), 3));\n`;
 
-  test('process.exit(0) at import is no pass', async () => {
+  test('process.exit(0) at import is no pass, in a script that is reached through pnpm', async () => {
     const project = {
-      'package.json': manifest({ test: 'node --test' }),
+      'package.json': manifest({ test: 'pnpm test:unit', 'test:unit': 'node --test' }),
       'calc.js': calc,
       'calc.test.js': tests('node:test'),
     };

@@ -1,15 +1,14 @@
 import { existsSync, lstatSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { quote } from 'shell-quote';
-import { hashValue } from '../../core/hash.js';
 import type { Files } from '../../core/snapshot.js';
+import { systemPath } from '../../sandbox/box.js';
 import { MiB } from '../../sandbox/limits.js';
 import { combined } from '../../sandbox/sandbox.js';
-import { buildOnce, environmentOf } from '../environment.js';
+import { environmentOf, scriptsIn } from '../environment.js';
 import type { Project, Toolchain } from '../language.js';
 import { foldersWith, within } from '../paths.js';
 import { compilerLimits } from '../tool-box.js';
@@ -36,10 +35,24 @@ function launchers(node: string, home: string): Promise<string> {
     node: `case "$1" in *.ts|*.mts|*.cts) ${tsx};; esac\nexec ${quote([node])} "$@"`,
     npx: 'case "$1" in -y|--yes) shift;; esac\nexec "$@"',
   };
-  return buildOnce(join(home, `bin-${hashValue(scripts).slice(0, 12)}`), async (draft) => {
-    for (const [name, script] of Object.entries(scripts))
-      await writeFile(join(draft, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  });
+  return scriptsIn(home, scripts);
+}
+
+/** Scripts call one another through the project's manager. Where the machine lacks that, npm runs them. */
+function standIns(home: string): Promise<string> {
+  const script = (name: string): string => `case "$1" in
+  -s|--silent) shift; exec "$0" "$@";;
+  exec) shift; exec "$@";;
+  run) shift;;
+  ''|-*|install|add|dlx|workspace*) echo "sh: ${name}: not found" >&2; exit 127;;
+esac
+name=$1; shift
+[ "$(npm pkg get "scripts[$name]" --workspaces=false | cut -c1)" = '"' ] || exec "$name" "$@"
+exec npm run --silent "$name" -- "$@"`;
+  const absent = ['pnpm', 'yarn'].filter(
+    (name) => ![dirname(node), ...systemPath].some((dir) => existsSync(join(dir, name))),
+  );
+  return scriptsIn(home, Object.fromEntries(absent.map((name) => [name, script(name)])));
 }
 
 /** tsx takes the module type from package.json, so that must be in the checked-out folder. */
@@ -100,11 +113,13 @@ export function openToolchain(cacheDir: string): Toolchain {
         isPage || declared(files).some((name) => name.includes('playwright')) ? await findBrowser() : null;
       const usesTsx = !isApp && (live ? isTypeScript(entry) : [...files.keys()].some(isTypeScript));
       const bin = usesTsx || (isApp && !live) ? [await launchers(node, home)] : [];
+      const managers = live ? [await standIns(home)] : [];
       const corepack =
         process.env.COREPACK_HOME ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'node/corepack');
       const tools = combined([
         { path: bin, readable: [...bin, ...(bin[0] ? [dirname(packageDir('tsx'))] : []), ...linked], layers },
         nodeTools(),
+        { path: managers, readable: managers },
         live
           ? { env: { CI: 'true', COREPACK_HOME: corepack, COREPACK_ENABLE_NETWORK: '0' }, readable: [corepack] }
           : {},

@@ -1,13 +1,12 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, posix } from 'node:path';
 import { execa } from 'execa';
 import { SurefootError } from '../../core/error.js';
 import { hashValue } from '../../core/hash.js';
 import type { Files } from '../../core/snapshot.js';
-import { buildOnce } from '../environment.js';
+import { buildOnce, scriptsIn } from '../environment.js';
 import { foldersWith } from '../paths.js';
 import { normalName } from './packages.js';
 import { units } from './units.js';
@@ -128,11 +127,5 @@ trap "kill $!; rm $number" EXIT
 read -r display < "$number"
 DISPLAY=":$display" "$@"`;
 
-/** A folder of small commands for the box's PATH. */
-export function shimsIn(home: string): Promise<string> {
-  const scripts = { uv: runOnly, poetry: runOnly, 'with-screen': withScreen };
-  return buildOnce(join(home, `bin-${hashValue(scripts).slice(0, 8)}`), async (draft) => {
-    for (const [name, script] of Object.entries(scripts))
-      await writeFile(join(draft, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
-  });
-}
+export const shimsIn = (home: string): Promise<string> =>
+  scriptsIn(home, { uv: runOnly, poetry: runOnly, 'with-screen': withScreen });
