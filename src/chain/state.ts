@@ -74,6 +74,8 @@ export interface State {
   poll?: Poll;
   /** Earlier versions that passed every check too. */
   rivals?: Snapshot[];
+  /** The project as its generator left it. */
+  generated?: Snapshot;
   /** The behaviours that the challenge found no test to confirm, in words for the Tester. */
   gaps?: string;
   /** The questions that the Tester found the requirement to leave open. */

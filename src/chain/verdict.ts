@@ -23,7 +23,12 @@ export async function challenged(candidate: Candidate, state: State, context: Co
   if (faultsIn(evidence).length > 0 || !evidence.results.some(mayConfirm) || context.task.repo?.deliver === 'findings')
     return evidence;
   const rivals = (state.rivals ?? []).filter((snapshot) => !sameCode({ snapshot }, candidate));
-  const challenge = { rivals, doubted: await context.effects.doubts(candidate.snapshot) };
+  const { generated } = state;
+  const challenge = {
+    rivals,
+    doubted: await context.effects.doubts(candidate.snapshot),
+    ...(generated && { generated }),
+  };
   return (await examine(candidate, target, suite, { ...context, key: `${context.key}/challenge` }, challenge)).evidence;
 }
 

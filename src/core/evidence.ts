@@ -105,6 +105,8 @@ export interface ChallengeRequest {
   rivals: Snapshot[];
   /** The least sure first. */
   doubted: Doubted[];
+  /** What a generator wrote, whose lines are no more new than a base's. */
+  generated?: Snapshot;
 }
 
 /** An input on which the program and a survivor differ, and which no check settles. */

@@ -57,6 +57,7 @@ export default function App() {
       'test:tests/app.spec.ts::[1] Plus adds one': 'pass',
     });
     expect(run.calls.filter(({ prompt }) => prompt.includes('lockfileVersion'))).toEqual([]);
+    expect(JSON.stringify(report?.challenge ?? {})).not.toContain('src/main.tsx');
     expect(readdirSync(run.out)).toEqual(expect.arrayContaining(['package-lock.json', '.gitignore', 'README.md']));
     expect(await follow(report!, run.out)).toContain('1 passed');
   },

@@ -49,7 +49,10 @@ async function scaffold(_step: Step, state: State, context: Context): Promise<St
   const change = { key, snapshot, origins: [], subject: 'Set up the project', author: 'Surefoot' };
   const working = await revise(state.working, change, context);
   const spec = state.spec && { ...state.spec, stack: target };
-  return done({ ...state, target, working, ...(spec && { spec }) }, `${Object.keys(snapshot).length} files`);
+  return done(
+    { ...state, target, working, generated: snapshot, ...(spec && { spec }) },
+    `${Object.keys(snapshot).length} files`,
+  );
 }
 
 export const scaffoldKind: StepKind = {

@@ -52,7 +52,7 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
     if (!rules) continue;
     const text = await textOf(round, snapshot, path);
     const lines = (whole: string): { text: string }[] => whole.split('\n').map((line) => ({ text: line }));
-    const old = matchLines(lines(await textOf(round, {}, path)), lines(text));
+    const old = matchLines(lines(await textOf(round, round.request.challenge?.generated ?? {}, path)), lines(text));
     const counts = new Map<number, number>();
     const isDoubted = (line: number): boolean => doubted.some((one) => one.path === path && one.line === line);
     const mutations = (await mutationsOf(text, rules)).filter(({ line }) => old[line - 1] === undefined);

@@ -161,7 +161,7 @@ export function reaches(coverage: Coverage | undefined, { path = '', line = 0, b
 }
 
 const neverRan =
-  /\b(?:Import|ModuleNotFound|Name|Reference|Syntax|UnboundLocal)Error\b|(?<!'NoneType' object )has no attribute|unexpected keyword|is not a (?:function|constructor)|could not be loaded|failed to run|Cannot find (?:module|package)|\[(?:build|setup) failed\]|could not compile|COMPILATION ERROR|time limit|before this test finished/;
+  /\b(?:Import|ModuleNotFound|Name|Reference|Syntax|UnboundLocal)Error\b|(?<!'NoneType' object )has no attribute|unexpected keyword|is not a (?:function|constructor)|could not be loaded|failed to run|Cannot find (?:module|package)|\[(?:build|setup) failed\]|could not compile|config\.webServer|COMPILATION ERROR|time limit|before this test finished/;
 const crashed = /\b(?!Assertion|Timeout)[A-Z]\w+(?:Error|Exception)\b|runtime error/;
 const asserted = /Assertion|\bassert |DID NOT RAISE|not raised|expect\(/;
 

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import type { Box } from '../../sandbox/sandbox.js';
 import type { Coverage, Project, Trace, Watch, Watching } from '../language.js';
 import { readReport } from '../outcomes.js';
+import { appIn } from './package-file.js';
 
 /** Puts one of this folder's scripts into the box, and gives its path there. */
 export async function place(box: Box, folder: string, name: string): Promise<string> {
@@ -41,6 +42,8 @@ interface Profile {
 
 /** V8's own counts. A script that a framework or a bundler has rewritten cannot be placed, and stays unknown. */
 export async function trace(box: Box, { files }: Project, folder: string): Promise<Trace> {
+  // An app's code runs bundled, and counting would only slow its bundler.
+  if (appIn(files) === '.') return { env: {}, read: async () => new Map() };
   const dir = `${folder}/v8`;
   async function read(): Promise<Coverage> {
     const coverage: Coverage = new Map();
