@@ -14,6 +14,7 @@ test.each([
   ['a.js', script],
   ['a.ts', script.replace('(n)', '(n: 1 | 3)')],
   ['a.html', `<p>é 1 < 3</p><script>${script}</script>`],
+  ['A.java', 'class A { void f(int n) {\n  if (n < 2) {\n    show(n);\n  }\n} }\n'],
   ['a.go', 'package a; func f(n int) {\n\tif n < 2 {\n\t\tshow(n)\n\t}\n}\n'],
   [
     'a.rs',

@@ -56,6 +56,7 @@ export function openContest(
     return stage.leftMs() > reserveMs ? runner.usual : undefined;
   }
 
+  /** A case builds the program itself, and is not run if that fails. A test runner's own failure to build looks like any other. */
   async function builds(mutant: Mutant): Promise<boolean> {
     const compiled = [...mutant.edits().keys()].filter((path) => rulesFor(path)?.compiled);
     const [build] =
@@ -64,11 +65,13 @@ export function openContest(
     return !build || (await inBox(staged, (box) => runCommand(box, bench.project, build))).passed;
   }
 
-  async function failuresOn(mutant: Mutant, runner: Runner, isOldCode = false): Promise<Sight[]> {
+  /** Null if the mutant could not be run. */
+  async function failuresOn(mutant: Mutant, runner: Runner, isOldCode = false): Promise<Sight[] | null> {
     const { ms = 0, passing = new Set() } = runner.usual ?? {};
     const run = (): Promise<Sight[]> =>
       runner.run(stage.with({ edits: mutant.edits(), shared: runner.shared, capMs: 2000 + 4 * ms }));
     const sights = await run();
+    if (runner.shared && sights.every(({ status }) => status === 'not-run')) return null;
     // Where no test is seen again, the mutant has cut them all off.
     const isCutOff = !sights.some(({ name }) => passing.has(name));
     const failed = sights.filter(
@@ -97,11 +100,11 @@ export function openContest(
         const usual = await usualOf(runner);
         if (!usual) return fate === 'caught' ? fate : 'untried';
         if (usual.passing.size === 0 || !reaches(usual.coverage, mutant)) continue;
-        if (fate === 'unreached' && !isOldCode && !(await builds(mutant)))
-          return stage.leftMs() > 0 ? 'invalid' : 'untried';
-        const failed = await failuresOn(mutant, runner, isOldCode);
+        const isBuilt = fate !== 'unreached' || isOldCode || runner.shared || (await builds(mutant));
+        const failed = isBuilt && (await failuresOn(mutant, runner, isOldCode));
         if (fate === 'caught') continue;
         if (stage.leftMs() <= 0) return 'untried';
+        if (!failed) return 'invalid';
         if (failed.some(({ id, output }) => output && sameValue(output, resultOf.get(id)?.output ?? '')))
           nearly.push(mutant);
         fate = failed.length > 0 ? 'caught' : 'survived';

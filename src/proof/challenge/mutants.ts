@@ -2,7 +2,7 @@ import { matchLines } from '../../confidence/lines.js';
 import type { Doubted } from '../../core/evidence.js';
 import type { Snapshot } from '../../core/snapshot.js';
 import { plainText } from '../../core/text.js';
-import { languageOfPath } from '../../toolchains/index.js';
+import { languageFor, languageOfPath } from '../../toolchains/index.js';
 import { type Mutation, type MutationRules, mutationsOf } from '../../toolchains/mutation.js';
 import { holdsTests } from '../../toolchains/units.js';
 import type { Round } from '../bench.js';
@@ -30,7 +30,8 @@ export function isTestFile(path: string): boolean {
   return isMaterial || holdsTests(path) || languageOfPath(path)?.isTest(path) === true;
 }
 
-export const rulesFor = (path: string): MutationRules | null => languageOfPath(path)?.mutation?.(path) ?? null;
+export const rulesFor = (path: string): MutationRules | null =>
+  (languageOfPath(path) ?? languageFor('web')).mutation?.(path) ?? null;
 
 /** The text with its secrets, which a mutant has to keep if it is to run as the program does. */
 async function textOf({ workspace }: Round, snapshot: Snapshot, path: string): Promise<string> {

@@ -58,9 +58,11 @@ export async function samplesOf(
     .filter((one) => !one.answers && variationsOf(one, setting, 1).length > 0)
     .slice(0, mostSeeds);
   const samples: Sample[] = [];
+  // Most of the time is for the mutants.
+  const untilMs = stage.leftMs() * 0.7;
   for (const of of seeds) {
     for (const [index, trial] of variationsOf(of, setting, Math.ceil(variations / Math.sqrt(seeds.length))).entries()) {
-      if (stage.leftMs() <= 0) return samples;
+      if (stage.leftMs() <= (samples.length < 5 ? 0 : untilMs)) return samples;
       const coverage: Coverage = new Map();
       const output = await outputOf(trial, stage, undefined, coverage);
       // The case was not taken apart rightly, or leaves something behind in the shared box.

@@ -1,5 +1,6 @@
-import type { Box, Command } from '../../sandbox/sandbox.js';
-import type { Coverage } from '../../toolchains/language.js';
+import { hashBytes, hashValue } from '../../core/hash.js';
+import type { Box, Command, Exit } from '../../sandbox/sandbox.js';
+import type { Coverage, Toolchain } from '../../toolchains/language.js';
 import { traceLines } from '../../toolchains/run-command.js';
 import type { Bench } from '../bench.js';
 import type { Edits } from './mutants.js';
@@ -22,6 +23,13 @@ export interface Stage {
   close(): Promise<void>;
 }
 
+/** What the shared box holds. It stays, with what was built from it, until other edits are wanted. */
+interface Held {
+  key: string;
+  paths: Set<string>;
+  builds: Map<string, Exit | undefined>;
+}
+
 export function openStage(
   bench: Bench,
   original: (path: string) => Promise<Uint8Array | null>,
@@ -30,6 +38,24 @@ export function openStage(
   const deadline = performance.now() + budgetMs;
   const leftMs = (): number => deadline - performance.now();
   let kept: Promise<Box> | undefined;
+  let held: Held = { key: '', paths: new Set(), builds: new Map() };
+
+  async function apply(box: Box, edits: Edits): Promise<void> {
+    for (const [path, content] of edits) await (content === null ? box.remove(path) : box.write(path, content));
+  }
+
+  async function restore(box: Box, paths: Iterable<string>): Promise<void> {
+    for (const path of paths) await apply(box, new Map([[path, await original(path)]]));
+  }
+
+  function capped(box: Box, capMs: number, env?: Record<string, string>): Box {
+    const staged = (command: Command): Command => ({
+      ...command,
+      env: { ...env, ...command.env },
+      timeMs: Math.ceil(Math.max(1, Math.min(command.timeMs ?? capMs, capMs, leftMs()))),
+    });
+    return { ...box, run: (command) => box.run(staged(command)), start: (command) => box.start(staged(command)) };
+  }
 
   async function lend(
     { edits = new Map(), capMs = budgetMs, shared, coverage }: Staging,
@@ -37,38 +63,52 @@ export function openStage(
   ): Promise<Box> {
     if (shared) kept ??= open();
     const box = await (shared && kept ? kept : open());
+    const key = hashValue([...edits].map(([path, content]) => [path, content && hashBytes(content)]));
+    if (shared && key !== held.key) {
+      await restore(box, held.paths);
+      held = { key, paths: new Set(edits.keys()), builds: new Map() };
+      await apply(box, edits);
+    } else if (!shared) await apply(box, edits);
+
     const written = new Set<string>();
-    const put = (path: string, content: string | Uint8Array | null): Promise<void> =>
-      content === null ? box.remove(path) : box.write(path, content);
-    const write = (path: string, content: string | Uint8Array | null): Promise<void> => {
+    const write: Box['write'] = (path, ...rest) => {
       written.add(path);
-      return put(path, content);
+      return box.write(path, ...rest);
     };
-    for (const [path, content] of edits) await write(path, content);
     const trace = coverage && (await traceLines({ ...box, write }, bench.project));
-    const staged = (command: Command): Command => ({
-      ...command,
-      env: { ...trace?.env, ...command.env },
-      timeMs: Math.ceil(Math.max(1, Math.min(command.timeMs ?? capMs, capMs, leftMs()))),
-    });
     return {
-      ...box,
+      ...capped(box, capMs, trace?.env),
       write,
-      run: (command) => box.run(staged(command)),
-      start: (command) => box.start(staged(command)),
       async close() {
         for (const [path, lines] of (await trace?.read()) ?? []) coverage?.set(path, lines);
         if (!shared) return box.close();
         for (const { path } of await box.changes()) written.add(path);
-        for (const path of written) await put(path, await original(path));
+        await restore(box, written);
+        // A run may have written over the edits, or over what was built.
+        if ([...written].some((path) => held.paths.has(path))) held.key = '';
       },
     };
   }
+
+  /** A build is made once for each way of starting the program, and not under the cap of one run. */
+  const ready: Toolchain['ready'] = async (_lent, project, lines) => {
+    const launchers =
+      lines
+        .join(' ')
+        .match(/\S*\/\S+|\S+\.jar\b|-c(?:p|lasspath) \S+/g)
+        ?.join(' ') ?? '';
+    const box = await kept;
+    if (!box || held.builds.has(launchers)) return held.builds.get(launchers);
+    held.builds.set(launchers, await bench.toolchain.ready?.(capped(box, budgetMs), project, lines));
+    for (const { path } of await box.changes()) held.paths.add(path);
+    return held.builds.get(launchers);
+  };
 
   return {
     leftMs,
     with: (staging) => ({
       ...bench,
+      toolchain: staging.shared && bench.toolchain.ready ? { ...bench.toolchain, ready } : bench.toolchain,
       tools: { ...bench.tools, openBox: (...given) => lend(staging, () => bench.tools.openBox(...given)) },
     }),
     close: async () => (await kept?.catch(() => undefined))?.close(),

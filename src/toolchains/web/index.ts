@@ -58,7 +58,7 @@ export const web: Language = {
   tag: 'html',
   tags: { 'html htm vue svelte': 'html htm xml vue svelte', 'css scss': 'css scss' },
   checked: true,
-  mutation: (path) => (path.endsWith('.css') ? null : inlineMutation),
+  mutation: (path) => (/\.(?:html?|vue|svelte)$/i.test(path) ? inlineMutation : null),
   entry: 'index.html',
   guide: {
     rules: () => [...generalRules.page, 'Use plain script tags, not modules, so that the page opens from a folder.'],
