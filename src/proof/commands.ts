@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { CheckResult } from '../core/evidence.js';
+import type { Box } from '../sandbox/sandbox.js';
 import { added, type Failure } from '../toolchains/failures.js';
 import { clip, limits, missingTool, steady, withoutNoise } from '../toolchains/printed.js';
 import { type LostTest, lostTests, type Ran, runCommand } from '../toolchains/run-command.js';
@@ -79,8 +80,9 @@ function headingFor({ dir, checks }: Command, given: boolean): Heading {
 }
 
 /** With no base there is no older failure to excuse, so the command is right if it exits 0. */
-function runAlone(command: string, bench: Bench): Promise<Outcome> {
+export function runAlone(command: string, bench: Bench, prepare?: (box: Box) => Promise<void>): Promise<Outcome> {
   return inBox(bench, async (box) => {
+    await prepare?.(box);
     const exit = await box.run({ argv: ['bash', '-c', command], timeMs: testCommandMs });
     if (exit.code === 0 && !exit.limit) return { status: 'pass', detail: '' };
     const runner = /^\S*python[\d.]*: No module named (\w+)$/m.exec(exit.stderr)?.[1];

@@ -10,6 +10,7 @@ type Challenged = Pick<Evidence, 'results' | 'challenge'>;
 
 /** The shares of the time that are kept from the mutants: for repeats and questions, and where there can be no question. */
 const reserve = { always: 0.2, idle: 0.7 };
+const firstMutants = 4;
 const mostSurvivors = 20;
 
 /** Would the checks notice a fault? Those that do are marked as having caught it, and those that waver as flaky. */
@@ -40,8 +41,6 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
   const passed = (one: Case): [Case, string][] =>
     results.flatMap(({ id, status, output = '' }) => (id === one.id && status === 'pass' ? [[one, output]] : []));
   const cases = new Map(round.request.suite.cases.flatMap(passed));
-  const samples = await samplesOf(cases, round, bench, stage);
-  const hollow = hollowCases(cases, samples).map(({ id }) => id);
 
   const mutants = await mutantsOf(round, asked.doubted);
   // In a language without rules, all that can be shown is that a check misses the program when it is gone.
@@ -50,11 +49,18 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
   for (const sweep of sweepsOf(mutants)) await contest.sweep(sweep);
   const fates = new Map<Mutant, Fate>();
   const held = new Set<string>();
-  for (const mutant of mutants) {
-    if (!contest.hasOpen() && (mutant.aside || held.has(blockOf(mutant)))) continue;
-    fates.set(mutant, await contest.attempt(mutant));
-    if (fates.get(mutant) === 'caught') held.add(blockOf(mutant));
+  async function confirmBy(some: Mutant[]): Promise<void> {
+    for (const mutant of some) {
+      if (!contest.hasOpen() && (mutant.aside || held.has(blockOf(mutant)))) continue;
+      fates.set(mutant, await contest.attempt(mutant));
+      if (fates.get(mutant) === 'caught') held.add(blockOf(mutant));
+    }
   }
+  // On a slow machine the varied inputs must not take the time of every mutant, nor the mutants all of theirs.
+  await confirmBy(mutants.slice(0, firstMutants));
+  const { samples, isCut } = await samplesOf(cases, round, bench, stage);
+  const hollow = hollowCases(cases, samples, isCut).map(({ id }) => id);
+  await confirmBy(mutants.slice(firstMutants));
   // These can confirm nothing more. They are tried for the survivors among them.
   const rivals = samples.length > 0 ? await rivalsOf(round, asked.rivals, asked.doubted) : [];
   for (const mutant of [...rivals, ...mutants.filter((one) => !one.aside && !fates.has(one))]) {
@@ -67,14 +73,18 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
     .filter(([{ aside }, fate]) => !aside && (fate === 'survived' || fate === 'unreached'))
     .map(([one]) => one);
   const suspects = [...alive.filter(({ rival }) => rival), ...contest.nearly, ...alive.filter(({ rival }) => !rival)];
-  const { questions, uncompared } = await questionsOf(suspects.slice(0, mostSurvivors), samples, round, stage);
+  const { questions, uncompared } = await questionsOf(suspects.slice(0, mostSurvivors), samples, round, bench, stage);
   const judged = [...fates].filter(([{ rival }, fate]) => !rival && fate !== 'invalid');
   const survivors = judged.filter(([{ aside }, fate]) => !aside && fate === 'survived').map(([one]) => one);
   const late = uncompared.slice(0, 1).map(({ path = '', line = 0 }) => ({ path, line, why: 'untried' as const }));
   return {
     results: results.map((result) =>
       hollow.includes(result.id)
-        ? { ...result, compares: false, detail: 'The program prints the same whatever it is given.' }
+        ? {
+            ...result,
+            compares: false,
+            detail: isCut ? 'No time was left to vary its input.' : 'The program prints the same whatever it is given.',
+          }
         : contest.marked(result),
     ),
     challenge: {
@@ -83,7 +93,7 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
       survivors: survivors.slice(0, mostSurvivors).map(({ path = '', line = 0, fault }) => ({ path, line, fault })),
       unchecked: [...uncheckedBlocks(judged), ...late],
       ...(noticed === 'survived' && { passesWithout: true }),
-      ...(hollow.length > 0 && { ignoresInput: true }),
+      ...(hollow.length > 0 && !isCut && { ignoresInput: true }),
       questions,
     },
   };

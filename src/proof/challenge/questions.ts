@@ -2,6 +2,7 @@ import type { Case, Question } from '../../core/evidence.js';
 import { hashValue } from '../../core/hash.js';
 import { renderCase } from '../../spec/cases.js';
 import { traitsOf } from '../../spec/traits.js';
+import { acceptsEqualJson, outputMatches } from '../../toolchains/cases.js';
 import type { Coverage } from '../../toolchains/language.js';
 import type { Bench, Round } from '../bench.js';
 import { runCase } from '../run-case.js';
@@ -39,15 +40,18 @@ async function outputOf(trial: Case, stage: Stage, edits?: Edits, coverage?: Cov
   return status === 'pass' && !refuses.test(output) && !output.includes('[…]') ? output : null;
 }
 
-/** Runs the program on variations of these cases, each given with what it printed. Invalid inputs are left out. */
+/**
+ * Runs the program on variations of these cases, each given with what it printed. Invalid inputs are left out.
+ * `isCut`: the time ran out before there were enough to tell whether the output depends on the input.
+ */
 export async function samplesOf(
   cases: Map<Case, string>,
   round: Round,
   { target }: Bench,
   stage: Stage,
-): Promise<Sample[]> {
+): Promise<{ samples: Sample[]; isCut: boolean }> {
   const { requirement } = round;
-  if (traitsOf(requirement, target.entry).varies) return [];
+  if (traitsOf(requirement, target.entry).varies) return { samples: [], isCut: false };
   const code = [...round.after]
     .filter(([path]) => !isTestFile(path) && !path.endsWith('.md'))
     .map(([, text]) => text)
@@ -62,7 +66,7 @@ export async function samplesOf(
   const untilMs = stage.leftMs() * 0.7;
   for (const of of seeds) {
     for (const [index, trial] of variationsOf(of, setting, Math.ceil(variations / Math.sqrt(seeds.length))).entries()) {
-      if (stage.leftMs() <= (samples.length < 5 ? 0 : untilMs)) return samples;
+      if (stage.leftMs() <= (samples.length < 4 ? untilMs / 2 : untilMs)) return { samples, isCut: samples.length < 4 };
       const coverage: Coverage = new Map();
       const output = await outputOf(trial, stage, undefined, coverage);
       // The case was not taken apart rightly, or leaves something behind in the shared box.
@@ -70,14 +74,14 @@ export async function samplesOf(
       if (output !== null) samples.push({ of, trial, output, coverage, isOwn: index === 0 });
     }
   }
-  return samples;
+  return { samples, isCut: false };
 }
 
 /** The cases that show nothing, since the program prints the same for all of them and for whatever else it is given. */
-export function hollowCases(cases: Map<Case, string>, samples: Sample[]): Case[] {
+export function hollowCases(cases: Map<Case, string>, samples: Sample[], isCut: boolean): Case[] {
   const outputs = new Set([...cases.values(), ...samples.map(({ output }) => output)]);
   const varied = (one: Case): boolean => samples.filter(({ of }) => of === one).length > 2;
-  return outputs.size === 1 && [...cases.keys()].some(varied) ? [...cases.keys()] : [];
+  return outputs.size === 1 && (isCut || [...cases.keys()].some(varied)) ? [...cases.keys()] : [];
 }
 
 /** For each survivor, the shortest input on which it and the program print different things. */
@@ -85,8 +89,13 @@ export async function questionsOf(
   survivors: Mutant[],
   samples: Sample[],
   round: Round,
+  { target }: Bench,
   stage: Stage,
 ): Promise<{ questions: Question[]; uncompared: Mutant[] }> {
+  // What no example could tell apart, such as a prompt or the layout of JSON, is no question.
+  const leniency = { json: acceptsEqualJson(round.requirement), prompts: target.kind === 'interactive' };
+  const isAlike = (a: string, b: string): boolean =>
+    sameValue(a, b) || outputMatches(a, b, '', leniency) || outputMatches(b, a, '', leniency);
   const size = ({ trial }: Sample): number => renderCase(trial).length;
   const inputs = samples.filter(({ isOwn }) => !isOwn).sort((a, b) => size(a) - size(b));
   const questions = inputs.flatMap(aboutEmptyLines).slice(0, 1);
@@ -95,7 +104,7 @@ export async function questionsOf(
       if (questions.length >= mostQuestions) return { questions, uncompared: [] };
       if (stage.leftMs() <= 0) return { questions, uncompared: survivors.slice(index) };
       const other = await outputOf(sample.trial, stage, survivor.edits());
-      if (other === null || sameValue(other, sample.output)) continue;
+      if (other === null || isAlike(other, sample.output)) continue;
       // Chance or the clock may be what differs.
       if ((await outputOf(sample.trial, stage)) !== sample.output) break;
       const { path, line, fault, plausible } = survivor;

@@ -1,12 +1,14 @@
 import { posix } from 'node:path';
 import type { Case, CheckResult } from '../../core/evidence.js';
 import { onlyJudges } from '../../core/repository.js';
+import type { Box } from '../../sandbox/sandbox.js';
 import { callsOf, isRequest } from '../../spec/shell.js';
 import type { Coverage } from '../../toolchains/language.js';
 import { added, type Failure, runCommand } from '../../toolchains/run-command.js';
 import { type Command, commandsFor, holdsTests } from '../../toolchains/units.js';
 import { type Bench, inBox, type Outcome, type Round } from '../bench.js';
 import { runTestFiles } from '../checks.js';
+import { runAlone } from '../commands.js';
 import { runCase } from '../run-case.js';
 import { isTestFile, type Mutant } from './mutants.js';
 import type { Stage, Staging } from './stage.js';
@@ -107,16 +109,20 @@ function fileRunner(path: string, ids: string[], isUsers = false): Runner {
   return { ids, shared: false, isUsers, run };
 }
 
-function commandRunner(command: Command, id: string, { request, testCommand, workspace }: Round): Runner {
+function commandRunner(command: Command, id: string, { request, repo, testCommand, workspace }: Round): Runner {
   let usual: Failure[] | undefined;
+  /** The Tester's tests are not the project's. The user's own command may run whatever tests it finds. */
+  async function asDelivered(box: Box, { project }: Bench): Promise<void> {
+    for (const path of Object.keys(request.suite.files)) await box.remove(path);
+    for (const path of testCommand ? Object.keys(request.snapshot).filter(isTestFile) : []) {
+      const bytes = !project.files.has(path) && (await workspace.bytes(request.snapshot, path));
+      if (bytes) await box.write(path, bytes);
+    }
+  }
   async function run(bench: Bench): Promise<Sight[]> {
+    if (!repo) return [{ id, name: '', ...(await runAlone(command.line, bench, (box) => asDelivered(box, bench))) }];
     const { passed, output, failures, cutShort } = await inBox(bench, async (box) => {
-      // The Tester's tests are not the project's. The user's own command may run whatever tests it finds.
-      for (const path of Object.keys(request.suite.files)) await box.remove(path);
-      for (const path of testCommand ? Object.keys(request.snapshot).filter(isTestFile) : []) {
-        const bytes = !bench.project.files.has(path) && (await workspace.bytes(request.snapshot, path));
-        if (bytes) await box.write(path, bytes);
-      }
+      await asDelivered(box, bench);
       return runCommand(box, bench.project, command);
     });
     // The first run is on the candidate, where the failures that are older than the change show.

@@ -35,10 +35,19 @@ export function openStage(
   original: (path: string) => Promise<Uint8Array | null>,
   budgetMs: number,
 ): Stage {
-  const deadline = performance.now() + budgetMs;
+  let deadline = performance.now() + budgetMs;
   const leftMs = (): number => deadline - performance.now();
   let kept: Promise<Box> | undefined;
+  let isBuilt = false;
   let held: Held = { key: '', paths: new Set(), builds: new Map() };
+
+  /** The time is for the faults. The first box and the first build are what any check needs, so they are not counted. */
+  async function settingUp<T>(work: () => Promise<T>): Promise<T> {
+    const began = performance.now();
+    const result = await work();
+    deadline += performance.now() - began;
+    return result;
+  }
 
   async function apply(box: Box, edits: Edits): Promise<void> {
     for (const [path, content] of edits) await (content === null ? box.remove(path) : box.write(path, content));
@@ -61,7 +70,7 @@ export function openStage(
     { edits = new Map(), capMs = budgetMs, shared, coverage }: Staging,
     open: () => Promise<Box>,
   ): Promise<Box> {
-    if (shared) kept ??= open();
+    if (shared) kept ??= settingUp(open);
     const box = await (shared && kept ? kept : open());
     const key = hashValue([...edits].map(([path, content]) => [path, content && hashBytes(content)]));
     if (shared && key !== held.key) {
@@ -99,7 +108,9 @@ export function openStage(
         ?.join(' ') ?? '';
     const box = await kept;
     if (!box || held.builds.has(launchers)) return held.builds.get(launchers);
-    held.builds.set(launchers, await bench.toolchain.ready?.(capped(box, budgetMs), project, lines));
+    const build = async (): Promise<Exit | undefined> => bench.toolchain.ready?.(capped(box, budgetMs), project, lines);
+    held.builds.set(launchers, await (isBuilt ? build() : settingUp(build)));
+    isBuilt = true;
     for (const { path } of await box.changes()) held.paths.add(path);
     return held.builds.get(launchers);
   };
