@@ -48,6 +48,6 @@ test("a revision that breaks the Programmer's own test is not delivered", async 
     'revise|fix': program('n ** 2'),
     write: program('n * 2') + unitTest('main', 'twice(5), 10'),
   });
-  expect((await run.build(doubling)).verdict).toBe('passed');
+  expect((await run.build(doubling)).report?.reason).toMatch(/^1 finding of the review is open/);
   expect(run.read('main.py')).toContain('n * 2');
 });

@@ -32,7 +32,9 @@ test.each([
     profile,
   );
   const result = await run.build(requirement);
-  const report = reportOf(result, 'passed');
+  // Its one example leaves most of the functions untried.
+  const report = reportOf(result, 'unproven');
+  expect(report.checks.filter(({ status }) => status !== 'pass')).toEqual([]);
   const callsTo = (step: string): Call[] => run.calls.filter(({ key }) => key.includes(`/${step}/`));
 
   expect(Object.keys(shop)).toHaveLength(15);
@@ -66,7 +68,7 @@ if len(sys.argv) > 1:
   const run = team(writes({ 'main.py': wrong }, { '/cases/': none, '/fix/': file('main.py', edit) }), profile);
   reportOf(
     await run.build('Print the price of the given quantity of tea.\n\n```\n$ python main.py 2\n240\n```'),
-    'passed',
+    'unproven',
   );
 
   const fixes = run.calls.filter(({ key }) => key.includes('/fix/'));

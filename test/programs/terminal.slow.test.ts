@@ -110,7 +110,7 @@ const counting = { 'main.py': 'import sys\n\nprint(len(sys.argv) - 1)\n' };
 test('the report lists each part of the requirement as confirmed, untested or missing', async () => {
   const review = 'Part 1: present, checked by example:1\nPart 2: present\nPart 3: missing';
   const { report } = await team(writes(counting, { '/review/': review })).build(counter);
-  expect(report?.parts).toEqual([
+  expect(report?.parts).toMatchObject([
     { text: 'Print the number of arguments.', status: 'confirmed', checks: ['example:1'] },
     { text: 'With no arguments, print zero.', status: 'untested', checks: [] },
     { text: 'Log each run to a file.', status: 'missing', checks: [] },
@@ -178,7 +178,8 @@ describe('döuble', () => {
 ])('a withdrawn $name test is delivered as skipped', async ({ name, program, wrong, tests }) => {
   const path = wrong.split(':')[1]!;
   const run = team(writes(program, { '/cases/': file(path, tests), '/dispute/': `WITHDRAW ${wrong}: twice "1" is 2` }));
-  const report = reportOf(await run.build(`Write a ${name} program that prints the double of two.`), 'passed');
+  const report = (await run.build(`Write a ${name} program that prints the double of two.`)).report!;
+  expect(report.reason).toContain("the Tester's expected results (1 model-written test)");
   expect(await follow(report, run.out)).toMatch(/Ran 2 tests.*skipped=1|pass 1\n.*skipped 1\n/s);
   expect(run.read(path)).toContain('Withdrawn: twice');
 });
