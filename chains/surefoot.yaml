@@ -27,6 +27,10 @@ phases:
         retries: 1
         prompt: "{{> prompts/surefoot/spec.md}}"
 
+      # The design then knows the project's real layout. A person may still change the stack, so for them it waits.
+      - kind: scaffold
+        unless: attended
+
       - &plan
         name: plan
         kind: discuss
@@ -81,6 +85,7 @@ phases:
   - name: coding
     steps:
       - kind: scaffold
+        when: attended
 
       # A weak model seldom mends its own code, so it gets more fresh tries instead.
       - name: tries

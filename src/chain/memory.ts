@@ -3,7 +3,7 @@ import { describeAttachments } from '../agent/context/attachments.js';
 import { diffOf } from '../agent/context/diff.js';
 import { mentionedFiles } from '../agent/context/frames.js';
 import { unseenGuidance } from '../agent/context/guidance.js';
-import { rankProject } from '../agent/context/rank.js';
+import { isGenerated, rankProject } from '../agent/context/rank.js';
 import { narrowed, type Place, type View } from '../agent/context/view.js';
 import type { Memory } from '../agent/dialogue.js';
 import { clip, render, variablesOf } from '../agent/template.js';
@@ -171,7 +171,8 @@ function viewOfProject(all: Files, blamed: Place[], step: DialogueFields, state:
 function viewOfOwnCode(files: Files, blamed: Place[], report: string, entry: string): View {
   const related = rankProject(files, report).filter(({ score }) => score > 0);
   const focus = [...blamed, ...related.slice(0, 3).map(({ path }) => ({ path })), { path: entry }];
-  return { files, focus, map: '', edits: false, alternative: '' };
+  const shown = new Map([...files].filter(([path]) => !isGenerated(path)));
+  return { files: shown, focus, map: '', edits: false, alternative: '' };
 }
 
 function bullets(lines: string[]): string {

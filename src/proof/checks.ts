@@ -19,6 +19,7 @@ import {
   type Round,
 } from './bench.js';
 import { projectChecks } from './commands.js';
+import { failsAsStated } from './compare.js';
 import { probeHeading, probeStart } from './probes/index.js';
 import { runCase } from './run-case.js';
 import { neededBy, staticChecks, whyAbsent } from './static-checks.js';
@@ -159,7 +160,14 @@ async function testFiles(kind: 'test' | 'own-test', round: Round): Promise<Plann
       // A review judges the change, so an older fault must not count against it.
       const excuse =
         failsAlike && repo?.deliver === 'findings' && notRun('It fails in the same way without the change.');
-      return { ...test, compares: earlier?.status !== 'pass', ...excuse };
+      const isMended =
+        kind === 'test' && test.status === 'pass' && earlier?.status === 'fail' && failsAsStated(earlier, true);
+      return {
+        ...test,
+        compares: earlier?.status !== 'pass',
+        ...(isMended && { caught: { fault: 'without the change' } }),
+        ...excuse,
+      };
     });
   }
   const title = `The ${kind === 'test' ? 'Tester' : 'Programmer'}'s test files`;

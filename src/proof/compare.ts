@@ -42,3 +42,21 @@ export function failures({ results }: Evidence): CheckResult[] {
 export function checksPass({ results }: Evidence): boolean {
   return results.every(({ status }) => status !== 'fail');
 }
+
+const neverRan =
+  /\b(?:Import|ModuleNotFound|Name|Reference|Syntax|UnboundLocal)Error\b|(?<!'NoneType' object )has no attribute|unexpected keyword|is not a (?:function|constructor)|could not be loaded|failed to run|Cannot find (?:module|package)|\[(?:build|setup) failed\]|could not compile|config\.webServer|COMPILATION ERROR|time limit|before this test finished/;
+const crashed = /\b(?!Assertion|Timeout)[A-Z]\w+(?:Error|Exception)\b|runtime error/;
+const asserted = /Assertion|\bassert |DID NOT RAISE|not raised|expect\(/;
+
+/**
+ * Whether a test failed for the reason that it states. Any test fails where the code does not load, or where a mutant
+ * crashes, even one that expects nothing. A crash of the code as it was may be the very fault that was mended.
+ */
+export function failsAsStated(
+  { errorType = '', detail, output }: Pick<CheckResult, 'errorType' | 'detail' | 'output'>,
+  isOldCode: boolean,
+): boolean {
+  if (neverRan.test(detail)) return false;
+  if (isOldCode) return true;
+  return output === undefined ? asserted.test(detail) || !crashed.test(detail) : errorType.startsWith('wrong-');
+}

@@ -14,7 +14,7 @@ export interface CaseSetting {
 }
 
 export const readsArguments =
-  /\bargv\b|\b(argparse|optparse|parseArgs|commander|yargs|docopt)\b|(import|from) (click|typer|fire)\b|\bos\.Args\b|\bflag\.Parse\(|\b(cobra|clap|picocli)\b|\benv::args\b|String(\[\]|\.\.\.) (?<args>\w+)\)[\s\S]*\b\k<args>\b/;
+  /\bargv\b|\b(argparse|optparse|parseArgs|commander|yargs|docopt)\b|(import|from) (click|typer|fire)\b|\bos\.Args\b|\bflag\.Parse\(|\b(cobra|clap|picocli)\b|\benv::args|String(\[\]|\.\.\.) (?<args>\w+)\)[\s\S]*\b\k<args>\b/;
 export const demandsPortVariable = /environ\[["']PORT["']\]|(getenv|environ\.get)\(["']PORT["']\)(?!\s*or\b)/;
 
 /** The names that examples give this machine, as a pattern. */

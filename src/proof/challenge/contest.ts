@@ -2,9 +2,10 @@ import type { CheckResult } from '../../core/evidence.js';
 import { runCommand } from '../../toolchains/run-command.js';
 import { commandsFor } from '../../toolchains/units.js';
 import { type Bench, inBox, type Round } from '../bench.js';
+import { failsAsStated } from '../compare.js';
 import { type Mutant, rulesFor } from './mutants.js';
 import { sameValue } from './questions.js';
-import { failsAsStated, type Runner, reaches, rehearse, runnersOf, type Sight } from './runners.js';
+import { type Runner, reaches, rehearse, runnersOf, type Sight } from './runners.js';
 import type { Stage } from './stage.js';
 
 /** `invalid`: it does not build. `untried`: the time ran out. */
@@ -37,7 +38,7 @@ export function openContest(
 ): Contest {
   const runners = runnersOf(round, results);
   const resultOf = new Map(results.map((result) => [result.id, result]));
-  const caught = new Map<string, CheckResult['caught']>();
+  const caught = new Map(results.flatMap(({ id, caught: fault }) => (fault ? [[id, fault] as const] : [])));
   const flaky = new Set<string>();
   const nearly: Mutant[] = [];
   const passed = (id: string): boolean => resultOf.get(id)?.status === 'pass';
@@ -132,7 +133,7 @@ export function openContest(
       }
     },
     marked(result) {
-      const { errorType, locations, ...named } = result;
+      const { errorType, locations, caught: _fault, ...named } = result;
       if (flaky.has(result.id))
         return { ...named, status: 'not-run', flaky: true, detail: 'It passes on some runs and fails on others.' };
       return caught.has(result.id) ? { ...result, caught: caught.get(result.id) } : result;

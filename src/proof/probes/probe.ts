@@ -122,7 +122,7 @@ export function withheld({ project, toolchain, requirement }: Bench, exit: Exit)
   const crash = toolchain.crash(exit, project);
   if (crash && isDefinite(crash.errorType, exit.stderr)) return null;
   const said = lastLines(crash ? exit.stderr : `${exit.stdout}\n${exit.stderr}`, 30);
-  if (!crash && /^\s*usage\b/im.test(said)) return 'arguments';
+  if (!crash && /^\s*usage\b|\bargument/im.test(said)) return 'arguments';
 
   const variable = requirement.match(/\b[A-Z][A-Z\d_]{2,60}\b/g)?.find((name) => said.includes(name));
   if (variable && /environment|\benv\b/i.test(requirement) && codeHas(project, /\b(environ|getenv|process\.env)\b/)) {

@@ -49,7 +49,7 @@ export const appGuide: NonNullable<Guide['ofProject']> = (files) => {
       'The project is set up and its packages are installed: keep its settings, and install whatever else you import.',
       '`npm run build && npm start` must serve the finished app, with no error of types or of the linter. To look at it, run that in the background and browse its address.',
       server,
-      'Load no font, script or image from the network. Give every control a role and a name. Unless another database is asked for, stored data goes in SQLite; another is reached by DATABASE_URL or REDIS_URL, and its tables are created at first use.',
+      'Load no font, script or image from the network. Give every control a role and a name. Unless another database is asked for, what a server stores goes in SQLite; another is reached by DATABASE_URL or REDIS_URL, and its tables are created at first use.',
     ],
     tests: browserTestGuide(files.has(`${dir === '.' ? '' : `${dir}/`}tsconfig.json`) ? 'ts' : 'js', '/'),
   };

@@ -27,7 +27,7 @@ export const browserFiles = (browser: string): string[] => [
 /** Playwright's settings for a project whose pages `server` serves, or else for pages that open from the folder. */
 export function playwrightSettings(server?: { command: string; port: number }): string {
   const where = server
-    ? `  webServer: { command: '${server.command}', port: ${server.port}, env: { PORT: '${server.port}' }, timeout: 480_000 },\n`
+    ? `  webServer: { command: '${server.command}', port: ${server.port}, env: { PORT: '${server.port}' }, timeout: 480_000, reuseExistingServer: true },\n`
     : '';
   return `import { existsSync } from 'node:fs';
 import { defineConfig } from '@playwright/test';
