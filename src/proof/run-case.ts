@@ -4,6 +4,7 @@ import type { Box, Exit } from '../sandbox/sandbox.js';
 import { renderCommand } from '../spec/cases.js';
 import { callsOf, isFed, isRequest, programArguments } from '../spec/shell.js';
 import { acceptsEqualJson, linesOf, outputMatches, portable, shownPort } from '../toolchains/cases.js';
+import { languageFor } from '../toolchains/index.js';
 import { clip, limits, missingTool, steady, trimTraceback, wasKilled } from '../toolchains/printed.js';
 import { type Bench, inBox, notRun, type Outcome } from './bench.js';
 import { blameSurroundings, unbuilt } from './probes/probe.js';
@@ -114,7 +115,8 @@ function faultOf(step: CaseStep, exit: Exit, box: Box, bench: Bench): Fault | un
     const difference = firstDifference(step.stdout ?? '', got);
     return { errorType: 'wrong-output', detail: explain(...expected, section('Got', got), difference, errors) };
   }
-  if (step.exit !== undefined && exit.code !== step.exit && !ranOutOfInput) {
+  const own = languageFor(bench.target.language).typed?.exitCode?.exec(exit.stderr)?.[1];
+  if (step.exit !== undefined && exit.code !== step.exit && Number(own) !== step.exit && !ranOutOfInput) {
     return { errorType: 'wrong-exit', detail: explain(`Expected exit code ${step.exit}, got ${exit.code}.`, errors) };
   }
   return undefined;

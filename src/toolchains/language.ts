@@ -146,6 +146,8 @@ export interface Units {
 export interface Typed {
   launcher: string;
   builder: string;
+  /** Captures the program's own exit code from the standard error of a launcher that ends with another. */
+  exitCode?: RegExp;
 }
 
 export interface NewTest {

@@ -126,6 +126,12 @@ test.each([
   expect(readFileSync(join(out, lock), 'utf8')).toContain(entry);
 });
 
+test("`go run` does not hide a program's own exit code", slow, async () => {
+  const code = goMain('a + b').replace('func main() {', 'func main() {\n\tif len(os.Args) < 3 {\n\t\tos.Exit(2)\n\t}');
+  const { checks } = await build(adder('Go', '$ go run . 3', '$ echo $?', '2'), file('main.go', code));
+  expect(checks.find(({ source }) => source === 'example')?.status).toBe('pass');
+});
+
 describe('where one test fails already', () => {
   const library = (more: string): string => `package calc\n\n${more}func Add(a, b int) int {\n\treturn a + b\n}\n`;
   const go = {

@@ -34,7 +34,8 @@ test('a mock that one command starts in the background is there for the next', a
   const waits = 'import os, time\nwhile not os.path.exists("answered"):\n    time.sleep(0.05)\nprint(1.08)';
   const { build } = await desk(() => program(waits));
   const mock = `echo "import time; time.sleep(1); open('answered', 'w')" > mock.py`;
-  const { stdout } = await build([example(`$ ${mock}\n$ python3 mock.py &\n$ python main.py`), '--json']);
+  const session = example(`$ ${mock}\n$ python3 mock.py &\n$ python main.py`);
+  const { stdout } = await build([`It is started by \`python main.py\`. ${session}`, '--json']);
   expect(statusOf(stdout, 'example')).toBe('pass');
 });
 

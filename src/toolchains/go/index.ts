@@ -10,7 +10,17 @@ import { commentedOut } from '../outcomes.js';
 import { shellPath } from '../paths.js';
 import { generalRules } from '../rules.js';
 import { mutation } from './mutation.js';
-import { dependencies, holdsTests, importsOf, mainPackage, modulesOf, required, sourcesOf, typed } from './project.js';
+import {
+  dependencies,
+  holdsTests,
+  ignored,
+  importsOf,
+  mainPackage,
+  modulesOf,
+  required,
+  sourcesOf,
+  typed,
+} from './project.js';
 import { units } from './units.js';
 
 function caseTests(cases: Case[], entry: string, setting: CaseSetting): Files {
@@ -46,7 +56,7 @@ export const go: Language = genericLanguage({
     opening: () => '',
     tests:
       "Write tests with the testing package, in files named <topic>_test.go beside the code and in the code's own package. " +
-      'To use the program as a user does, build it into t.TempDir() with `go build -o` and start that with os/exec.',
+      'To use the program as a user does, build it into t.TempDir() with `go build -o` and start that with os/exec. In a shell, `go build -o bin/app` makes ./bin/app.',
   },
   isTest: (path) => holdsTests(path) || /(?:^|\/)testdata\//.test(path),
   outline: async (path, text) => (path.endsWith('.go') ? outlineOf('go', text) : ''),
@@ -62,7 +72,7 @@ export const go: Language = genericLanguage({
       : null,
   async manifest(files) {
     const module = modulesOf(files).size > 0 ? [] : [['go.mod', 'module app\n\ngo 1.22\n'] as const];
-    return new Map([...module, ['.gitignore', files.get('.gitignore') ?? '/app\n*.test\n*.out\n']]);
+    return new Map([...module, ['.gitignore', files.get('.gitignore') ?? ignored]]);
   },
   scaffolds: () => ({ packages: [] }),
   caseTests,
@@ -80,7 +90,8 @@ export const go: Language = genericLanguage({
   commands(files, entry) {
     const main = mainPackage(files, posix.normalize(entry));
     return {
-      ...(main && { run: `go run ${shellPath(main)}` }),
+      // Not `go run`, which turns every exit code into 1.
+      ...(main && { install: `go build -o bin/app ${shellPath(main)}`, run: './bin/app' }),
       ...([...files.keys()].some(holdsTests) && { test: 'go test ./...' }),
     };
   },

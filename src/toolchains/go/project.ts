@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import type { Files } from '../../core/snapshot.js';
 import { named } from '../compiled/tools.js';
 
+export const ignored = '/bin/\n*.test\n*.out\n';
 export const holdsTests = (path: string): boolean => path.endsWith('_test.go');
 /** Go itself leaves these folders out. */
 export const sourcesOf = (files: Files): Files => named(files, /^(?!(?:.*\/)?(?:vendor|testdata|[._][^/]*)\/).*\.go$/);
@@ -70,5 +71,6 @@ export function mainPackage(files: Files, entry: string): string | null {
 
 export const typed = {
   launcher: String.raw`go run(?: -\S+)*(?: \.(?:/\S*)?|(?: \S+\.go)+)|\./(?:bin/)?[\w-]+`,
+  exitCode: /(?:^|\n)exit status (\d+)\n$/,
   builder: 'go (?:build|install|mod)[^|;&]*(?<! )',
 };

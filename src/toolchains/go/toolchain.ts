@@ -12,7 +12,7 @@ import { idleToolchain } from '../generic/index.js';
 import type { Project, Site, Toolchain } from '../language.js';
 import { shellPath, within } from '../paths.js';
 import { changedIn, compilerLimits, inToolBox, shell } from '../tool-box.js';
-import { importsOf, isIn, mainPackage, modulesOf, required, typed } from './project.js';
+import { ignored, importsOf, isIn, mainPackage, modulesOf, required, typed } from './project.js';
 
 const cure = 'Install it from https://go.dev/dl, or with "sudo apt install golang" or "brew install go".';
 const [buildCache, moduleCache] = ['~/.cache/go-build', '~/go/pkg/mod'];
@@ -153,7 +153,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
           /\d+\.\d+/.exec(version)?.[0] ?? '',
         ]);
         if (!ok) throw new SurefootError('setup', `"go mod init" failed: ${output}`, { hint: cure });
-        return { entry, files: await changedIn(box, ['go.mod'], new Map()) };
+        return { entry, files: new Map([...(await changedIn(box, ['go.mod'], new Map())), ['.gitignore', ignored]]) };
       }),
     async install(names, { dir: folder, files, entry }, site) {
       const dirs = [...modulesOf(files).values()].sort((a, b) => b.length - a.length);
