@@ -140,7 +140,7 @@ async function testFiles(kind: 'test' | 'own-test', round: Round): Promise<Plann
   const language = languageFor(target.language);
   const isNew = (path: string): boolean => path !== target.entry && !before.has(path);
   const isTest = (path: string): boolean =>
-    repo ? holdsTests(path) : language.isTest(path) && language.isSource(path);
+    holdsTests(path) || (!repo && language.isTest(path) && language.isSource(path));
   const written = kind === 'test' ? suite.files : onlyJudges(repo) ? {} : snapshot;
   const paths = Object.keys(written).filter((path) => written[path] && isNew(path) && isTest(path));
   if (paths.length === 0) return [];

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import type { Files } from '../core/snapshot.js';
-import { languages } from './index.js';
+import { languageOfPath, languages } from './index.js';
 import type { Command, Units } from './language.js';
 import { within } from './paths.js';
 
@@ -54,7 +54,9 @@ export function testAdvice(
   request: string,
 ): { path: string; guide: string; sample?: string } {
   const { name: stem, ext } = posix.parse(source);
-  const units = ecosystemOf(source);
+  // A page is tested as the scripts around it are.
+  const isPage = languageOfPath(source)?.name === 'web';
+  const units = ecosystemOf(isPage ? `${stem}.js` : source);
   const dirs = units ? dirsAround(files, units, source) : [];
   const tests = [...files.keys()].filter((path) => units?.holdsTests(path) && within(dirs[0] ?? '.', path));
   const sample = tests.find((path) => posix.basename(path).includes(stem)) ?? tests[0];
@@ -62,7 +64,7 @@ export function testAdvice(
     folder = 'tests',
     name = (topic: string) => `${topic}_test${ext}`,
     guide = 'Use what the project uses for its tests.',
-  } = units?.newTest?.(files, dirs, source, sample) ?? {};
+  } = units?.newTest?.(files, dirs, isPage ? source.replace(/\w+$/, 'js') : source, sample) ?? {};
   const topic = stem.replace(/\W/g, '_').replace(/^_+|_+$/g, '');
   // Where the file's own name is taken, the request's first telling words say what the tests are about.
   const words = [...new Set(request.toLowerCase().match(/\b[a-z]{5,20}\b/g))].filter((word) => !topic.includes(word));

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { change } from '../../src/index.js';
 import { lacksBrowser } from '../support/lacking.js';
 import { repository } from '../support/repository.js';
-import { calls, team } from '../support/team.js';
+import { calls, file, team } from '../support/team.js';
 import { registry } from './registry.js';
 import { approval, follow, none, reply, writes } from './support.js';
 
@@ -77,6 +77,13 @@ test.skipIf(await lacksBrowser())('a plain page is tested in a browser with noth
     'test:tests/app.spec.mjs::[1] Plus adds one': expect.stringMatching(/^fail: .*"01"/s),
   });
   expect(JSON.parse(run.read('package.json')).scripts.test).toBe('playwright test');
+});
+
+test("the Tester's file is run whatever kind of script it is", async () => {
+  const tests = file('test/logic.test.cjs', "require('node:test')('adds', () => require('node:assert').equal(1, 2));");
+  const run = team(writes({ 'index.html': '<!DOCTYPE html>\n<p>Hello</p>\n' }, { '/unit-tests/': tests }));
+  const { report } = await run.build('A web page that greets.', { settings: { skip: [...settings.skip, 'repair'] } });
+  expect(statuses(report?.checks)['test:test/logic.test.cjs::adds']).toMatch(/^fail/);
 });
 
 async function changed(

@@ -99,8 +99,10 @@ export function runningApps(store: Store, host: Host): RunningApps {
 }
 
 async function siteIn(box: Box, { target, toolchain, project }: Bench): Promise<{ site: Site; path: string }> {
-  if (target.kind === 'page') return { site: filesSite(box), path: `/${encodeURI(project.entry)}` };
-  const started = await startServer(box, toolchain, project, { lifetimeMs, waitMs: 60_000 });
+  if (target.kind === 'page' && !toolchain.start(project))
+    return { site: filesSite(box), path: `/${encodeURI(project.entry)}` };
+  const failure = await toolchain.ready?.(box, project, []);
+  const started = failure ? { failure } : await startServer(box, toolchain, project, { lifetimeMs, waitMs: 60_000 });
   if (!('failure' in started)) return { site: serverSite(box, started), path: '/' };
   const { stdout, stderr } = started.failure;
   throw new SurefootError('usage', 'The app did not start.', {

@@ -157,7 +157,7 @@ export const units: Units = {
   newTest: (files, dirs, source, sample) => ({
     folder: testFolder(source, sample, posix.join(dirs[0] ?? '.', 'test')),
     name: (topic) => topic + (/\.(?:test|spec)\.\w+$/.exec(sample ?? '')?.[0] ?? `.test${posix.extname(source)}`),
-    guide: `Use ${frameworkOf(files, dirs)?.name ?? 'node:test and node:assert/strict'}, and import as the project does.`,
+    guide: `Use ${(files.get(sample ?? '')?.includes('@playwright/test') ? '@playwright/test' : frameworkOf(files, dirs)?.name) ?? 'node:test and node:assert/strict'}, and import as the project does.`,
   }),
   failures: (lines) => [...failureLines.flatMap((pattern) => reported(lines, pattern)), ...mochaFailures(lines)],
 };
