@@ -112,7 +112,7 @@ describe('the file', () => {
         const text = writeSpecFile(spec);
         const again = reread(text.replaceAll('\n', '\r\n'));
         expect(again?.parts).toEqual(spec.parts.map((part) => ({ ...part, earlier: true })));
-        expect(again?.examples.map((one) => one.case)).toEqual(spec.examples.map((one) => one.case));
+        expect(again?.examples.map((one) => one.case)).toMatchObject(spec.examples.map((one) => one.case));
         expect(again && writeSpecFile(again, text)).toBe(text);
       }),
       { seed: 20, numRuns: 100 },

@@ -20,7 +20,7 @@ const project = {
   'test_shop.py': 'def test_add():\n    assert 1 + 1 == 2\n',
 };
 
-/** Changes the project with a Programmer who always gives this reply. */
+/** Changes the project with a Programmer who has no tools, and always gives this reply. */
 async function change(reply: string, request = `Update ${Object.keys(project).slice(0, -1).join(', ')}.`) {
   const repo = repository(project);
   const { run, model, server } = await desk(({ messages }) => {
@@ -28,17 +28,10 @@ async function change(reply: string, request = `Update ${Object.keys(project).sl
     return prompt.includes('Find the files') ? `DONE ${Object.keys(project).join(' ')}` : reply;
   });
   const skipped = ['--skip', 'spec,failing-test,inspection'];
-  const { stdout, stderr } = await run([
-    'change',
-    request,
-    '--repo',
-    repo.dir,
-    '--apply',
-    '--effort',
-    'low',
-    ...skipped,
-    ...model,
-  ]);
+  const { stdout, stderr } = await run(
+    ['change', request, '--repo', repo.dir, '--apply', '--effort', 'low', ...skipped, ...model],
+    { env: { SUREFOOT_TOOLS: 'false' } },
+  );
   const paths = repo.git('ls-files', '-z', '--modified', '--others').split('\0').filter(Boolean);
   return {
     changed: Object.fromEntries(paths.map((path) => [path, repo.read(path)])),
