@@ -49,7 +49,7 @@ test.each([
   ['Eine Seite mit einem Rechner in HTML und JavaScript.', 'web index.html page'],
   ['二つの数を足す calc.py を作ってください。', 'python calc.py command'],
   ['JavaScriptで二つの数を足すプログラムを書いてください。', 'javascript main.js command'],
-  ['Write a calculator in Java.', 'java Main.java command'],
+  ['Write a calculator in Java.', 'java src/main/java/app/Main.java command'],
   ['write a calculator in go', 'go main.go command'],
   ['Write a list of cities in Java.', 'python main.py command'],
   ['Make a Snake game in HTML', 'web index.html page'],
@@ -91,8 +91,8 @@ test('names and paths find their language', async () => {
     'web',
     undefined,
   ]);
-  const project = { dir: '.', files: new Map(), entry: 'main.go', packages: [] };
-  const toolchain = await languageFor('go').toolchain('.');
+  const project = { dir: '.', files: new Map(), entry: 'main.rb', packages: [] };
+  const toolchain = await languageFor('ruby').toolchain('.');
   expect([toolchain.start(project), await toolchain.staticErrors(project)]).toEqual([null, null]);
 });
 
