@@ -101,7 +101,8 @@ function Changes(props: Pick<Props, 'originalsPath'> & { revision: Revision; ear
 /** A change as its diff against the project before it; a build as its files. */
 function Delivered({ report, originalsPath }: { report: Report } & Pick<Props, 'originalsPath'>): ReactNode {
   const { data: originals, error } = useAnswer<Record<string, string>>(originalsPath);
-  const files = Object.entries(report.snapshot);
+  const isDocument = ([path]: [string, unknown]): number => Number(path.endsWith('.md'));
+  const files = Object.entries(report.snapshot).sort((a, b) => isDocument(a) - isDocument(b));
   const first = report.snapshot[report.target.entry] ? report.target.entry : files[0]?.[0];
   if (files.length === 0) return <Empty icon={FileCode} title="Nothing was changed" />;
   if (originalsPath && !originals) return <Pending error={error} />;
