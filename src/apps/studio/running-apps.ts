@@ -58,8 +58,7 @@ export function runningApps(store: Store, host: Host): RunningApps {
     const workspace = withAttachments(openWorkspace(blobs, task.repo?.base), task, blobs);
     const checker = createChecker({ ...task, sandbox, workspace, blobs, cacheDir: join(host.home, 'cache') });
     const subject = { target, snapshot: report.snapshot, packages: report.packages, masked: true };
-    const boxed = (bench: Bench): Promise<void> =>
-      inBox(bench, (box) => use(box, bench), { services: target.services });
+    const boxed = (bench: Bench): Promise<void> => inBox(bench, (box) => use(box, bench));
     await checker.lend(subject, boxed, signal).finally(checker.close);
   }
 

@@ -38,11 +38,11 @@ function answer(
   response.writeHead(status, { ...confining, 'content-type': type }).end(body);
 }
 
-/** A page: the files of the box's working folder, or of one within it. */
-export function filesSite(box: Box, root = '.'): Site {
+/** A page: the files of the box's working folder. */
+export function filesSite(box: Box): Site {
   return {
     async serve({ url = '/' }, response) {
-      const path = posix.join(root, posix.normalize(`/${decode(url.split('?')[0] ?? '')}`));
+      const path = posix.join('.', posix.normalize(`/${decode(url.split('?')[0] ?? '')}`));
       for (const name of [path, posix.join(path, 'index.html')]) {
         const bytes = await box.read(name).catch(() => null);
         if (bytes) return answer(response, 200, bytes, getMimeType(name));
