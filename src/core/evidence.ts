@@ -188,6 +188,8 @@ export interface Part {
   status: 'confirmed' | 'untested' | 'missing' | 'unassessed';
   /** The ids of the passing checks that confirm it. */
   checks: string[];
+  /** The ids of those that are meant to test it, and do not confirm it. */
+  unconfirming?: string[];
 }
 
 /** What a review said of the part with this number (from 1). Checks count only if they really pass. */

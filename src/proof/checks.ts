@@ -1,9 +1,12 @@
 import { type Case, type CheckResult, checkSources } from '../core/evidence.js';
+import type { Hash } from '../core/hash.js';
 import { onlyJudges } from '../core/repository.js';
 import type { Snapshot } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
+import type { Box } from '../sandbox/sandbox.js';
 import { languageFor, languageOfPath } from '../toolchains/index.js';
 import { appIn, pageOf } from '../toolchains/javascript/package-file.js';
+import type { TestOutcome } from '../toolchains/language.js';
 import { within } from '../toolchains/paths.js';
 import { clip, steady, withoutNoise } from '../toolchains/printed.js';
 import { holdsTests } from '../toolchains/units.js';
@@ -184,18 +187,36 @@ export function testedSnapshot({ request: { snapshot, suite, target }, before, r
 
 const prefixes = { test: 'test', 'own-test': 'own' };
 
-export function runTestFiles(kind: 'test' | 'own-test', paths: string[], bench: Bench): Promise<CheckResult[]> {
-  const { project, toolchain, tools } = bench;
-  return inBox(bench, async (box) =>
-    (await tools.test(box, project, paths)).map(({ id, file, name, status, detail }) => ({
+/** `shown`: a person may look at these results, so a browser test's screenshot is kept. */
+export function runTestFiles(
+  kind: 'test' | 'own-test',
+  paths: string[],
+  bench: Bench,
+  shown = true,
+): Promise<CheckResult[]> {
+  const { project, toolchain, tools, blobs } = bench;
+  async function runFile(box: Box, path: string): Promise<(TestOutcome & { png?: Hash })[]> {
+    const outcomes = await tools.test(box, project, [path]);
+    // Before the next file's run clears them away.
+    const pictures = outcomes.map(async (outcome) => {
+      const bytes = shown && outcome.screenshot && (await box.read(outcome.screenshot).catch(() => null));
+      return bytes ? { ...outcome, png: await blobs.put(bytes) } : outcome;
+    });
+    return Promise.all(pictures);
+  }
+  return inBox(bench, async (box) => {
+    const outcomes = [];
+    for (const path of paths) outcomes.push(...(await runFile(box, path)));
+    return outcomes.map(({ id, file, name, status, detail, png }) => ({
+      ...(png && { screenshot: png }),
       ...{ id: `${prefixes[kind]}:${id}`, kind, source: 'tester', title: id, file, ...(name && { test: name }) },
       ...{ compares: true, status, detail: clip(withoutNoise(steady(detail, [box.workDir, project.dir])), 20) },
       ...(status === 'fail' && {
         errorType: 'test-failure',
         ...toolchain.crash({ code: 1, stdout: '', stderr: detail, limit: null }, project),
       }),
-    })),
-  );
+    }));
+  });
 }
 
 /** A failure without its line numbers, which any change moves. */

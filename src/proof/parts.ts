@@ -74,7 +74,9 @@ export function assessParts({ spec, requirement, files, cases, results, claims, 
     else if (claim?.present || named.length > 0 || (literals.length > 0 && inCode.length === literals.length))
       status = 'untested';
     else if (isNowhere && !confirming.some(quotes)) status = 'missing';
-    const part = { number, text, status, checks: status === 'confirmed' ? support.map(({ id }) => id) : [] };
+    const checks = status === 'confirmed' ? support.map(({ id }) => id) : [];
+    const unconfirming = named.map(({ id }) => id).filter((id) => !checks.includes(id));
+    const part = { number, text, status, checks, ...(unconfirming.length > 0 && { unconfirming }) };
     if (spec.author === 'model')
       return { part, isWanting: status === 'missing' || (kind === 'behaviour' && status !== 'confirmed') };
 

@@ -35,6 +35,8 @@ export interface TestOutcome {
   name: string;
   status: 'pass' | 'fail' | 'not-run';
   detail: string;
+  /** Where in the box a browser test left a PNG of its end. */
+  screenshot?: string;
 }
 
 /** The ways in which a requirement gives a command its input. */

@@ -72,7 +72,13 @@ export function commentedOut(mark: string, text: string, reasons: Map<string, st
 }
 
 const reportLine = z.union([
-  z.object({ file: z.string(), name: z.string(), status: z.enum(['pass', 'fail', 'not-run']), detail: z.string() }),
+  z.object({
+    file: z.string(),
+    name: z.string(),
+    status: z.enum(['pass', 'fail', 'not-run']),
+    detail: z.string(),
+    screenshot: z.string().optional(),
+  }),
   z.object({ begun: z.literal(true) }),
   z.object({ ended: z.literal(true) }),
 ]);

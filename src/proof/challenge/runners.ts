@@ -101,7 +101,7 @@ export function caseRunner(one: Case): Runner {
 
 function fileRunner(path: string, ids: string[], isUsers = false): Runner {
   const run = async (bench: Bench): Promise<Sight[]> =>
-    (await runTestFiles('test', [path], bench)).map((test) => ({
+    (await runTestFiles('test', [path], bench, false)).map((test) => ({
       ...test,
       name: test.id,
       id: isUsers ? (ids[0] ?? '') : test.id,

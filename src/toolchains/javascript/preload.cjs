@@ -8,9 +8,10 @@ const report = join(__dirname, `report-${process.pid}.json`);
 const note = (record) => appendFileSync(log, `${JSON.stringify(record)}\n`);
 const statuses = { passed: 'pass', expected: 'pass', flaky: 'pass', failed: 'fail', unexpected: 'fail' };
 
-function outcome(path, titles, status, detail = '') {
+function outcome(path, titles, status, detail = '', picture = undefined) {
   const [file, name] = [relative(join(__dirname, '..'), path), titles.filter(Boolean).join(' > ')];
-  note({ file, name, status: statuses[status] ?? 'not-run', detail: detail.slice(0, 3000) });
+  const screenshot = picture && relative(join(__dirname, '..'), picture);
+  note({ file, name, status: statuses[status] ?? 'not-run', detail: detail.slice(0, 3000), screenshot });
 }
 
 function readJest({ testResults }) {
@@ -31,7 +32,8 @@ function readPlaywright({ config, suites, errors }) {
     for (const { title, file, tests } of specs) {
       for (const { status, results } of tests) {
         const messages = results.at(-1)?.errors.map(({ message }) => message);
-        outcome(join(config.rootDir, file), [...titles, title], status, messages?.join('\n'));
+        const picture = results.at(-1)?.attachments?.find(({ contentType }) => contentType === 'image/png')?.path;
+        outcome(join(config.rootDir, file), [...titles, title], status, messages?.join('\n'), picture);
       }
     }
     for (const suite of inner) read(suite, [...titles, suite.title]);

@@ -46,6 +46,7 @@ export default defineConfig({
 ${where}  use: {
     baseURL: ${server ? `'http://localhost:${server.port}'` : "new URL('.', import.meta.url).href"},
     actionTimeout: 5000,
+    screenshot: 'on',
     launchOptions: { executablePath: browsers.find((path) => path && existsSync(path)) },
   },
 });

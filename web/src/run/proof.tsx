@@ -17,6 +17,9 @@ export type Answer = (text: string) => Promise<void>;
 
 const where = ({ path, line }: { path?: string; line?: number }): string => [path, line].filter(Boolean).join(':');
 
+/** Without its file, and the numbers that tie it to its parts. */
+const titleOf = ({ test, title }: CheckResult): string => (test ?? title).replace(/^\[[\d, ]+\] /, '');
+
 export function Proof({ report, out, answer }: { report?: Report; out: string; answer?: Answer }): ReactNode {
   if (!report) {
     return (
@@ -27,7 +30,7 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
   }
   const { checks, parts, challenge, halted, questions = [] } = report;
   const testsOf = (part: Part): CheckResult[] =>
-    checks.filter(({ id, parts = [] }) => part.checks.includes(id) || parts.includes(part.number ?? 0));
+    checks.filter(({ id }) => part.checks.includes(id) || part.unconfirming?.includes(id));
   const placed = new Set(parts.flatMap(testsOf));
   const others = checks.filter((check) => !placed.has(check));
   const telling = others.filter(({ compares, status }) => compares || status !== 'pass');
@@ -65,10 +68,10 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
           <h3 className="eyebrow">On screen</h3>
           <div className="screens">
             <Some of={pictured} step={6}>
-              {([hash = '', { title }]) => (
+              {([hash = '', check]) => (
                 <figure key={hash}>
-                  <Picture hash={hash} alt={title} />
-                  <figcaption>{title}</figcaption>
+                  <Picture hash={hash} alt={titleOf(check)} />
+                  <figcaption>{titleOf(check)}</figcaption>
                 </figure>
               )}
             </Some>
@@ -113,7 +116,7 @@ function Test({ check }: { check: CheckResult }): ReactNode {
   const { caught } = check;
   return (
     <div className="test">
-      <Check result={{ ...check, screenshot: undefined }} />
+      <Check result={{ ...check, title: titleOf(check), screenshot: undefined }} />
       {caught && (
         <p className="caught">
           <Bug />
