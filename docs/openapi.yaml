@@ -113,9 +113,14 @@ paths:
                   description: A finished run that the request goes on from.
                   type: string
                   minLength: 1
-                question:
-                  description: "With `repo` or `after`: answer it, and change nothing."
-                  type: boolean
+                intent:
+                  default: change
+                  description: With `repo` or `after`. A `question` is answered; `confirm` keeps an example that is met already as a test.
+                  type: string
+                  enum:
+                    - change
+                    - question
+                    - confirm
                 attach:
                   description: The ids of uploads.
                   type: array

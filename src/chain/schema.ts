@@ -73,3 +73,9 @@ function withNames(steps: unknown): unknown {
     return { ...step, name: count === 1 ? step.kind : `${step.kind}-${count}` };
   });
 }
+
+/** The chain's first round of checks and nothing else, for a run that calls no model. */
+export function checksAlone(chain: Chain): Chain {
+  const steps = chain.phases.flatMap((phase) => phase.steps).filter(({ kind }) => kind === 'check');
+  return { ...chain, phases: [{ name: 'checking', steps: steps.slice(0, 1) }] };
+}

@@ -19,6 +19,8 @@ export interface Repository {
   editTests: boolean;
   /** The request may hold examples of right behaviour, which a log does not. */
   examples: boolean;
+  /** The request only states what the project does already, so its examples become tests and no code changes. */
+  confirms?: true;
   /** For a review: which findings fail it. By default those that are confirmed. */
   failOn?: FailOn;
 }

@@ -27,7 +27,7 @@ export interface Round {
   request: CheckRequest;
   requirement: string;
   testCommand?: string;
-  repo?: Pick<Repository, 'editTests' | 'deliver'>;
+  repo?: Pick<Repository, 'editTests' | 'deliver' | 'confirms'>;
   workspace: Workspace;
   tools: Toolchains;
   /** The base, which may be empty, and the base with the candidate over it. */

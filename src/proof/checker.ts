@@ -22,7 +22,7 @@ export interface CheckerSetup {
   /** The user's own check: a shell command that exits 0 when the project is right. */
   testCommand?: string;
   /** Absent where the workspace has no base. */
-  repo?: Pick<Repository, 'dir' | 'editTests' | 'deliver'>;
+  repo?: Pick<Repository, 'dir' | 'editTests' | 'deliver' | 'confirms'>;
   /** How long one command of a case may take. */
   stepMs?: number;
   /** How long a challenge may take. */

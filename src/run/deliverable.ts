@@ -107,7 +107,14 @@ export async function asChange(
   const snapshot = await workspace.write({ ...report.snapshot, ...state.documents }, data);
   const changed = Object.keys(snapshot).length > 0;
   const delivered = { ...report, snapshot: changed ? { ...snapshot, ...soundTests(state.suite, report.checks) } : {} };
-  if (changed && repo.examples) delivered.snapshot = await withSpecAndCases(delivered, state, context);
+  if ((changed || repo.confirms) && repo.examples)
+    delivered.snapshot = await withSpecAndCases(delivered, state, context);
+  if (repo.confirms && report.checks.some(({ source, status }) => source === 'example' && status === 'pass')) {
+    const kept = Object.keys(delivered.snapshot).some((path) => path !== specPath);
+    const fate = kept ? 'The example is kept as a test' : 'The project has no spec to keep the example in';
+    if (report.verdict !== 'failed')
+      delivered.reason = `The program does this already. ${fate}, and no code was changed.`;
+  }
   const shown = await whatWasShown(context.task, delivered, context);
   const notes = Object.entries(state.notes).map(([name, text]) => ({
     name,

@@ -76,6 +76,7 @@ test.skipIf(await lacksBrowser())('a plain page is tested in a browser with noth
   expect(statuses(report?.checks), stop?.message).toMatchObject({
     'test:tests/app.spec.mjs::[1] Plus adds one': expect.stringMatching(/^fail: .*"01"/s),
   });
+  expect(report?.checks.find(({ kind }) => kind === 'test')?.screenshot).toMatch(/^[0-9a-f]{64}$/);
   expect(JSON.parse(run.read('package.json')).scripts.test).toBe('playwright test');
 });
 

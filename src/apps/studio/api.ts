@@ -5,7 +5,7 @@ import { SurefootError } from '../../core/error.js';
 import { withHome } from '../../core/paths.js';
 import { requestStop } from '../../run/execute.js';
 import { build, resume } from '../../run/start/build.js';
-import { change, question } from '../../run/start/change.js';
+import { change, confirm, question } from '../../run/start/change.js';
 import { archive } from './archive.js';
 import { readChoices } from './choices.js';
 import { follow } from './follow.js';
@@ -41,7 +41,7 @@ export const routes: Route[] = [
         throw new SurefootError('usage', 'An attachment has expired.', { hint: 'Send the request again.' });
       };
       const attach = given.attach?.map((id) => uploads.get(id) ?? gone());
-      const start = (repo ?? after) === undefined ? build : given.question ? question : change;
+      const start = (repo ?? after) === undefined ? build : { change, question, confirm }[given.intent];
       return {
         run: await launcher.launch(text, (options) =>
           start(text, { ...options, repo, after, out, attach, attended, settings }),

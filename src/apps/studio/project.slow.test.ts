@@ -8,7 +8,6 @@ import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from 'vi
 import { lacksBrowser } from '../../../test/support/lacking.js';
 import { launchBrowser, press, startStudio, state, tab, visitIn } from '../../../test/support/studio.js';
 import { file, team } from '../../../test/support/team.js';
-import { listRuns, showRun } from '../../run/inspect.js';
 
 const test = anyTest.skipIf(await lacksBrowser());
 const ended = ['passed', 'unproven'];
@@ -118,12 +117,13 @@ test('the proof names the fault that a test caught, and a button answers an open
   const crew = team({ '.': file('main.py', 'import sys\nprint(int(sys.argv[1]) * 2)') }, { strength: 'weak' });
   const requirement = 'main.py doubles its argument.\n\n    $ python main.py 2\n    4';
   const { report } = await crew.build(requirement, { settings: { challengeTime: '2m' } });
+  const calls = crew.calls.length;
   const { input, answers } = report!.questions![0]!;
   const page = await opened(crew);
   expect(await page.locator('.caught').first().innerText()).toMatch(/^Seen to fail on .+ main\.py:2$/);
   await page.getByRole('button', { name: 'as it is now' }).first().click();
   await state(page, ended, 2);
-  const [latest] = await listRuns({ home: crew.home });
-  const { report: next } = await showRun(latest!.run, { home: crew.home });
-  expect(next?.spec?.examples.map(({ shown }) => shown.trim())).toContain(`${input}\n${answers[0].trim()}`);
+  await page.locator('.verdict', { hasText: 'kept as a test' }).waitFor();
+  expect(crew.read('SPEC.md')).toContain(input);
+  expect([answers[0].trim(), crew.calls.length]).toEqual([String(2 * Number(input.split(' ').at(-1))), calls]);
 });

@@ -51,7 +51,12 @@ export const startBody = strict({
   text: z.string().describe('The requirement or the request, of at most 200,000 characters.'),
   repo: folder.describe('The folder of the project to change.'),
   after: text.describe('A finished run that the request goes on from.'),
-  question: z.boolean().optional().describe('With `repo` or `after`: answer it, and change nothing.'),
+  intent: z
+    .enum(['change', 'question', 'confirm'])
+    .default('change')
+    .describe(
+      'With `repo` or `after`. A `question` is answered; `confirm` keeps an example that is met already as a test.',
+    ),
   attach: z.array(z.string()).optional().describe('The ids of uploads.'),
   out: folder.describe('A new or empty folder.'),
   attended,

@@ -1,6 +1,7 @@
 import { realpath, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { loadChain } from '../../chain/load.js';
+import { checksAlone } from '../../chain/schema.js';
 import { asksForTestChanges } from '../../chain/steps/intent.js';
 import { SurefootError } from '../../core/error.js';
 import type { Repository } from '../../core/repository.js';
@@ -46,18 +47,26 @@ export function change(request: string, options: ChangeOptions = {}): Promise<Ru
 
 /** Answers a question about a project, in `report.answer`. That is absent if the words turn out to ask for a change. */
 export function question(words: string, options: ChangeOptions = {}): Promise<RunResult> {
+  return inFixedChain('question', { deliver: 'answer', examples: false }, words, options);
+}
+
+/** Keeps the examples in these words as tests, where the project meets them already. */
+export function confirm(words: string, options: ChangeOptions = {}): Promise<RunResult> {
+  return inFixedChain('verify', { confirms: true }, words, options);
+}
+
+function inFixedChain(
+  chain: string,
+  how: Partial<Repository>,
+  words: string,
+  options: ChangeOptions,
+): Promise<RunResult> {
   const host = hostOf(options);
   return withStore(host, async (store) => {
-    const settings = {
-      ...options.settings,
-      chain: 'question',
-      skip: [],
-      effort: 'normal' as const,
-      interactive: false,
-    };
+    const settings = { ...options.settings, chain, skip: [], effort: 'normal' as const, interactive: false };
     const { task, ...job } = await changeJob(words, { ...options, settings }, store, host);
-    const repo = task.repo && ({ ...task.repo, deliver: 'answer', examples: false } as const);
-    return execute({ ...job, task: { ...task, repo } }, store, host);
+    if (how.confirms) job.definition.chain = { ...checksAlone(job.definition.chain), name: 'confirm' };
+    return execute({ ...job, task: { ...task, repo: task.repo && { ...task.repo, ...how } } }, store, host);
   });
 }
 

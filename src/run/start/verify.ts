@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { loadChain } from '../../chain/load.js';
-import type { Chain } from '../../chain/schema.js';
+import { checksAlone } from '../../chain/schema.js';
 import { SurefootError } from '../../core/error.js';
 import type { Repository } from '../../core/repository.js';
 import type { RunResult } from '../../core/result.js';
@@ -60,11 +60,6 @@ export async function verifyJob(options: VerifyOptions, store: Store, host: Host
     out,
     definition: { chain, settings },
   };
-}
-
-function checksAlone(chain: Chain): Chain {
-  const steps = chain.phases.flatMap((phase) => phase.steps).filter(({ kind }) => kind === 'check');
-  return { ...chain, phases: [{ name: 'checking', steps: steps.slice(0, 1) }] };
 }
 
 /** The folder as a change to the commit that it is judged against, which for a whole project is none. */

@@ -28,11 +28,11 @@ export function Composer({ draft, waits, send }: Props): ReactNode {
     event.preventDefault();
     if (held) return;
     const form = event.currentTarget;
-    const question = event.nativeEvent.submitter?.id === 'ask';
+    const intent = event.nativeEvent.submitter?.id === 'ask' ? 'question' : 'change';
     act(async () => {
       const { install, ...settings } = await filledIn(form);
       const attach = await attachments.upload();
-      await send({ text, attach, question, settings: { ...settings, ...(install && { install: true }) } });
+      await send({ text, attach, intent, settings: { ...settings, ...(install && { install: true }) } });
       keep('');
       attachments.clear();
     });

@@ -58,12 +58,7 @@ export function ProjectPage({ id }: { id: string }): ReactNode {
           {halted && !halted.asked && <Resume key={halted.summary.run} summary={halted.summary} renew={renew} />}
           {goesOn && !halted?.asked && <Composer draft={name} waits={atWork} send={next} />}
         </section>
-        <RunPane
-          key={run}
-          id={run}
-          onProgress={renew}
-          answer={goesOn && !atWork ? (text) => next({ text }) : undefined}
-        />
+        <RunPane key={run} id={run} onProgress={renew} answer={goesOn && !atWork ? next : undefined} />
         {shownApp && <RunningApp key={`app ${shownApp}`} run={shownApp} />}
       </div>
     </main>

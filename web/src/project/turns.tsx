@@ -14,14 +14,18 @@ import { inPageWords } from '../wording.js';
 
 export function Turns({ turns, chosen, renew }: { turns: Turn[]; chosen: string; renew(): void }): ReactNode {
   const list = useRef<HTMLOListElement>(null);
-  const status = turns.find(({ summary }) => summary.run === chosen)?.summary.status;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a turn comes into view when it is chosen, and when it ends.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a turn comes into view when it is chosen.
   useLayoutEffect(() => {
     const [holder, turn] = [list.current, list.current?.querySelector<HTMLElement>('[aria-current]')];
     if (!holder || !turn) return;
-    const end = turn.offsetTop + turn.offsetHeight + 16 - holder.clientHeight;
-    holder.scrollTop = Math.max(end, Math.min(holder.scrollTop, turn.offsetTop - 16));
-  }, [chosen, status]);
+    // It stays in view as it grows, and as the column narrows beside the running app.
+    const sizes = new ResizeObserver(() => {
+      const end = turn.offsetTop + turn.offsetHeight + 16 - holder.clientHeight;
+      holder.scrollTop = Math.max(end, Math.min(holder.scrollTop, turn.offsetTop - 16));
+    });
+    sizes.observe(turn);
+    return () => sizes.disconnect();
+  }, [chosen]);
   return (
     <ol className="turns" ref={list}>
       {turns.map((turn, index) => (

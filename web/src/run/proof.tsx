@@ -13,7 +13,7 @@ import { inPageWords } from '../wording.js';
 import { Check } from './checks.js';
 
 /** Sends an answer as the next request. */
-export type Answer = (text: string) => Promise<void>;
+export type Answer = (request: { text: string; intent: 'confirm' | 'change' }) => Promise<void>;
 
 const where = ({ path, line }: { path?: string; line?: number }): string => [path, line].filter(Boolean).join(':');
 
@@ -135,7 +135,10 @@ function OpenQuestion({ question, answer }: { question: Question; answer?: Answe
   const { input, answers } = question;
   const { busy, error, act } = useAction();
   const choose = (output: string) => (): void =>
-    act(async () => answer?.(`The program must do this:\n\n\`\`\`\n${input}\n${output.trimEnd()}\n\`\`\``));
+    act(async () => {
+      const text = `The program must do this:\n\n\`\`\`\n${input}\n${output.trimEnd()}\n\`\`\``;
+      await answer?.({ text, intent: output === answers[0] ? 'confirm' : 'change' });
+    });
   return (
     <section className="question">
       <h3>
