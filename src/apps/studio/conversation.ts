@@ -4,6 +4,7 @@ import type { RunSummary } from '../../core/result.js';
 import type { Store } from '../../journal/store.js';
 import { resultOf } from '../../run/inspect.js';
 import { conversationOf, isKept } from '../../run/turns.js';
+import { eventsOf } from './read.js';
 import { type Conversation, folderOf, type Turn } from './shapes.js';
 
 type Told = Turn & { judgesOnly: boolean };
@@ -15,7 +16,7 @@ export async function readConversation(store: Store, chosen: RunSummary): Promis
   const turns: Told[] = [];
   for (const summary of await conversationOf(store, chosen.run)) {
     const key = JSON.stringify({ ...summary, requirement: '' });
-    const turn = atRest.get(key) ?? told(summary, await store.events(summary.run));
+    const turn = atRest.get(key) ?? told(summary, await eventsOf(store, summary));
     if (summary.status !== 'running') atRest.set(key, turn);
     turns.push(turn);
   }

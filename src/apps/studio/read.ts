@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { ConfidenceMap } from '../../confidence/lines.js';
 import { confidenceOf } from '../../confidence/of-run.js';
 import type { Recorded } from '../../core/events.js';
@@ -76,8 +77,19 @@ export async function readUpdates(store: Store, summary: RunSummary, after: numb
   return { summary, texts, events: (await store.events(summary.run, after)).map(shown) };
 }
 
+const justRead = new LRUCache<string, Promise<Recorded[]>>({ max: 4, ttl: 2000, ttlAutopurge: true });
+
+/** A page opens with two requests for the same events, which may be 10,000. Those of a run at rest are read once. */
+export function eventsOf(store: Store, summary: RunSummary): Promise<Recorded[]> {
+  if (summary.status === 'running') return store.events(summary.run);
+  const key = hashValue(summary);
+  const events = justRead.get(key) ?? store.events(summary.run);
+  justRead.set(key, events, { noUpdateTTL: true });
+  return events;
+}
+
 export async function readRun(store: Store, summary: RunSummary): Promise<RunDetail> {
-  const events = await store.events(summary.run);
+  const events = await eventsOf(store, summary);
   const { chain } = await definitionOf(store.blobs, events);
   const phases = chain.phases.map(({ name, steps }) => ({
     name,
