@@ -1,4 +1,4 @@
-// The speed targets, on an idle machine. docs/benchmarks.md says what each row measures.
+// The speed targets, on an idle machine. Each row is measured by a file in speed/, or by decoding.js.
 // npm run bench -- [--rounds N] [--journal HOME [--chain NAME]] [--llama-bench PATH --gguf FILE]
 import { existsSync } from 'node:fs';
 import { cpus } from 'node:os';

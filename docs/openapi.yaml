@@ -1218,7 +1218,7 @@ components:
             - string
             - number
       additionalProperties: false
-      description: As in docs/settings.md. The others, such as the sandbox and a model's address, cannot be set here.
+      description: As in docs/reference.md. The others, such as the sandbox and a model's address, cannot be set here.
     Event:
       type: object
       properties:
@@ -1236,4 +1236,4 @@ components:
         - type
         - seq
         - at
-      description: An event of the journal (docs/journal.md). Its other fields follow from its `type`.
+      description: An event of the journal (docs/formats.md). Its other fields follow from its `type`.

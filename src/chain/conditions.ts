@@ -121,11 +121,12 @@ const conditions = {
 } satisfies Record<string, Test>;
 
 export type Condition = keyof typeof conditions;
+export const conditionNames = Object.keys(conditions) as Condition[];
 
 /** One name, or a list of them. */
 export const conditionList = z.preprocess(
   (value) => (typeof value === 'string' ? [value] : value),
-  z.array(oneOf('condition', Object.keys(conditions) as Condition[])).default([]),
+  z.array(oneOf('condition', conditionNames)).default([]),
 );
 
 export function holds(condition: Condition, state: State, context: Situation, role = 'programmer'): boolean {

@@ -90,11 +90,11 @@ const modelShape = {
   model,
   baseUrl,
   window: count,
-  outputLimit: count,
-  editFormat: choice('whole', 'search-replace'),
-  strength: choice('weak', 'capable'),
-  tools: flag,
-  images: flag,
+  outputLimit: count.describe('the longest reply, in tokens'),
+  editFormat: choice('whole', 'search-replace').describe('whole or search-replace: how the model changes a file'),
+  strength: choice('weak', 'capable').describe('weak or capable; a chain may skip steps for a weak model'),
+  tools: flag.describe('whether the model gets native tool calls'),
+  images: flag.describe('whether the model is shown images'),
   reasoning: choice('off', 'low', 'medium', 'high'),
   price,
 };
@@ -107,7 +107,9 @@ const schema = z
   .strictObject(
     {
       ...modelShape,
-      roles: z.record(z.string(), z.preprocess(specAsRole, role), notAMap),
+      roles: z
+        .record(z.string(), z.preprocess(specAsRole, role), notAMap)
+        .describe('for each role, a model or a map of model settings'),
       chain: text,
       language: text,
       testCmd: text,
@@ -167,6 +169,8 @@ export type ModelLayer = z.output<typeof role>;
 
 export const modelSettingNames = Object.keys(modelShape);
 export const settingNames = (): string[] => Object.keys(whole.shape);
+/** For the reference. A setting that has a flag is described there instead. */
+export const settingDescription = (name: string): string | undefined => whole.shape[name].unwrap().description;
 
 /** `describe` names a setting as its source spells it. A message's second line is its hint. */
 export function parseLayer(input: unknown, describe: (name: string) => string): Layer {

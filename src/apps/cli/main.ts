@@ -26,7 +26,7 @@ import { worker } from './commands/worker.js';
 import { paperCommands } from './papers/index.js';
 import { problemText, safe, styleFor } from './view/style.js';
 
-const subcommands: Subcommand<never>[] = [
+export const subcommands: Subcommand<never>[] = [
   build,
   change,
   chat,

@@ -41,7 +41,7 @@ const settings = strict({
 })
   .meta({
     id: 'Settings',
-    description: "As in docs/settings.md. The others, such as the sandbox and a model's address, cannot be set here.",
+    description: "As in docs/reference.md. The others, such as the sandbox and a model's address, cannot be set here.",
   })
   .optional();
 
@@ -126,7 +126,7 @@ const event = z
   })
   .meta({
     id: 'Event',
-    description: 'An event of the journal (docs/journal.md). Its other fields follow from its `type`.',
+    description: 'An event of the journal (docs/formats.md). Its other fields follow from its `type`.',
   });
 
 export const runDetail = z.object({

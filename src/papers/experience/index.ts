@@ -30,8 +30,16 @@ declare module '../../core/effects.js' {
 export const experience: Extension = {
   settings: {
     experience: { schema: flag, isHarmless: true },
-    experienceFloor: { schema: numeric('a number from 0 to 1', (value) => value >= 0 && value <= 1), isHarmless: true },
-    experienceTokens: { schema: count, isHarmless: true },
+    experienceFloor: {
+      schema: numeric('a number from 0 to 1', (value) => value >= 0 && value <= 1).describe(
+        'the least cosine similarity of a worked example (default: 0.35)',
+      ),
+      isHarmless: true,
+    },
+    experienceTokens: {
+      schema: count.describe('the budget for one, at most a fifth of the window (default: 800)'),
+      isHarmless: true,
+    },
   },
   async open(run) {
     if (!run.settings.experience) return { effects: () => ({}) };

@@ -6,7 +6,7 @@ export const mcp: Subcommand<RunFlags> = {
   name: 'mcp',
   define(command) {
     command
-      .description('offer build, change, review and run status to an agent, over standard input and output')
+      .description('offer build, change, verify, review and run status to an agent, over standard input and output')
       .option('--test-cmd <command>', "the project's tests, instead of those that are found");
     addRunFlags(command);
   },
