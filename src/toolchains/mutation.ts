@@ -105,7 +105,7 @@ function replacements(
     number: () => [
       /^\d{1,15}(?:\.\d+)?$/.test(text) && !/^0\d/.test(text) && text.replace(/^\d+/, (n) => `${Number(n) + 1}`),
     ],
-    string: () => [/[^"'`]["'`]$/.test(text) && `${text.slice(0, -1)}?${text.slice(-1)}`],
+    string: () => [/[^"'`]["'`]$/.test(text) && text.replace(/["'`]+/, '$&?')],
     statement: () => [words.statement],
     result: () => [words.result],
     call: () =>
