@@ -52,7 +52,7 @@ test('edits by hand join a change, without what trying it left behind', async ()
     explore: 'DONE',
     design: 'I will edit the notes.',
     reproducing: '<INFO> None',
-    coding: file('notes.txt', 'See rates.json.'),
+    coding: file('notes.txt', 'one\nSee rates.json.'),
   });
   const options = crew.options({ settings: { interactive: true } });
   const { run } = await change('Point the notes at the rates.', { ...options, repo: repo.dir });

@@ -95,7 +95,7 @@ describe('the default chain', () => {
       review: '<INFO> Finished',
     });
     await run.build(doubling);
-    expect(run.calls[3]?.prompt).toContain('tests/test_main.py is part of the tests');
+    expect(run.calls[3]?.prompt).toContain('tests/test_main.py would alter the tests');
     expect(run.read('tests/test_main.py')).toContain('assertEqual');
     expect(existsSync(join(run.out, 'conftest.py'))).toBe(false);
   });
@@ -153,7 +153,7 @@ describe('the default chain', () => {
       plan: '<INFO> A PowerPoint deck in HTML.\nFiles:\n- slides.pptx: the deck',
       'unit-tests|cases': '<INFO> None',
       review: '<INFO> Finished',
-      manual: file('README.md', 'SPEC.md', '# Doubler'),
+      manual: file('README.md', '# Doubler'),
       write: doubler,
     });
     const result = await run.build(`${doubling}\n${'It is for our accounts team. '.repeat(50)}`);
