@@ -9,6 +9,7 @@ import { languageFor } from '../toolchains/index.js';
 import { toolchainPool } from '../toolchains/toolchains.js';
 import { type Bench, isSmall, type Round } from './bench.js';
 import { challenge } from './challenge/index.js';
+import type { Budget } from './challenge/stage.js';
 import { runChecks } from './checks.js';
 import { type SettingUp, settingUp } from './setting-up.js';
 
@@ -46,7 +47,7 @@ export interface Checker extends SettingUp {
 
 /** Checks snapshots of one project. It needs no task, chain or model. */
 export function createChecker(setup: CheckerSetup): Checker {
-  const { sandbox, workspace, blobs, repo, stepMs = repo ? 30_000 : 10_000, challengeMs = 60_000 } = setup;
+  const { sandbox, workspace, blobs, repo, stepMs = repo ? 30_000 : 10_000 } = setup;
   const tools = toolchainPool(setup.cacheDir);
   const remembered = new Map<string, unknown>();
 
@@ -97,6 +98,12 @@ export function createChecker(setup: CheckerSetup): Checker {
     return Object.fromEntries(await Promise.all(fields));
   }
 
+  function budgetFor({ target }: CheckRequest): Budget {
+    const mayBeSlow = !repo || target.kind === 'page' || target.kind === 'server';
+    const { challengeMs } = setup;
+    return { budgetMs: challengeMs ?? 60_000, graceMs: challengeMs === undefined && mayBeSlow ? 240_000 : 0 };
+  }
+
   const lend: Checker['lend'] = (subject, work, signal) =>
     inScratch(async (dir) => work(await benchIn(dir, subject, signal)));
 
@@ -106,7 +113,7 @@ export function createChecker(setup: CheckerSetup): Checker {
       const found = await inScratch(async (scratch): Promise<Pick<Evidence, 'results' | 'challenge'>> => {
         const round = await roundIn(scratch, request, signal);
         const results = await runChecks(round);
-        return request.challenge ? challenge(round, results, request.challenge, challengeMs) : { results };
+        return request.challenge ? challenge(round, results, request.challenge, budgetFor(request)) : { results };
       });
       signal?.throwIfAborted();
       return { snapshot: hashValue(request.snapshot), suite: hashValue(request.suite), ...(await masked(found)) };

@@ -4,7 +4,7 @@ import { testedSnapshot } from '../checks.js';
 import { type Contest, type Fate, openContest } from './contest.js';
 import { type Mutant, mutantsOf, rivalsOf, sweepsOf, withoutChange } from './mutants.js';
 import { hollowCases, questionsOf, samplesOf } from './questions.js';
-import { openStage, type Stage } from './stage.js';
+import { type Budget, openStage, type Stage } from './stage.js';
 
 type Challenged = Pick<Evidence, 'results' | 'challenge'>;
 
@@ -18,11 +18,12 @@ export function challenge(
   round: Round,
   results: CheckResult[],
   asked: ChallengeRequest,
-  budgetMs: number,
+  budget: Budget,
 ): Promise<Challenged> {
+  const { budgetMs } = budget;
   const tested = testedSnapshot(round);
   return round.once(['challenge', round.request], tested, async (bench) => {
-    const stage = openStage(bench, (path) => round.workspace.bytes(tested, path), budgetMs);
+    const stage = openStage(bench, (path) => round.workspace.bytes(tested, path), budget);
     const contest = openContest(round, results, bench, stage, budgetMs * reserve.always);
     return run(contest, { round, results, asked, bench, stage, budgetMs }).finally(stage.close);
   });
@@ -45,8 +46,6 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
   const mutants = await mutantsOf(round, asked.doubted);
   // In a language without rules, all that can be shown is that a check misses the program when it is gone.
   const undone = round.repo || mutants.length === 0 ? await withoutChange(round) : null;
-  const noticed = undone && (await contest.attempt(undone, true));
-  for (const sweep of sweepsOf(mutants)) await contest.sweep(sweep);
   const fates = new Map<Mutant, Fate>();
   const held = new Set<string>();
   async function confirmBy(some: Mutant[]): Promise<void> {
@@ -57,7 +56,12 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
     }
   }
   // On a slow machine the varied inputs must not take the time of every mutant, nor the mutants all of theirs.
-  await confirmBy(mutants.slice(0, firstMutants));
+  const noticed = await stage.unhurried(async () => {
+    const fate = undone && (await contest.attempt(undone, true));
+    for (const sweep of sweepsOf(mutants)) await contest.sweep(sweep);
+    await confirmBy(mutants.slice(0, firstMutants));
+    return fate;
+  });
   const { samples, isCut } = await samplesOf(cases, round, bench, stage);
   const hollow = hollowCases(cases, samples, isCut).map(({ id }) => id);
   await confirmBy(mutants.slice(firstMutants));

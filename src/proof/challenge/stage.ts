@@ -20,6 +20,8 @@ export interface Stage {
   /** A bench whose boxes hold the edited program. */
   with(staging: Staging): Bench;
   leftMs(): number;
+  /** Work that may run over by the grace. What follows it still gets half of the time. */
+  unhurried<T>(work: () => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
@@ -30,11 +32,18 @@ interface Held {
   builds: Map<string, Exit | undefined>;
 }
 
+export interface Budget {
+  budgetMs: number;
+  /** What the first faults may take besides. Without it, an app that is slow to build and test could never pass. */
+  graceMs: number;
+}
+
 export function openStage(
   bench: Bench,
   original: (path: string) => Promise<Uint8Array | null>,
-  budgetMs: number,
+  { budgetMs, graceMs }: Budget,
 ): Stage {
+  const longestMs = budgetMs + graceMs;
   let deadline = performance.now() + budgetMs;
   const leftMs = (): number => deadline - performance.now();
   let kept: Promise<Box> | undefined;
@@ -67,7 +76,7 @@ export function openStage(
   }
 
   async function lend(
-    { edits = new Map(), capMs = budgetMs, shared, coverage }: Staging,
+    { edits = new Map(), capMs = longestMs, shared, coverage }: Staging,
     open: () => Promise<Box>,
   ): Promise<Box> {
     if (shared) kept ??= settingUp(open);
@@ -108,7 +117,8 @@ export function openStage(
         ?.join(' ') ?? '';
     const box = await kept;
     if (!box || held.builds.has(launchers)) return held.builds.get(launchers);
-    const build = async (): Promise<Exit | undefined> => bench.toolchain.ready?.(capped(box, budgetMs), project, lines);
+    const build = async (): Promise<Exit | undefined> =>
+      bench.toolchain.ready?.(capped(box, longestMs), project, lines);
     held.builds.set(launchers, await (isBuilt ? build() : settingUp(build)));
     isBuilt = true;
     for (const { path } of await box.changes()) held.paths.add(path);
@@ -117,6 +127,12 @@ export function openStage(
 
   return {
     leftMs,
+    async unhurried(work) {
+      deadline += graceMs;
+      const result = await work();
+      deadline = Math.max(deadline - graceMs, Math.min(deadline, performance.now() + budgetMs / 2));
+      return result;
+    },
     with: (staging) => ({
       ...bench,
       toolchain: staging.shared && bench.toolchain.ready ? { ...bench.toolchain, ready } : bench.toolchain,
