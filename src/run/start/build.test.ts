@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cases, doubler, doubling, wrongAbove, wrongAlways } from '../../../test/support/doubler.js';
+import { edit } from '../../../test/support/repository.js';
 import { file, team } from '../../../test/support/team.js';
 
 const log = (dir: string) =>
@@ -90,7 +91,10 @@ describe('the default chain', () => {
         'tests/test_main.py',
         'import unittest\n\nclass T(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(1, 1)',
       ),
-      fix: [file('tests/test_main.py', 'pass'), doubler + file('conftest.py', 'raise SystemExit(0)')],
+      fix: [
+        edit('tests/test_main.py', '        self.assertEqual(1, 1)', '        pass'),
+        doubler + file('conftest.py', 'raise SystemExit(0)'),
+      ],
       write: wrongAlways,
       review: '<INFO> Finished',
     });

@@ -35,16 +35,21 @@ test('a bug gets a failing test first, then a branch; old failures do not count,
   const crew = team({
     reproducing: [harmless, failingTest],
     '/fix/': edit('stats.py', '    return min(values)', '    return max(values)'),
-    coding:
+    review: '<INFO> Finished',
+    coding: [
       fix +
-      edit('stats.py', '    return max(values)', '    return min(values)') +
-      edit('tests/test_old.py', 'from stats import *', 'from stats import *\ntop = max'),
+        edit('stats.py', '    return max(values)', '    return min(values)') +
+        edit('tests/test_old.py', 'from stats import *', 'from stats import *\ntop = max'),
+      edit('stats.py', 'def top(values):', 'def top(values):  # The largest.'),
+    ],
   });
   const { verdict, report, stop } = await change(request, crew.options({ cwd: repo.dir }));
 
   expect([stop, verdict]).toEqual([null, 'passed']);
-  expect(crew.keys().map((key) => key.split('/')[0])).toEqual(['reproducing', 'reproducing', 'coding', 'coding']);
-  expect(crew.calls.at(-1)?.prompt).toMatch(/FAIL: test_top/);
+  expect(crew.keys().map((key) => key.split('/')[0])).toEqual([
+    ...['reproducing', 'reproducing', 'coding', 'coding', 'coding', 'reviewing'],
+  ]);
+  expect(crew.calls.at(-2)?.prompt).toMatch(/FAIL: test_top/);
   expect(crew.calls.map(({ prompt }) => prompt).join()).not.toMatch(/FAIL: test_rotten|hunter2/);
   expect(repo.git('diff', '--name-status', 'main', report!.change!.branch!.name)).toBe(
     'M\tstats.py\nA\ttests/test_stats.py\n',
