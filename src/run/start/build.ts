@@ -92,9 +92,8 @@ export function refuseUnbuildable({ requirement, target }: Task, chain: Chain, f
   const onExistingCode = (hint: string): SurefootError =>
     new SurefootError('usage', `The chain ${chain.name} works on existing code.`, { hint });
   if (chain.incremental && !from) throw onExistingCode('Name its folder with --path.');
-  const certain = chain.phases
-    .flatMap(({ steps }) => steps)
-    .filter(({ when, unless }) => !when?.length && !unless?.length);
+  const steps = chain.phases.flatMap((phase) => phase.steps);
+  const certain = steps.filter(({ when, unless }) => !when?.length && !unless?.length);
   if (certain.some(({ kind }) => repositorySteps.includes(kind)))
     throw onExistingCode('Run it with surefoot change, incident or review.');
 
@@ -102,7 +101,7 @@ export function refuseUnbuildable({ requirement, target }: Task, chain: Chain, f
   const frameworks = pageFrameworksIn(requirement).filter(
     (name) => (isPage && !/tailwind|vite/.test(name)) || /next|nuxt|sveltekit/.test(name),
   );
-  const plan = certain.some(({ kind }) => kind === 'scaffold')
+  const plan = steps.some(({ kind }) => kind === 'scaffold')
     ? languageFor(target.language).scaffolds?.(target, requirement)
     : null;
   const framework = frameworks.find((name) => !plan?.framework?.split(' ').includes(name));
