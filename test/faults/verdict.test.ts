@@ -251,7 +251,7 @@ test('a change that deletes the failing test does not pass', async () => {
     '--edit-tests',
   ];
   expect(await report(args)).toMatchObject({
-    verdict: 'unproven',
+    verdict: 'failed',
     weakened: [{ path: 'tests/test_days.py', test: 'test_after', how: 'deleted' }],
   });
 });
