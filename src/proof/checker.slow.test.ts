@@ -127,8 +127,11 @@ describe('what cannot run', () => {
 
 describe('model-written tests', () => {
   it('leave a crash on doubtful input unproven', async () => {
-    const { verdict, reason } = await check(adder, { requirement, cases: ['# Words\n$ python main.py a b\n0'] });
-    expect([verdict, reason]).toEqual(['unproven', expect.stringContaining('Words [ValueError]')]);
+    const { verdict, evidence } = await check(adder, { requirement, cases: ['# Words\n$ python main.py a b\n0'] });
+    expect(verdict).toBe('unproven');
+    expect(evidence.results.filter(({ status }) => status === 'fail')).toMatchObject([
+      { title: 'Words', errorType: 'ValueError' },
+    ]);
   });
 
   it("run the Tester's files, whatever the Programmer put in their place, until one is withdrawn", async () => {
@@ -153,8 +156,8 @@ describe('model-written tests', () => {
   it('share state within a case and none between cases', async () => {
     const program = 'with open("n", "a+") as f:\n    f.write("x")\n    print(f.tell())\n';
     const cases = ['$ python main.py a\n1\n$ python main.py a\n2', '$ python main.py b\n1'];
-    const { verdict, reason } = await check(program, { cases });
-    expect([verdict, reason]).toEqual(['passed', expect.stringContaining("Tester's expected results (2")]);
+    const { verdict, evidence } = await check(program, { cases });
+    expect([verdict, evidence.results.filter(({ compares }) => compares).length]).toEqual(['passed', 2]);
   });
 
   it('let an interactive program prompt', async () => {

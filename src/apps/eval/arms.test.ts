@@ -1,6 +1,7 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import '../../papers/index.js';
 import { hostOf } from '../../run/host.js';
 import { parseArm, resolveArms } from './arms.js';
 import type { ArmRecord } from './results.js';

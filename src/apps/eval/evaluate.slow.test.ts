@@ -115,7 +115,7 @@ test('a provider that refuses is not scored, and tasks that it always refuses do
 });
 
 test('a verdict that the hidden checks refute is counted, and a budget ends repair with a result', async () => {
-  const { run } = await lab((body) => code(factorIn(body) === '2' ? '2' : '0'), [task(2), task(3)]);
+  const { run } = await lab((body) => code(factorIn(body) === '2' ? 'int(sys.argv[1]) + 1' : '0'), [task(2), task(3)]);
   const { arms, results } = await run({ arms: chains('single-repair'), settings: { maxTokens: 1500 } });
   expect(arms[0]?.honesty).toMatchObject({ passedHolds: { count: 0, n: 1 }, failedWrong: { count: 0, n: 1 } });
   for (const result of results) expect(result.promptTokens + result.completionTokens).toBeLessThanOrEqual(1500);

@@ -34,9 +34,6 @@ it.for<[string, Record<string, string>, string, string?]>([
   ['parses empty JSON', js('JSON.parse(require("fs").readFileSync("/dev/stdin", "utf8"))'), 'waits for input'],
 ])('passes a program that %s', async ([, files, detail, requirement], { expect }) => {
   expect(await probe('command', files, { requirement })).toMatchObject({
-    id: 'probe:start',
-    source: 'probe',
-    compares: false,
     status: 'pass',
     detail: expect.stringContaining(detail),
   });

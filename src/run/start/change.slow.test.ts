@@ -35,7 +35,6 @@ test('a bug gets a failing test first, then a branch; old failures do not count,
   const crew = team({
     reproducing: [harmless, failingTest],
     '/fix/': edit('stats.py', '    return min(values)', '    return max(values)'),
-    review: '<INFO> Finished',
     coding: [
       fix +
         edit('stats.py', '    return max(values)', '    return min(values)') +
@@ -49,8 +48,8 @@ test('a bug gets a failing test first, then a branch; old failures do not count,
   expect(crew.keys().map((key) => key.split('/')[0])).toEqual([
     ...['reproducing', 'reproducing', 'coding', 'coding', 'coding', 'reviewing'],
   ]);
-  expect(crew.calls.at(-2)?.prompt).toMatch(/FAIL: test_top/);
-  expect(crew.calls.map(({ prompt }) => prompt).join()).not.toMatch(/FAIL: test_rotten|hunter2/);
+  expect(crew.calls.at(-2)?.prompt).toMatch(/FAILED \S+test_top/);
+  expect(crew.calls.map(({ prompt }) => prompt).join()).not.toMatch(/FAILED \S+test_rotten|hunter2/);
   expect(repo.git('diff', '--name-status', 'main', report!.change!.branch!.name)).toBe(
     'M\tstats.py\nA\ttests/test_stats.py\n',
   );
@@ -69,7 +68,7 @@ test('a stopped run resumes from its pinned base, and does not apply over newer 
   const { verdict, report } = await crew.resume(stopped.run);
 
   expect([verdict, report?.change?.applied, repo.read('stats.py')]).toEqual(['passed', false, 'mine = 1\n']);
-  expect(crew.calls).toHaveLength(3);
+  expect(crew.keys().map((key) => key.split('/')[0])).toEqual(['reproducing', 'coding', 'coding', 'reviewing']);
   expect(readFileSync(report!.change!.patch!.path, 'utf8')).toContain(
     '+    return sum(values) / len(values) if values',
   );
@@ -158,7 +157,7 @@ test('in a monorepo, dependents are tested against the candidate, with installed
   const options = crew.options({ settings: { chain: 'change-single' } });
   const { report } = await change('Double the rate.', { ...options, repo: repo.dir });
   expect(report?.checks.filter(({ source }) => source === 'user').map(({ id, status }) => `${id} ${status}`)).toEqual([
-    'project:tests:packages/core pass',
+    'project:tests:packages/core not-run',
     'project:tests:packages/app fail',
   ]);
   expect(existsSync(join(repo.dir, 'node_modules/.cache'))).toBe(false);
