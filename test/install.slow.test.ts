@@ -38,7 +38,7 @@ test.runIf(process.env.CI)('packed and installed elsewhere, without the engine, 
   const start = (...args: string[]) => startCommand(args, { cwd, launcher: [join(cwd, 'node_modules/.bin/surefoot')] });
   for (const [out, requirement] of Object.entries({
     python: doubling,
-    typescript: 'A TypeScript command, main.ts, prints twice its argument.\n\n    $ npx tsx main.ts 2\n    4\n',
+    typescript: 'A TypeScript command, main.ts, prints twice its argument.\n\n    $ npx tsx main.ts 3\n    6\n',
   })) {
     const { stdout, stderr } = await start('build', requirement, '--chain', 'single', '--out', out, ...flags).ended;
     expect(stdout, stderr).toMatch(/^PASSED.*✓ No definite errors/s);

@@ -51,7 +51,7 @@ test('an issue becomes one pull request, however often it is run, and the token 
   const { model, repo, env } = await setUp(
     ({ messages }) =>
       JSON.stringify(messages).includes('would alter the tests')
-        ? file('main.py', 'print(2)')
+        ? '<INFO> Finished'
         : edit('main.py', 'print(1)', 'print(2)') + file('tests/test_a.py', 'x = 2'),
     {
       'tests/test_a.py':

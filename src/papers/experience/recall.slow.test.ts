@@ -27,7 +27,7 @@ vi.mock('../embeddings/index.js', async (original) => ({
 }));
 
 const advice = 'Read the number, and multiply it rather than adding to it.';
-const tripling = doubling.replace('twice', 'three times').replace('    4', '    6');
+const tripling = doubling.replace('twice', 'three times').replace('    6', '    9');
 const tripler = file('main.py', 'import sys\nprint(int(sys.argv[1]) * 3)');
 const lesson: Lesson = {
   ...{ requirement: doubling, language: 'python', before: '', instruction: advice, after: doubler.trim() },
