@@ -22,7 +22,7 @@ const program = (expression: string, u: number) => ({
 function setUp() {
   const crew = team({
     'sample.0': program('n * 2', 0.1),
-    'sample.1': program('n * n', 0.2),
+    'sample.1': program('n * n - 3', 0.2),
     'sample.2': program('n + n', 0.3),
     'sample.3': program('n // 0', 0.4),
     'sample.4': { text: 'I cannot.', probability: Math.exp(-0.5) },
