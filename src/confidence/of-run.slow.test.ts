@@ -6,7 +6,8 @@ import { confidenceText, doubtLines } from '../apps/cli/view/confidence.js';
 import type { Style } from '../apps/cli/view/style.js';
 import { fixesIn } from '../papers/gate/calibration/fixes.js';
 import { withStore } from '../run/host.js';
-import { confidenceOf, runConfidence } from './of-run.js';
+import { runConfidence } from '../run/inspect.js';
+import { confidenceOf } from './of-run.js';
 
 const chain = `format: 1
 phases:
