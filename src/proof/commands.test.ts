@@ -32,6 +32,7 @@ test.each([
   ['an old failure stays', a, [a], 'pass'],
   ['a new failure comes twice', a, [a + b, a + b], 'fail'],
   ['a new failure comes once', a, [a + b, a], 'pass'],
+  ['each run breaks off at another test', a, [b + ended, a + ended], 'fail'],
   ['the runner now crashes', a, ['Segmentation fault', 'Segmentation fault'], 'fail'],
   ['the runner never worked', 'no database', ['no database'], 'not-run'],
   ['no test file ever loaded', 'ERROR t.py', ['ERROR t.py'], 'not-run'],

@@ -140,7 +140,9 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   const first = fresh(after);
   const again = first.length > 0 && checks === 'tests' ? await trial.after() : after;
   const second = new Set(fresh(again).map(({ name }) => name));
-  const confirmed = first.filter(({ name }) => second.has(name));
+  // A crash may cut two runs short at different tests.
+  const breaksOff = !before.cutShort && after.cutShort && again.cutShort;
+  const confirmed = first.filter(({ name }) => breaksOff || second.has(name));
   if (confirmed.length === 0) {
     if (again.cutShort) return { ...heading, ...notRun(`It does not run to its end here:\n${clip(again.output)}`) };
     const still = after.failures.length - first.length;

@@ -36,7 +36,7 @@ export function readRun(output: string, files: Files, dir: string): Reported | n
     const summaries = results.match(/^test result: /gm) ?? [];
     // A program with `harness = false` announces nothing.
     complete &&= summaries.length >= announced.length && found.length >= announced.reduce((a, b) => a + b, 0);
-    const overflowed = /^thread '(.+?)'.* has overflowed its stack/m.exec(part)?.[1];
+    const overflowed = /thread '([^']+)'[^']* has overflowed its stack/.exec(part)?.[1];
     if (overflowed && !found.some(({ name }) => name === overflowed)) found.push({ name: overflowed, status: 'fail' });
     if (/^error: test failed/m.test(part) && !found.some(({ status }) => status === 'fail'))
       found.push({ name: '', status: 'fail' });
