@@ -15,9 +15,16 @@ export default defineConfig({
           hookTimeout: 120_000,
         },
       },
-      // These run afterwards, and leave a core free for the browsers, servers and models that they start.
+      // These start browsers, servers, compilers and models, so they run afterwards.
       {
-        test: { name: 'slow', include: slow, sequence: { groupOrder: 1 }, testTimeout: 900_000, hookTimeout: 900_000 },
+        test: {
+          name: 'slow',
+          include: slow,
+          maxWorkers: '100%',
+          sequence: { groupOrder: 1 },
+          testTimeout: 900_000,
+          hookTimeout: 900_000,
+        },
       },
     ],
   },
