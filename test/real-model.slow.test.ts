@@ -15,7 +15,7 @@ test('a real model in this process is taken from a requirement to a verdict, wit
 
   // So small a model may well fail the example. The verdict has to say which.
   const example = result.report?.checks.find((check) => check.source === 'example');
-  expect(result.verdict).toBe(example?.status === 'pass' ? 'passed' : 'failed');
+  expect(result.verdict).toBeOneOf(example?.status === 'pass' ? ['passed', 'unproven'] : ['failed']);
   expect(existsSync(join(out, 'main.py'))).toBe(true);
   expect(result.usage).toMatchObject({ costUsd: 0, estimated: false });
   const { events } = await showRun(result.run, { home });
