@@ -25,7 +25,10 @@ const isStored = (name) => name.match(stored) && ![...delivered, 'package.json',
 const leftOut = (name) => isStored(name) || ['.git', 'node_modules'].includes(name);
 
 // Colours, trailing spaces and trailing empty lines do not count.
-const tidy = (text) => stripVTControlCharacters(text).trimEnd().replace(/[^\S\n]+$/gm, '');
+const tidy = (text) =>
+  stripVTControlCharacters(text)
+    .trimEnd()
+    .replace(/[^\S\n]+$/gm, '');
 
 function orNothing(act) {
   try {

@@ -29,7 +29,10 @@ export default async function* (events) {
     const { error } = data.details;
     if (data.details.type === 'suite' && (!error || error.failureType === 'subtestsFailed')) continue;
     const isFile = resolve(data.name) === path;
-    const test = { file: relative(root, path), name: isFile ? '' : [...names.slice(0, data.nesting), data.name].join(' > ') };
+    const test = {
+      file: relative(root, path),
+      name: isFile ? '' : [...names.slice(0, data.nesting), data.name].join(' > '),
+    };
     if (data.skip || data.todo) note({ ...test, status: 'not-run', detail: 'Skipped.' });
     else if (error) note({ ...test, status: 'fail', detail: (isFile && printed.get(path)) || describe(error) });
     else note({ ...test, status: 'pass', detail: '' });
