@@ -1,9 +1,10 @@
 type Range = [start: number, end: number];
 
-const word = String.raw`(?:\w+:)?(?:think|thinking|thought|reasoning|scratchpad|THINK|THINKING)`;
+const word = String.raw`(?:\w+:)?(?:think|thinking|thought|reasoning|analysis|scratchpad|THINK|THINKING)`;
+const bracketed = '(?:THINK|THINKING|think|thinking)';
 /** The tags that model families put around their reasoning. */
-const opening = String.raw`<\|?${word}\|?>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel(?:\|>analysis|>thought)`;
-const closing = String.raw`<\|?/${word}\|?>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<\|channel\|>final<\|message\|>|<channel\|>`;
+const opening = String.raw`<\|?${word}\|?>|\[${bracketed}\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>|<\|channel(?:\|>analysis|>thought)`;
+const closing = String.raw`<\|?/${word}\|?>|\[/${bracketed}\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>|<\|channel\|>final<\|message\|>|<channel\|>`;
 const tokens = new RegExp(`(${opening})|(${closing})|^[ \\t]*(?:\`{3}|~~~)`, 'gm');
 
 /** The stretches of a reply outside its reasoning. A tag in fenced code or in quotes is content. */

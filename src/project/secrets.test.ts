@@ -25,6 +25,16 @@ test.each([
 });
 
 test.each([
+  ['app.yaml', 'password: "%"'],
+  ['a.py', "DB_PASSWORD = '%'"],
+  ['a.js', 'open({ passphrase: "%" })'],
+])('a password of several words is masked in %s as %j', (path, form) => {
+  expect(maskSecrets(form.replace('%', 'tall green otter'), path).replace(/<secret-\w{6}>/, '%')).toBe(form);
+});
+
+test.each([
+  'PASSWORD = "Enter your password"',
+  'errors = {"password": "Must be longer"}',
   'url = "http://userid:password@example.com:8080"',
   'token = base64.b64encode(sha256(x))',
   'fields = ["password", "address1"]',

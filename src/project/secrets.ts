@@ -44,6 +44,14 @@ const assigned =
 const beside =
   /((?:secret|pass(?:w(?:or)?d)?|pwd|token|key|auth|bearer|basic|credentials?|(?<=\s)-u \w{1,40})(?:_\w{1,12})?(?:\W{1,24}(?:value|str|string)\b)?[^\w/+$]{1,24})((?<=["'`>])[^\s"'`<>\\]{8,200}(?=["'`<])|[\w+/-]{16,200}=*(?![\w+/(.-]))/gi;
 
+/** A password of several words. Where it speaks of passwords, it is the label of a form. */
+const phrase =
+  /(pass(?:w(?:or)?d|phrase)["']?[ \t]{0,8}[:=][ \t]{0,8}(["']))((?=[^"'\n]{0,200} )[^"'\n<>{}$]{8,200})(?=\2)/gi;
+
+function isSecretPhrase(lead: string, value: string, path: string): boolean {
+  return !/pass/i.test(value) && (/^PASS|phrase/.test(lead) || settings.test(path) || isDistinct(value));
+}
+
 function isSecretBeside(lead: string, value: string): boolean {
   if (/^\w+[-_./]$|_(?:url|uri|file|path|name|type|id)\W*$/i.test(lead) || /:\/\/|\$\{|\{\{|^[.~]/.test(value))
     return false;
@@ -103,6 +111,9 @@ export function maskSecrets(text: string, path = '', found = new Map<string, str
     .replace(urlPassword, (all, lead: string, secret: string) => (placeholder.test(secret) ? all : lead + mask(secret)))
     .replace(assigned, (all, lead: string, quote: string, value: string) =>
       isAssignedSecret(lead, quote, value, path) ? lead + quote + mask(value) : all,
+    )
+    .replace(phrase, (all, lead: string, _quote, value: string) =>
+      isSecretPhrase(lead, value, path) ? lead + mask(value) : all,
     )
     .replace(beside, (all, lead: string, value: string) => (isSecretBeside(lead, value) ? lead + mask(value) : all));
 }

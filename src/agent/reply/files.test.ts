@@ -146,8 +146,9 @@ describe('content', () => {
   );
   it('refuses a text whose end is unclear', () =>
     refuses(`a.txt\n${fence(`One\n${F}\ntwo\n`, '')}`, /four backticks/, { expected: [] }));
-  it('ignores a draft between [THINK] tags', () =>
-    gives(`[THINK]b.py\n${fence('x\n')}[/THINK]main.py\n${fence(code)}`, { 'main.py': code }));
+  it.each(['[THINK]', '[thinking]', '<analysis>'])('ignores a draft between %s tags', (tag) =>
+    gives(`${tag}b.py\n${fence('x\n')}${tag[0]}/${tag.slice(1)}main.py\n${fence(code)}`, { 'main.py': code }),
+  );
   it('takes no apology for a document', () => refuses('Sorry, I cannot.', /manual\.md/, { expected: ['manual.md'] }));
   it('takes the last whole version', () =>
     gives(`main.py\n${fence('print(1)\n')}main.py\n${fence('print(2)\n')}`, { 'main.py': 'print(2)\n' }));
