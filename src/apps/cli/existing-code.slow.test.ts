@@ -48,16 +48,10 @@ test("a role's question becomes one comment on the issue, and no pull request", 
 });
 
 test('an issue becomes one pull request, however often it is run, and the token is left nowhere', async () => {
-  const { model, repo, env } = await setUp(
-    ({ messages }) =>
-      JSON.stringify(messages).includes('would alter the tests')
-        ? '<INFO> Finished'
-        : edit('main.py', 'print(1)', 'print(2)') + file('tests/test_a.py', 'x = 2'),
-    {
-      'tests/test_a.py':
-        'import unittest\n\n\nclass T(unittest.TestCase):\n    def test_a(self):\n        self.assertTrue(1)\n',
-    },
-  );
+  const { model, repo, env } = await setUp(() => edit('main.py', 'print(1)', 'print(2)'), {
+    'tests/test_a.py':
+      'import unittest\n\n\nclass T(unittest.TestCase):\n    def test_a(self):\n        self.assertTrue(1)\n',
+  });
   const github = await startGitHub();
   repo.git('remote', 'add', 'origin', github.remote);
   repo.git('push', '-q', github.bare, 'main');
@@ -83,10 +77,10 @@ test('an issue becomes one pull request, however often it is run, and the token 
   github.faults.push({ on: /POST.*pulls$/, status: 502 });
   const first = await run();
   expect(first).toMatchObject({ code: 3, verdict: 'passed', error: { message: expect.stringContaining('502') } });
-  const asked = model.requests.length;
   expect(await run()).toMatchObject({ code: 0, run: first.run, pullRequest: { created: true } });
   expect(await run()).toMatchObject({ code: 0, run: null, pullRequest: { created: false } });
-  expect(model.requests).toHaveLength(asked);
+  expect(model.requests).toHaveLength(1);
+  expect(JSON.stringify(model.requests)).toContain('The tests are not yours to change');
   expect(github.pulls).toMatchObject([{ base: 'main', draft: false, title: 'Print two, @\u2060ada' }]);
   expect(github.pulls[0]?.body).toMatch(/^Closes .*issues\/7\n\n\*\*Verdict: passed.*the issue's example/s);
   expect(github.git('diff', '--name-only', 'main', 'surefoot/issue-7')).toBe('main.py');
