@@ -1,5 +1,6 @@
 import type { Node, QueryMatch } from 'web-tree-sitter';
-import { ancestors, type Grammar, lineOf, withMatches } from './syntax.js';
+import type { Grammar } from './grammar.js';
+import { ancestors, lineOf, withMatches } from './syntax.js';
 
 /** How small faults are made in one language. */
 export interface MutationRules {

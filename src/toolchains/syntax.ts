@@ -1,8 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Node, Parser, Query, QueryMatch } from 'web-tree-sitter';
 import { plainText } from '../core/text.js';
-
-export type Grammar = 'python' | 'javascript' | 'typescript' | 'tsx' | 'go' | 'rust' | 'java';
+import type { Grammar } from './grammar.js';
 
 const parsers = new Map<Grammar, Promise<Parser>>();
 let runtime: Promise<typeof import('web-tree-sitter')> | undefined;

@@ -1,7 +1,8 @@
 import type { Node } from 'web-tree-sitter';
 import { plainText } from '../../core/text.js';
+import type { Grammar } from '../../toolchains/grammar.js';
 import { extensionOf } from '../../toolchains/paths.js';
-import { type Grammar, withTree } from '../../toolchains/syntax.js';
+import { withTree } from '../../toolchains/syntax.js';
 
 const grammars: [RegExp, Grammar][] = [
   [/^pyw?$/, 'python'],

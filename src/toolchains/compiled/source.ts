@@ -1,7 +1,8 @@
 import type { Files } from '../../core/snapshot.js';
+import type { Grammar } from '../grammar.js';
 import type { Problem } from '../language.js';
 import { saysCodeIsMissing } from '../placeholders.js';
-import { type Grammar, lineOf, withTree } from '../syntax.js';
+import { lineOf, withTree } from '../syntax.js';
 
 const functions = ['function_declaration', 'method_declaration', 'constructor_declaration', 'function_item'];
 const comments = ['comment', 'line_comment', 'block_comment'];

@@ -1,5 +1,5 @@
+import type { Grammar } from '../grammar.js';
 import type { MutationRules } from '../mutation.js';
-import type { Grammar } from '../syntax.js';
 
 const query = `
   (binary_expression operator: _ @operator)

@@ -1,5 +1,5 @@
 import type { Files } from '../../core/snapshot.js';
-import type { Grammar } from '../syntax.js';
+import type { Grammar } from '../grammar.js';
 
 export const isSource = (path: string): boolean => /\.(?:[cm]?[jt]s|[jt]sx)$/.test(path);
 export const isTypeScript = (path: string): boolean => /\.(?:[cm]?ts|tsx)$/.test(path);
