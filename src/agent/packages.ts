@@ -4,6 +4,7 @@ import type { Files, Snapshot } from '../core/snapshot.js';
 import type { Target, Task } from '../core/task.js';
 import { type Language, languageFor, languageOfPath } from '../toolchains/index.js';
 import { isManifest } from '../toolchains/units.js';
+import { borrowsPlaywright } from '../toolchains/web/borrowed.js';
 
 interface Asking {
   task: Task;
@@ -38,6 +39,7 @@ export async function provide(
       task.repo !== undefined || own.length > 0 || (language.isManaged?.(after) ?? language.declared !== undefined);
     if (!isListed && language !== main) continue;
     const names = new Set([...(await newImports(language, changed, before, after)), ...own]);
+    if (task.repo && own.length === 0 && borrowsPlaywright(after)) names.delete('@playwright/test');
     if (isListed) {
       const fresh = freshLines(changed.filter(isManifest), before, after);
       for (const name of (await language.declared?.(before)) ?? []) if (!own.includes(name)) names.delete(name);

@@ -14,7 +14,7 @@ import { serviceRule } from '../sandbox/services.js';
 import { renderCase } from '../spec/cases.js';
 import { specPath } from '../spec/file.js';
 import { holdsCases } from '../toolchains/cases.js';
-import { languageFor } from '../toolchains/index.js';
+import { languageFor, languageOfPath } from '../toolchains/index.js';
 import { isLockFile, testAdvice } from '../toolchains/units.js';
 import type { Context } from './context.js';
 import { disputedTests, faultsOf, placeholdersOf } from './faults.js';
@@ -47,7 +47,7 @@ export const memoryVariables = [
     'unrun',
     'commits',
   ],
-  ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing', 'questions', 'gaps'],
+  ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing', 'written', 'questions', 'gaps'],
 ];
 
 /** What the state tells a dialogue. */
@@ -62,6 +62,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
   const faults = faultsOf(state, task).slice(0, mostFailures);
   const findings = state.working.review?.stale === false ? state.working.review.findings : [];
 
+  const hasTools = effects.profile(step.assistant).tools;
   const [failures, found] = [describe(faults), bullets(findings.map(describeFinding))];
   const blamed = [
     ...faults.flatMap((fault) => fault.locations ?? []),
@@ -70,9 +71,10 @@ export async function recall(step: DialogueFields, state: State, context: Contex
   const { files, focus, map, edits, alternative } = task.repo
     ? viewOfProject(all, blamed, step, state, context)
     : viewOfOwnCode(new Map([...all].filter(([path]) => !isLockFile(path))), blamed, `${failures}\n${found}`, entry);
-  const advice = testAdvice(all, focus.find(({ path }) => path !== specPath)?.path ?? entry, task.requirement);
+  const isSubject = ({ path }: Place): boolean => path !== specPath && !(hasTools && !languageOfPath(path));
+  const advice = testAdvice(all, focus.find(isSubject)?.path ?? entry, task.requirement, hasTools);
   const spec = specOf(state, task);
-  const ofProject = task.repo ? undefined : language.guide.ofProject?.(all, effects.profile(step.assistant).tools);
+  const ofProject = task.repo ? undefined : language.guide.ofProject?.(all, hasTools);
   const fixed = {
     requirement: task.requirement,
     language: language.title,

@@ -10,6 +10,7 @@ import type { Target, Task } from '../core/task.js';
 import { isSpecFile, specPath, writeSpecFile } from '../spec/file.js';
 import { holdsCases, joinCases } from '../toolchains/cases.js';
 import { languageFor, languageOfPath } from '../toolchains/index.js';
+import { borrowedFiles, isBorrowedTest } from '../toolchains/web/borrowed.js';
 import { skipWithdrawn } from '../toolchains/withdrawn.js';
 
 /** What a run hands over. A new project comes with its history. */
@@ -106,7 +107,9 @@ export async function asChange(
   const data = await neededAttachments(await workspace.read({ ...report.snapshot, ...state.suite.files }), context);
   const snapshot = await workspace.write({ ...report.snapshot, ...state.documents }, data);
   const changed = Object.keys(snapshot).length > 0;
-  const delivered = { ...report, snapshot: changed ? { ...snapshot, ...soundTests(state.suite, report.checks) } : {} };
+  const sound = soundTests(state.suite, report.checks);
+  const tests = await workspace.write(sound, borrowedFor(sound, await workspace.files(snapshot)));
+  const delivered = { ...report, snapshot: changed ? { ...snapshot, ...tests } : {} };
   if ((changed || repo.confirms) && repo.examples)
     delivered.snapshot = await withSpecAndCases(delivered, state, context);
   if (repo.confirms && report.checks.some(({ source, status }) => source === 'example' && status === 'pass')) {
@@ -186,13 +189,18 @@ export async function asTests(
   { effects }: Context,
 ): Promise<Report> {
   const { workspace } = effects;
-  const snapshot = await workspace.write(
-    suite.files,
-    await skipWithdrawn(await workspace.read(suite.files), suite.withdrawn),
-  );
+  const snapshot = await workspace.write(suite.files, [
+    ...(await skipWithdrawn(await workspace.read(suite.files), suite.withdrawn)),
+    ...borrowedFor(suite.files, await workspace.files(report.snapshot)),
+  ]);
   const files = Object.keys(snapshot).map((path) => ({ path, status: 'added' as const }));
   const change = { repo: repo.dir, files, patch: null, branch: null, applied: false, notes: [], remarks: [] };
   return { ...report, snapshot, ...(files.length > 0 && { change }), judged: Object.keys(report.snapshot) };
+}
+
+/** Browser tests that ran on a borrowed Playwright come with what it takes to run them. */
+function borrowedFor(tests: Snapshot, project: Files): Files {
+  return Object.keys(tests).some((path) => isBorrowedTest(path, project)) ? borrowedFiles(project) : new Map();
 }
 
 /** A test file of the Tester's joins the project only if all of it passes. */

@@ -3,6 +3,9 @@ import type { Files } from '../core/snapshot.js';
 import { languageOfPath, languages } from './index.js';
 import type { Command, Units } from './language.js';
 import { within } from './paths.js';
+import { windowTests } from './python/index.js';
+import { opensWindow } from './python/paths.js';
+import { borrowedAdvice, borrowsPlaywright } from './web/borrowed.js';
 
 export type { Command };
 
@@ -52,6 +55,7 @@ export function testAdvice(
   files: Files,
   source: string,
   request: string,
+  hasTools = false,
 ): { path: string; guide: string; sample?: string } {
   const { name: stem, ext } = posix.parse(source);
   // A page is tested as the scripts around it are.
@@ -71,11 +75,10 @@ export function testAdvice(
   const paths = [0, 1, 2, 3].map((count) =>
     posix.join(folder, name([topic, ...[...words, 'cases', 'more'].slice(0, count)].join('_'))),
   );
-  return {
-    path: paths.find((path) => !files.has(path)) ?? paths[0] ?? '',
-    sample,
-    guide,
-  };
+  const usual = { path: paths.find((path) => !files.has(path)) ?? paths[0] ?? '', guide };
+  // Only a Tester who can try its tests gets a screen to drive.
+  if (hasTools && borrowsPlaywright(files)) return { ...borrowedAdvice(files, usual), sample };
+  return { ...usual, sample, ...(hasTools && opensWindow(files) && { guide: `${guide} ${windowTests}` }) };
 }
 
 /** A manifest, a list of requirements or a lock file. */

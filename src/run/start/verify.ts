@@ -16,6 +16,7 @@ import { createTask, type Job } from '../job.js';
 import { attached, attachmentsOf } from './attach.js';
 import { isSource, projectFolder, settingsFor, targetOf } from './change.js';
 import type { RunOptions } from './options.js';
+import { programIn } from './program.js';
 import { pin } from './review.js';
 
 export interface VerifyOptions extends RunOptions {
@@ -50,7 +51,10 @@ export async function verifyJob(options: VerifyOptions, store: Store, host: Host
   const examples = requirement !== undefined;
   const repo: Repository = { dir, ...(await pin(store.blobs, work)), deliver: 'tests', editTests: true, examples };
   const files = [...work.before, ...[...work.changed.values()].flatMap((file) => file ?? [])];
-  const target = targetOf(files, task.requirement, settings.language);
+  const usual = targetOf(files, task.requirement, settings.language);
+  const shown = files.filter(({ path, hidden }) => !hidden && work.changed.get(path) !== null);
+  const texts = new Map(shown.map(({ path, bytes }) => [path, bytes?.toString() ?? '']));
+  const target = await programIn(texts, usual);
   const attachments = await attachmentsOf(task, options.attach, store.blobs, host, (name) =>
     files.some(({ path }) => path === name),
   );

@@ -12,6 +12,7 @@ import { environmentOf, scriptsIn } from '../environment.js';
 import type { Project, Toolchain } from '../language.js';
 import { foldersWith, within } from '../paths.js';
 import { compilerLimits } from '../tool-box.js';
+import { borrowedFiles, borrowedFolder, borrowsPlaywright } from '../web/borrowed.js';
 import { browserFiles, findBrowser, pageSettings } from '../web/browser.js';
 import { buildApp, serveApp } from './app.js';
 import { crash } from './crash.js';
@@ -64,7 +65,8 @@ async function furnish({ dir, files }: Project): Promise<void> {
 const playwright = '@playwright/test';
 
 /** Plain pages are tested with Surefoot's own Playwright, so that nothing has to be installed for them. */
-function lendPlaywright({ dir, files, live }: Project): string[] {
+function lendPlaywright({ dir: root, files, live }: Project, folder = '.'): string[] {
+  const dir = join(root, folder);
   const [link, settings] = [join(dir, 'node_modules', playwright), join(dir, 'playwright.config.mjs')];
   if (!lstatSync(link, { throwIfNoEntry: false })) {
     mkdirSync(dirname(link), { recursive: true });
@@ -72,7 +74,8 @@ function lendPlaywright({ dir, files, live }: Project): string[] {
     mkdirSync(join(dir, 'node_modules/.bin'), { recursive: true });
     symlinkSync(`../${playwright}/cli.js`, join(dir, 'node_modules/.bin/playwright'));
   }
-  if (!live && !existsSync(settings)) writeFileSync(settings, pageSettings(files));
+  const text = live ? borrowedFiles(files).get(`${folder}/playwright.config.mjs`) : pageSettings(files);
+  if (text && !lstatSync(settings, { throwIfNoEntry: false })) writeFileSync(settings, text);
   return [playwright, 'playwright', 'playwright-core'].map(packageDir);
 }
 
@@ -109,8 +112,16 @@ export function openToolchain(cacheDir: string): Toolchain {
       const linked = source && !isApp ? linkNodeModules(source, dir, folders) : [];
       if (!live && (isSource(entry) || [...files.keys()].some(holdsTests))) await furnish(project);
       const isPage = !isApp && (live ? needsOnlyPlaywright(files) : /\.html?$/.test(entry));
+      // A link by the folder's name could lead out of the copy.
+      const borrows =
+        live &&
+        !isPage &&
+        borrowsPlaywright(files) &&
+        [borrowedFolder, `${borrowedFolder}/node_modules`].every(
+          (path) => lstatSync(join(dir, path), { throwIfNoEntry: false })?.isDirectory() !== false,
+        );
       const browser =
-        isPage || declared(files).some((name) => name.includes('playwright')) ? await findBrowser() : null;
+        isPage || borrows || declared(files).some((name) => name.includes('playwright')) ? await findBrowser() : null;
       const usesTsx = !isApp && (live ? isTypeScript(entry) : [...files.keys()].some(isTypeScript));
       const bin = usesTsx || (isApp && !live) ? [await launchers(node, home)] : [];
       const managers = live ? [await standIns(home)] : [];
@@ -124,7 +135,7 @@ export function openToolchain(cacheDir: string): Toolchain {
           ? { env: { CI: 'true', COREPACK_HOME: corepack, COREPACK_ENABLE_NETWORK: '0' }, readable: [corepack] }
           : {},
         isApp ? { limits: { ...compilerLimits, memoryBytes: 4096 * MiB }, env: { NEXT_TELEMETRY_DISABLED: '1' } } : {},
-        isPage ? { readable: lendPlaywright(project) } : {},
+        isPage || borrows ? { readable: lendPlaywright(project, borrows ? borrowedFolder : '.') } : {},
         browser ? { readable: browserFiles(browser), env: { CHROME_PATH: browser } } : {},
       ]);
       return {

@@ -4,6 +4,7 @@ import type { Files } from '../../core/snapshot.js';
 import { type Failure, reported } from '../failures.js';
 import type { Units } from '../language.js';
 import { eachOf, relative, settingsAround, testFolder, within } from '../paths.js';
+import { borrowedFolder, isBorrowedTest } from '../web/borrowed.js';
 import { appIn, type Package, packageOf, packagesIn } from './package-file.js';
 import { holdsTests as isNamedTest } from './paths.js';
 import { trace, watch } from './watch.js';
@@ -147,7 +148,8 @@ export const units: Units = {
   commandForFile(files, dirs, path) {
     const text = files.get(path) ?? '';
     if (text.includes('@playwright/test')) {
-      const dir = dirs.find((each) => packageOf(files, each).devDependencies['@playwright/test']) ?? '.';
+      const own = dirs.find((each) => packageOf(files, each).devDependencies['@playwright/test']);
+      const dir = own ?? (isBorrowedTest(path, files) ? borrowedFolder : '.');
       return { dir, line: `playwright test ${relative(dir, [path])}` };
     }
     const framework = !text.includes('node:test') && frameworkOf(files, dirs);

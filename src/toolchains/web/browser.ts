@@ -25,9 +25,9 @@ export const browserFiles = (browser: string): string[] => [
 ];
 
 /** Playwright's settings for a project whose pages `server` serves, or else for pages that open from the folder. */
-export function playwrightSettings(server?: { command: string; port: number }): string {
+export function playwrightSettings(server?: { command: string; port: number }, root = '.'): string {
   const where = server
-    ? `  webServer: { command: '${server.command}', port: ${server.port}, env: { PORT: '${server.port}' }, timeout: 480_000, reuseExistingServer: true },\n`
+    ? `  webServer: { command: '${server.command}', ${root === '.' ? '' : `cwd: '${root}', `}port: ${server.port}, env: { PORT: '${server.port}' }, timeout: 480_000, reuseExistingServer: true },\n`
     : '';
   return `import { existsSync } from 'node:fs';
 import { defineConfig } from '@playwright/test';
@@ -44,7 +44,7 @@ export default defineConfig({
   testMatch: '*.spec.*',
   workers: 1,
 ${where}  use: {
-    baseURL: ${server ? `'http://localhost:${server.port}'` : "new URL('.', import.meta.url).href"},
+    baseURL: ${server ? `'http://localhost:${server.port}'` : `new URL('${root}', import.meta.url).href`},
     actionTimeout: 5000,
     screenshot: 'on',
     launchOptions: { executablePath: browsers.find((path) => path && existsSync(path)) },
@@ -53,15 +53,20 @@ ${where}  use: {
 `;
 }
 
-export const browserTestGuide = (extension: string, opening: string): string =>
-  `Write browser tests with @playwright/test, all in tests/app.spec.${extension}. Its settings are in place: begin each test with \`await page.goto('${opening}')\`, and run them with \`npx playwright test\`. ` +
-  'Find elements by role, label or text. For time use page.clock, and for chance replace Math.random with page.addInitScript.';
+export const browserTestGuide = (
+  extension: string,
+  opening: string,
+  folder = 'tests',
+  run = 'npx playwright test',
+): string =>
+  `Write browser tests with @playwright/test, all in ${folder}/app.spec.${extension}. Its settings are in place: begin each test with \`await page.goto('${opening}')\`, and run them with \`${run}\`. ` +
+  'Find elements by role, label or text. To stop time, call page.clock.install and page.clock.pauseAt before goto, and then step it with page.clock.runFor. For chance, replace Math.random with page.addInitScript. Read a canvas by its pixels.';
 
 /** A browser loads no module from a file: URL. */
 export const needsServer = (files: Files): boolean =>
   [...files].some(([path, text]) => /\.html?$/.test(path) && /type=["']?module/.test(text));
 
-export const pageSettings = (files: Files): string =>
-  playwrightSettings(
-    needsServer(files) ? { command: 'python3 -m http.server --bind 127.0.0.1 4173', port: 4173 } : undefined,
-  );
+export const pageServer = (files: Files): { command: string; port: number } | undefined =>
+  needsServer(files) ? { command: 'python3 -m http.server --bind 127.0.0.1 4173', port: 4173 } : undefined;
+
+export const pageSettings = (files: Files): string => playwrightSettings(pageServer(files));
