@@ -106,6 +106,13 @@ describe.runIf(process.platform === 'linux')('bubblewrap', () => {
     expect(exit.stdout).toBe('');
   });
 
+  it.runIf(process.platform === 'linux')('lists its processes without host paths or long scripts', async () => {
+    const { stdout } = await (await open('auto', { readable: [outside] })).run(sh('cat /proc/[0-9]*/cmdline'));
+    expect(stdout).toContain('surefoot-box');
+    expect(stdout).not.toContain(outside);
+    expect(stdout.length).toBeLessThan(1500);
+  });
+
   it('carries a connection to its loopback', async () => {
     const box = await open('auto');
     const body = 'é'.repeat(200_000);

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { availableParallelism, release } from 'node:os';
 import { resolve } from 'node:path';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { quote } from 'shell-quote';
 import { isError } from '../core/error.js';
@@ -61,7 +61,8 @@ async function build(how: Bubblewrap, setup: Plan): Promise<Place> {
   // A little over the cap, so that the meter sees it passed and the keeper still has room to work.
   const room = copies.reduce((total, bytes) => total + bytes, limits.diskBytes + MiB);
   const size = how.sizesTmpfs ? ['--size', String(Math.ceil(room))] : [];
-  const args = [
+  const [node = '', , source = ''] = keeperCommand({ scratch, ownsAllProcesses: true });
+  const options = [
     ...['--unshare-pid', '--unshare-net', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try'],
     ...['--hostname', 'surefoot', '--die-with-parent', '--new-session', '--info-fd', '3', '--chdir', '/'],
     ...['--dir', '/etc', '--dir', '/run', ...systemMounts(), '--proc', '/proc', '--dev', '/dev'],
@@ -73,14 +74,16 @@ async function build(how: Bubblewrap, setup: Plan): Promise<Place> {
     ...(setup.writable ?? []).flatMap((folder) => ['--bind', folder, folder]),
     ...(gateway ? ['--ro-bind', gateway.socket, gatewayInBox] : []),
     ...['--remount-ro', '/dev', '--remount-ro', '/', '--setenv', 'PATH', systemPath.join(':')],
-    ...identity(how, String(uid), layers),
-    ...keeperCommand({ scratch, ownsAllProcesses: true }),
+    ...['--setenv', 'KEEPER', source],
   ];
+  // `ps` in the box shows this command line, so the host's paths and the keeper's text are kept out of it.
+  const args = ['--args', '4', ...identity(how, String(uid), layers), node, '-e', 'eval(process.env.KEEPER)'];
   const keeper = spawn('bwrap', args, {
     env: { PATH: process.env.PATH },
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
     detached: true,
   }) as ChildProcessWithoutNullStreams;
+  (keeper.stdio[4] as Writable).on('error', () => keeper.kill('SIGKILL')).end(`${options.join('\0')}\0`);
   let firstPid = 0;
   text(keeper.stdio[3] as Readable).then(
     (info) => (firstPid = Number(/"child-pid": *(\d+)/.exec(info)?.[1] ?? 0)),
