@@ -34,7 +34,11 @@ export async function errand(load: NodeJS.Require, options: Errand): Promise<voi
     (entry) => entry.text().startsWith('Failed to load') || heard.add(`${entry.type()}: ${entry.text()}`),
   );
   page.on('pageerror', (error) => heard.add(`uncaught: ${error.stack?.split('\n', 2).join(' ') ?? error}`));
-  page.on('requestfailed', (request) => heard.add(`no answer: ${request.url()}`));
+  page.on('requestfailed', (request) => {
+    const why = request.failure()?.errorText;
+    // A page calls off what it no longer needs, as when it moves on.
+    if (why !== 'net::ERR_ABORTED') heard.add(`no answer (${why}): ${request.method()} ${request.url()}`);
+  });
   page.on(
     'response',
     (reply) =>
