@@ -223,11 +223,14 @@ export interface Language {
   isManaged?(files: Files): boolean;
   /** What an install writes beside the manifest, and a delivered project with packages must have. */
   lockFile?: string;
-  /** What `Toolchain.scaffold` would fetch for this target; null if it has no generator. `needed`: it cannot do without. */
+  /**
+   * What `Toolchain.scaffold` would fetch for this target; null if it has no generator. `needed`: even a weak model
+   * cannot do without. `optional`: the program can be written and checked without these packages.
+   */
   scaffolds?(
     target: Target,
     requirement: string,
-  ): { packages: string[]; framework?: string; language?: string; needed?: boolean } | null;
+  ): { packages: string[]; framework?: string; language?: string; needed?: boolean; optional?: boolean } | null;
   /** The packages that a requirement asks for by name, such as a framework. */
   requested(requirement: string): string[];
   /** What the code shows the program to be; null for a terminal program. */

@@ -8,7 +8,7 @@ import { newManifest } from '../../src/toolchains/rust/project.js';
 import { desk } from '../support/desk.js';
 import { keepLayers } from '../support/languages.js';
 import { repository } from '../support/repository.js';
-import { file } from '../support/team.js';
+import { calls, file, team } from '../support/team.js';
 
 const slow = { timeout: 600_000 };
 
@@ -124,6 +124,18 @@ test.each([
   const { checks, out } = await build(requirement, reply, '--install');
   expect(checks.filter(({ status }) => status !== 'pass')).toEqual([]);
   expect(readFileSync(join(out, lock), 'utf8')).toContain(entry);
+});
+
+test('the Programmer of a Java project can run Maven', slow, async () => {
+  const work = calls(
+    ['write', { path: 'src/main/java/app/Main.java', content: javaMain('a + b') }],
+    ['run', { command: 'mvn -q package && java -jar target/app.jar 4000 321' }],
+  );
+  const run = team({ '/write/': [work, calls(['finish', { summary: 'Done.' }])], '.': '<INFO> None' }, { tools: true });
+  await keepLayers(join(run.home, 'cache'));
+  const settings = { install: true, skip: ['testing', 'manual'] };
+  await run.build('Write a command in Java that adds its two arguments.', { settings });
+  expect(run.calls.map(({ request }) => JSON.stringify(request.messages)).join()).toContain('4321');
 });
 
 test("`go run` does not hide a program's own exit code", slow, async () => {

@@ -36,6 +36,7 @@ async function scaffold(_step: Step, state: State, context: Context): Promise<St
   const request = { target: wanted, language: language.name, names: plan.packages, scaffold: true };
   const { packages, files: snapshot, target } = await effects.install(`${key}/install`, request, signal);
   const missing = packages.find(({ status }) => status !== 'installed');
+  if (missing && plan.optional) return done(state, `nothing is set up without ${missing.name}`);
   if (!target || missing) {
     const cause = missing?.detail ? `${missing.name} did not install: ${missing.detail}` : 'No code was written.';
     throw new SurefootError(

@@ -155,6 +155,10 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
     async boxSetup(project, site) {
       return { ...combined([settings, compiler, await packagesFor(project, site)]), project: project.dir };
     },
+    async scaffold({ entry }) {
+      const pom = newPom(classOf(new Map(), entry), release, sourceRoot(entry));
+      return { entry, files: new Map(Object.entries({ 'pom.xml': pom, '.gitignore': 'target/\n' })) };
+    },
     lacking(names, _live, files) {
       const wanted = pomsOf(files).size > 0 ? [...declared(files), { name: compilerPlugin, version: '' }] : [];
       const absent = wanted.filter(({ name, version = '' }) => {

@@ -117,7 +117,10 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
           targetFor(entry),
         ]);
         if (!ok) throw new SurefootError('setup', `"cargo init" failed: ${output}`, { hint: cure });
-        return { entry, files: await changedIn(box, ['Cargo.toml'], new Map()) };
+        return {
+          entry,
+          files: new Map([...(await changedIn(box, ['Cargo.toml'], new Map())), ['.gitignore', '/target\n']]),
+        };
       });
     },
     async install(names, { dir: folder, files, entry, live }, site) {
