@@ -1,6 +1,7 @@
 import { hashValue } from '../core/hash.js';
 import type { Files } from '../core/snapshot.js';
 import type { Spec } from '../core/spec.js';
+import { servicesAskedIn } from '../sandbox/services.js';
 import { isSpecFile, readSpecFile, specPath } from '../spec/file.js';
 import { emptySpec, extend, plainWord } from '../spec/spec.js';
 import { holdsCases, withoutCases } from '../toolchains/cases.js';
@@ -35,7 +36,9 @@ export async function firstState(context: Context): Promise<State> {
   // A log, or the description of a change under review, asks for nothing part by part.
   if (task.repo?.examples === false) return { ...initialState(task.target, []), spec: emptySpec(task.target) };
   const project = await projectOf(context);
-  const earlier = (project && readSpecFile(project, task.target)) ?? emptySpec(task.target);
+  const kept = (project && readSpecFile(project, task.target)) ?? emptySpec(task.target);
+  const services = [...new Set([...(kept.stack.services ?? []), ...servicesAskedIn(task.requirement)])];
+  const earlier = services.length > 0 ? { ...kept, stack: { ...kept.stack, services } } : kept;
   return hear({ ...initialState(earlier.stack, []), spec: earlier }, task.requirement, context);
 }
 

@@ -71,8 +71,8 @@ export interface Report {
   revisions?: string;
   /** Every delivered file. */
   snapshot: Snapshot;
-  /** Shell lines to type in the output folder. */
-  commands: { install?: string; run?: string; test?: string };
+  /** Shell lines to type in the output folder. `settings` name the user's own servers, and are to be filled in. */
+  commands: { settings?: string; install?: string; run?: string; test?: string };
   /** Where a change to an existing project went. `snapshot` then holds only what differs from the base. */
   change?: Change;
   /** The reply to a question about the code. */

@@ -7,6 +7,7 @@ import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Files, Revision, Snapshot } from '../core/snapshot.js';
 import type { Target, Task } from '../core/task.js';
+import { serviceSetting } from '../sandbox/services.js';
 import { isSpecFile, specPath, writeSpecFile } from '../spec/file.js';
 import { holdsCases, joinCases } from '../toolchains/cases.js';
 import { languageFor, languageOfPath } from '../toolchains/index.js';
@@ -40,9 +41,9 @@ export async function asProject(
     ...(cases.length > 0 ? language.caseTests(cases, target.entry, setting) : []),
   ]);
   const all = new Map([...code, ...tests]);
-  const commands = language.commands(all, target.entry, packages);
+  const settings = target.services?.map(serviceSetting).join('\n');
+  const commands = { ...(settings && { settings }), ...language.commands(all, target.entry, packages) };
   const documents = await workspace.read(state.documents);
-  const hasManual = [...code.keys(), ...documents.keys()].some((path) => /^(readme|manual)\.md$/i.test(path));
 
   const additions: [message: string, files: ReadonlyMap<string, string | Uint8Array>][] = [
     ['Add the tests', tests],
@@ -51,7 +52,7 @@ export async function asProject(
     ['Add the spec', specFile(report, code.get(specPath) ?? documents.get(specPath))],
     ['Add the attached data that the program names', await neededAttachments(all, context)],
     ['List the dependencies that the code imports', await language.manifest(all, target.entry, packages)],
-    ['Add a manual', hasManual ? new Map() : new Map([['README.md', plainManual(task.requirement, target, commands)]])],
+    ['Add a manual', manual(new Map([...code, ...documents]), task.requirement, target, commands)],
   ];
   const lock = async (content: Snapshot): Promise<Snapshot> => {
     const names = packages
@@ -85,14 +86,18 @@ function specFile({ spec, parts, checks }: Report, old: string | undefined): Fil
   return new Map([[specPath, writeSpecFile({ ...spec, parts: tested }, old)]]);
 }
 
-/** The manual of a project whose chain wrote none: what was asked for, and the commands that are known to apply. */
-function plainManual(requirement: string, { entry }: Target, { install, run, test }: Report['commands']): string {
-  const commands = [
-    ['Install', install],
-    ['Run', run],
-    ['Test', test],
-  ].flatMap(([title, command]) => (command ? [`## ${title}`, fenced(command, 'sh')] : []));
-  return `${[`# ${entry}`, '## Requirement', fenced(requirement.trim(), 'text'), ...commands].join('\n\n')}\n`;
+/**
+ * A project without a manual gets what was asked for, and the commands that are known to apply. A model's manual is
+ * older than the tests, so it gets what it lacks to run them.
+ */
+function manual(files: Files, requirement: string, { entry }: Target, commands: Report['commands']): Files {
+  const { settings, install, run, test } = commands;
+  const [path = 'README.md', own] = [...files].find(([each]) => /^(readme|manual)\.md$/i.test(each)) ?? [];
+  const sections = Object.entries({ Settings: settings, ...(!own && { Install: install, Run: run }), Test: test })
+    .filter(([, command]) => command && !own?.includes(command))
+    .flatMap(([title, command = '']) => [`## ${title}`, fenced(command, 'sh')]);
+  const head = own ? [own.trimEnd()] : [`# ${entry}`, '## Requirement', fenced(requirement.trim(), 'text')];
+  return new Map(own && sections.length === 0 ? [] : [[path, `${[...head, ...sections].join('\n\n')}\n`]]);
 }
 
 /** An existing project gets the change, and the Tester's files that pass. */

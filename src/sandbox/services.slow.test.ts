@@ -1,7 +1,7 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { openForTest, sh } from '../../test/support/boxes.js';
 import { openSandbox } from './open.js';
-import { servicesNamedIn } from './services.js';
+import { servicesAskedIn, servicesNamedIn } from './services.js';
 
 it('gives each box a PostgreSQL and a Redis of its own, which outlive a command that passes a cap', async () => {
   const open = () => openForTest('auto', { services: ['postgres', 'redis'], limits: { outputBytes: 1000 } });
@@ -36,4 +36,6 @@ it('names a missing server, with its cure', async () => {
 it('finds the servers that a text names', () => {
   expect(servicesNamedIn('Eine App mit PostgreSQL; Sitzungen in Redis.')).toEqual(['postgres', 'redis']);
   expect(servicesNamedIn('Redistribute the rows of a SQLite file.')).toEqual([]);
+  expect(servicesAskedIn('Move the notes to PostgreSQL, and cache them in Redis.')).toEqual(['postgres', 'redis']);
+  expect(servicesAskedIn('A Redis clone that is compatible with Redis. Fix the Postgres dialect.')).toEqual([]);
 });

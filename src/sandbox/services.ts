@@ -19,6 +19,8 @@ interface Server {
   title: string;
   named: RegExp;
   variable: string;
+  /** The form of its address, for the user to fill in. */
+  address: string;
   /** Any of these will do. */
   programs: string[];
   /** Where packages put it without putting it on the PATH. */
@@ -33,6 +35,7 @@ const servers: Record<Service, Server> = {
     title: 'PostgreSQL',
     named: /\bpostgres(?:ql)?\b/i,
     variable: 'DATABASE_URL',
+    address: 'postgresql://USER:PASSWORD@localhost:5432/DATABASE',
     programs: ['initdb'],
     folders: [
       '/usr/lib/postgresql/*/bin',
@@ -68,6 +71,7 @@ const servers: Record<Service, Server> = {
     title: 'Redis',
     named: /\b(?:redis|valkey)\b/i,
     variable: 'REDIS_URL',
+    address: 'redis://localhost:6379',
     programs: ['redis-server', 'valkey-server'],
     folders: [],
     cure: 'sudo apt-get install redis-server, sudo dnf install valkey, or brew install redis',
@@ -99,6 +103,14 @@ const all = Object.keys(servers) as Service[];
 /** The servers that a requirement or a manifest names. */
 export function servicesNamedIn(text: string): Service[] {
   return all.filter((service) => servers[service].named.test(text));
+}
+
+/** The installed servers that a text asks to be used, as against one that it speaks of or wants imitated. */
+export function servicesAskedIn(text: string): Service[] {
+  const used = text.match(
+    /(?<!compatible )\b(?:in|into|to|with|and|by|us(?:e|es|ing)) (?:an? |the |our )?(?:postgres(?:ql)?|redis|valkey)\b(?!-| clone)/gi,
+  );
+  return servicesNamedIn(used?.join() ?? '').filter(programOf);
 }
 
 /** The paths that exist for a pattern in which one name ends in a star. */
@@ -134,6 +146,12 @@ export function requireServer(service: Service): string {
 export function serviceRule(service: Service): string {
   const { title, variable } = servers[service];
   return `An empty ${title} is running: take its address from the variable ${variable}, and set up what you need in it at start.`;
+}
+
+/** The shell line with which a user points a delivered program at a server of their own. */
+export function serviceSetting(service: Service): string {
+  const { title, variable, address } = servers[service];
+  return `export ${variable}=${address}  # your ${title}`;
 }
 
 export function diagnoseServices(): { title: string; ok: boolean; detail: string; hint?: string }[] {

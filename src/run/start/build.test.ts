@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { cases, doubler, doubling, wrongAbove, wrongAlways } from '../../../test/support/doubler.js';
 import { edit } from '../../../test/support/repository.js';
 import { file, team } from '../../../test/support/team.js';
+import { diagnoseServices } from '../../sandbox/services.js';
 
 const log = (dir: string) =>
   execFileSync('git', ['log', '--reverse', '--format=%an: %s'], { cwd: dir, encoding: 'utf8' });
@@ -162,9 +163,19 @@ describe('the default chain', () => {
     });
     const result = await run.build(`${doubling}\n${'It is for our accounts team. '.repeat(50)}`);
     expect(result).toMatchObject({ verdict: 'passed', report: { target: { language: 'python', entry: 'main.py' } } });
-    expect(run.read('README.md')).toBe('# Doubler\n');
+    expect(run.read('README.md')).toMatch(/^# Doubler\n\n## Test\n\n```sh\npython3 -m unittest.*\n```\n$/);
   });
 });
+
+test.skipIf(!diagnoseServices()[1]?.ok)(
+  'the manual and the commands name the server that a program needs',
+  async () => {
+    const run = team({ write: doubler + file('README.md', '# Doubler'), '.': '<INFO> None' });
+    const { report } = await run.build(`${doubling}\nIt logs each result in Redis.`, { settings: { chain: 'single' } });
+    expect(report?.commands.settings).toMatch(/^export REDIS_URL=redis:/);
+    expect(run.read('README.md')).toContain(`# Doubler\n\n## Settings\n\n\`\`\`sh\n${report?.commands.settings}\n`);
+  },
+);
 
 describe('one agent, one reply', () => {
   const single = { settings: { chain: 'single' } };

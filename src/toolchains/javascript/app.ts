@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import type { Files } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
 import type { Box, Exit } from '../../sandbox/sandbox.js';
@@ -51,6 +52,6 @@ export const appGuide: NonNullable<Guide['ofProject']> = (files) => {
       server,
       'Load no font, script or image from the network. Give every control a role and a name. Unless another database is asked for, what a server stores goes in SQLite; another is reached by DATABASE_URL or REDIS_URL, and its tables are created at first use.',
     ],
-    tests: browserTestGuide(files.has(`${dir === '.' ? '' : `${dir}/`}tsconfig.json`) ? 'ts' : 'js', '/'),
+    tests: `${browserTestGuide(files.has(posix.join(dir, 'tsconfig.json')) ? 'ts' : 'js', '/')} What a server stores outlives a run of the tests, so give accounts and the like new names each time.`,
   };
 };

@@ -156,7 +156,13 @@ function packageLines({ packages }: Report, style: Style): string[] {
 }
 
 function commandLines({ commands }: Report, out: string, { cwd }: Place, style: Style): string[] {
-  const lines = [`cd ${shellPath(out, cwd)}`, commands.install, commands.run, commands.test];
+  const lines = [
+    `cd ${shellPath(out, cwd)}`,
+    ...(commands.settings?.split('\n') ?? []),
+    commands.install,
+    commands.run,
+    commands.test,
+  ];
   return lines.flatMap((line) => (line ? [style.cyan(safe(line))] : []));
 }
 
