@@ -1,3 +1,6 @@
+import type { Problem } from './language.js';
+import { ordered, placeholder } from './problems.js';
+
 export interface ClassInfo {
   name: string;
   bases: string[];
@@ -29,7 +32,7 @@ interface Hierarchy {
 const plainBases =
   /^(?:Tk|CTk|Frame|CTkFrame|Toplevel|Canvas|Q\w*(?:Window|Widget|Dialog)|Thread|Model|BaseModel|EventEmitter)$/;
 
-export function hierarchy(classes: ClassInfo[]): Hierarchy {
+function hierarchy(classes: ClassInfo[]): Hierarchy {
   const byName = new Map(classes.map((each) => [each.name, each]));
   const lineage = (start: ClassInfo): string[] => {
     const names = new Set(start.bases);
@@ -48,7 +51,7 @@ export function hierarchy(classes: ClassInfo[]): Hierarchy {
   };
 }
 
-export function isEmptyByDesign(stub: Stub, family: Hierarchy): boolean {
+function isEmptyByDesign(stub: Stub, family: Hierarchy): boolean {
   if (stub.owner && family.isOverridden(stub.owner, stub.name)) return true;
   if (stub.unfinished) return false;
   if (stub.deliberate) return true;
@@ -56,6 +59,21 @@ export function isEmptyByDesign(stub: Stub, family: Hierarchy): boolean {
   return (
     stub.owner !== null && !stub.raises && !/^do_[A-Z]+$/.test(stub.name) && family.overrides(stub.owner, stub.name)
   );
+}
+
+/** What is unfinished in these files. `raising` is the language's words for a body that only says "not implemented". */
+export function unfinishedIn(
+  files: { classes: ClassInfo[]; stubs: Stub[]; problems: Problem[] }[],
+  raising: string,
+): Problem[] {
+  const family = hierarchy(files.flatMap(({ classes }) => classes));
+  const stubs = files
+    .flatMap((each) => each.stubs)
+    .filter((stub) => !isEmptyByDesign(stub, family))
+    .map(({ path, line, name, raises }) =>
+      placeholder(path, line, `${name} ${raises ? raising : 'has no code in its body'}.`),
+    );
+  return ordered([...stubs, ...files.flatMap(({ problems }) => problems)]);
 }
 
 /** A comment that stands where code should. */

@@ -4,15 +4,16 @@ import { pathToFileURL } from 'node:url';
 import { SurefootError } from '../../core/error.js';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
-import { registryAccess, toolSettings } from '../../sandbox/registries.js';
 import { type Box, combined, type Layer, type Tools } from '../../sandbox/sandbox.js';
 import { framesIn } from '../compiled/source.js';
 import { alsoAs, askCompiler, createWarmer, mayFetch, named, readyBy, refusal } from '../compiled/tools.js';
 import { idleToolchain } from '../generic/index.js';
 import type { Project, Site, Toolchain } from '../language.js';
 import { shellPath, within } from '../paths.js';
+import { registryAccess, toolSettings } from '../registries.js';
 import { changedIn, compilerLimits, inToolBox, shell } from '../tool-box.js';
 import { ignored, importsOf, isIn, mainPackage, modulesOf, required, typed } from './project.js';
+import { goRegistry } from './registry.js';
 
 const cure = 'Install it from https://go.dev/dl, or with "sudo apt install golang" or "brew install go".';
 const [buildCache, moduleCache] = ['~/.cache/go-build', '~/go/pkg/mod'];
@@ -39,7 +40,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
     ['go', 'env', 'GOROOT', 'GOMODCACHE', 'GOVERSION'],
     cure,
   );
-  const settings = await toolSettings('go');
+  const settings = await toolSettings(goRegistry);
   const flags = `${settings.env?.GOFLAGS ?? ''} -buildvcs=false -modcacherw`.trim();
   const compiler: Tools = {
     readable: [root],
@@ -56,7 +57,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
   /** A box that fetches sees the modules that the user has downloaded. A check sees only those that its project needs. */
   const fetching = async (online: boolean): Promise<Tools> =>
     combined([
-      online ? await registryAccess('go') : offline,
+      online ? await registryAccess(goRegistry) : offline,
       compiler,
       { readable: [join(downloads, 'cache/download')] },
     ]);

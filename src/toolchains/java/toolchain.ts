@@ -5,13 +5,13 @@ import which from 'which';
 import { SurefootError } from '../../core/error.js';
 import type { PackageStatus } from '../../core/evidence.js';
 import { proxyAuthority } from '../../sandbox/network.js';
-import { registryAccess, toolSettings } from '../../sandbox/registries.js';
 import { type Box, combined, type Tools } from '../../sandbox/sandbox.js';
 import { framesIn } from '../compiled/source.js';
 import { alsoAs, createWarmer, mayFetch, named, outermost, readyBy, refusal } from '../compiled/tools.js';
 import { idleToolchain } from '../generic/index.js';
 import type { Project, Site, Toolchain } from '../language.js';
 import { shellPath } from '../paths.js';
+import { registryAccess, toolSettings } from '../registries.js';
 import { compilerLimits, inToolBox, shell } from '../tool-box.js';
 import {
   classOf,
@@ -27,6 +27,7 @@ import {
   typed,
   withDependency,
 } from './project.js';
+import { mavenRegistry } from './registry.js';
 import { javac } from './units.js';
 
 const repository = '~/.m2/repository';
@@ -77,7 +78,11 @@ const sampleTest = (pom: string): string =>
   `public class WarmTest { @${/jupiter|spring-boot/.test(pom) ? 'org.junit.jupiter.api' : /testng/.test(pom) ? 'org.testng.annotations' : 'org.junit'}.Test public void runs() {} }\n`;
 
 export async function openToolchain(cacheDir: string): Promise<Toolchain> {
-  const [{ home, version }, installed, settings] = await Promise.all([findJdk(), findMaven(), toolSettings('maven')]);
+  const [{ home, version }, installed, settings] = await Promise.all([
+    findJdk(),
+    findMaven(),
+    toolSettings(mavenRegistry),
+  ]);
   const compiler = combined([
     {
       readable: [home],
@@ -92,7 +97,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
     },
     installed ?? {},
   ]);
-  const online = async (): Promise<Tools> => combined([await registryAccess('maven'), compiler]);
+  const online = async (): Promise<Tools> => combined([await registryAccess(mavenRegistry), compiler]);
   const downloads = join(homedir(), '.m2/repository');
   const release = version.replace(/^1\./, '').replace(/\D.*/, '');
   const warm = createWarmer(cacheDir);

@@ -4,16 +4,17 @@ import { SurefootError } from '../../core/error.js';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
 import { plainText } from '../../core/text.js';
-import { registryAccess } from '../../sandbox/registries.js';
 import { type Box, combined, type Tools } from '../../sandbox/sandbox.js';
 import { type Installer, install, isInstalled, madeIn } from '../environment.js';
 import type { Installed, Project, Site } from '../language.js';
 import { within } from '../paths.js';
 import { brief } from '../printed.js';
+import { registryAccess } from '../registries.js';
 import { changedIn, inToolBox, shell } from '../tool-box.js';
 import { isValidName } from './imports.js';
 import { asJson, declared, fetchedBy, isManaged, needsOf, ownPackages, packageOf } from './package-file.js';
 import { isTest } from './paths.js';
+import { npmRegistry } from './registry.js';
 
 const lockFiles = ['pnpm-lock.yaml', 'yarn.lock', 'npm-shrinkwrap.json', 'package-lock.json'];
 const settingsFile = /(?:^|\/)(?:\.npmrc|pnpm-workspace\.yaml|patches\/[^/]+\.patch)$/;
@@ -44,7 +45,7 @@ export async function registryTools(): Promise<Tools> {
     YARN_IGNORE_PATH: '1',
   };
   return combined([
-    await registryAccess('npm'),
+    await registryAccess(npmRegistry),
     nodeTools(),
     headers || {},
     { env: { ...env, YARN_ENABLE_IMMUTABLE_INSTALLS: 'false' } },

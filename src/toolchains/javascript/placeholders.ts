@@ -2,14 +2,13 @@ import type { Node } from 'web-tree-sitter';
 import type { Problem } from '../language.js';
 import {
   type ClassInfo,
-  hierarchy,
-  isEmptyByDesign,
   type Stub,
   saysCodeIsMissing,
   saysDeliberate,
   saysUnfinished,
+  unfinishedIn,
 } from '../placeholders.js';
-import { ordered, placeholder } from '../problems.js';
+import { placeholder } from '../problems.js';
 import { fieldText, lineOf, withoutComments, withTree } from '../syntax.js';
 import { grammarOf, isTest } from './paths.js';
 
@@ -81,13 +80,5 @@ export async function placeholders(sources: [string, string][]): Promise<Problem
         problems: promises(path, root),
       })),
     );
-  const found = await Promise.all(read);
-  const family = hierarchy(found.flatMap(({ classes }) => classes));
-  const stubs = found
-    .flatMap((each) => each.stubs)
-    .filter((stub) => !isEmptyByDesign(stub, family))
-    .map(({ path, line, name, raises }) =>
-      placeholder(path, line, `${name} ${raises ? 'only throws "not implemented"' : 'has no code in its body'}.`),
-    );
-  return ordered([...stubs, ...found.flatMap(({ problems }) => problems)]);
+  return unfinishedIn(await Promise.all(read), 'only throws "not implemented"');
 }

@@ -3,15 +3,16 @@ import { dirname, join, posix } from 'node:path';
 import { SurefootError } from '../../core/error.js';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
-import { registryAccess } from '../../sandbox/registries.js';
 import { combined } from '../../sandbox/sandbox.js';
 import { environmentOf, type Installer, install, isInstalled, madeIn } from '../environment.js';
 import type { Installed, Project, Site } from '../language.js';
 import { brief } from '../printed.js';
+import { registryAccess } from '../registries.js';
 import { changedIn, inToolBox, shell } from '../tool-box.js';
 import { declared, isManaged, locked, pinnedNote, pyprojectOf } from './declared.js';
 import { type Interpreter, usersEnvironment, versionsIn } from './interpreter.js';
 import { isValidName, normalName } from './packages.js';
+import { pypiRegistry } from './registry.js';
 
 export const packagesFolder = 'site-packages';
 const lockFiles = ['uv.lock', 'poetry.lock'];
@@ -48,7 +49,7 @@ export function pipInstaller(python: Interpreter, cacheDir: string, project: Pro
     isValidName,
     tools: async () =>
       combined([
-        await registryAccess('pypi'),
+        await registryAccess(pypiRegistry),
         { readable: [...python.prefixes, dirname(python.executable)], env: { PYTHON: python.executable } },
       ]),
     inputs: (names) => [python.executable, version, names.map((name) => specs.get(name) ?? name), pins(names)],

@@ -3,14 +3,13 @@ import type { Files } from '../../core/snapshot.js';
 import type { Problem } from '../language.js';
 import {
   type ClassInfo,
-  hierarchy,
-  isEmptyByDesign,
   type Stub,
   saysCodeIsMissing,
   saysDeliberate,
   saysUnfinished,
+  unfinishedIn,
 } from '../placeholders.js';
-import { ordered, placeholder } from '../problems.js';
+import { placeholder } from '../problems.js';
 import { fieldText, lineOf, withoutComments, withTree } from '../syntax.js';
 import { isTest, sourcesOf } from './paths.js';
 
@@ -110,19 +109,7 @@ export async function placeholders(files: Files): Promise<Problem[]> {
       })),
     );
   const found = await Promise.all(read);
-  const family = hierarchy(found.flatMap(({ classes }) => classes));
   const callbacks = new Set(found.flatMap((each) => each.callbacks));
-  const stubs = found
-    .flatMap((each) => each.stubs)
-    .filter(
-      (stub) =>
-        !isEmptyByDesign(
-          { ...stub, deliberate: stub.deliberate || (callbacks.has(stub.name) && !stub.raises) },
-          family,
-        ),
-    )
-    .map(({ path, line, name, raises }) =>
-      placeholder(path, line, `${name} ${raises ? 'only raises NotImplementedError' : 'has no code in its body'}.`),
-    );
-  return ordered([...stubs, ...found.flatMap(({ problems }) => problems)]);
+  for (const stub of found.flatMap(({ stubs }) => stubs)) stub.deliberate ||= callbacks.has(stub.name) && !stub.raises;
+  return unfinishedIn(found, 'only raises NotImplementedError');
 }

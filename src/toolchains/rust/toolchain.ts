@@ -4,15 +4,16 @@ import { join, posix } from 'node:path';
 import { SurefootError } from '../../core/error.js';
 import type { PackageStatus } from '../../core/evidence.js';
 import type { Files } from '../../core/snapshot.js';
-import { registryAccess, toolSettings } from '../../sandbox/registries.js';
 import { combined, type Layer, type Tools } from '../../sandbox/sandbox.js';
 import { framesIn } from '../compiled/source.js';
 import { alsoAs, askCompiler, createWarmer, mayFetch, named, outermost, readyBy, refusal } from '../compiled/tools.js';
 import { idleToolchain } from '../generic/index.js';
 import type { Project, Site, Toolchain } from '../language.js';
 import { shellPath } from '../paths.js';
+import { registryAccess, toolSettings } from '../registries.js';
 import { changedIn, compilerLimits, inToolBox, shell } from '../tool-box.js';
 import { binaryOf, declared, lockedVersion, manifestsOf, newManifest, targetFor, tomlOf, typed } from './project.js';
+import { cargoRegistry } from './registry.js';
 import { missingCrates, usesClippy } from './units.js';
 
 const cure = 'Install it from https://rustup.rs, or with "sudo apt install cargo" or "brew install rust".';
@@ -46,7 +47,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
   }
   const usual = await installation('');
   const downloads = process.env.CARGO_HOME ?? join(homedir(), '.cargo');
-  const settings = await toolSettings('cargo');
+  const settings = await toolSettings(cargoRegistry);
   const warm = createWarmer(cacheDir);
 
   /** The version that the project pins, where rustup has it. Without rustup, Cargo too takes no notice of the pin. */
@@ -80,7 +81,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
       name: 'rust',
       inputs: [compiler, settings, whole, lints],
       ats: ['~/.cargo/registry', '~/.cargo/git', ...roots.map((dir) => posix.join(dir, 'target'))],
-      tools: online ? combined([await registryAccess('cargo'), compiler]) : offline(compiler),
+      tools: online ? combined([await registryAccess(cargoRegistry), compiler]) : offline(compiler),
       files: named(files, settingsFiles),
       sources: whole ? project : undefined,
       async work(box) {
@@ -128,7 +129,7 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
       const members = [...manifestsOf(files).keys()].map(posix.dirname).sort((a, b) => b.length - a.length);
       const dir = members.find((each) => entry.startsWith(`${each}/`)) ?? root;
       const [manifest, lock] = [posix.join(dir, 'Cargo.toml'), posix.join(root, 'Cargo.lock')];
-      const tools = combined([await registryAccess('cargo'), await compilerFor(files)]);
+      const tools = combined([await registryAccess(cargoRegistry), await compilerFor(files)]);
       return inToolBox(site, folder, tools, async (box) => {
         // Cargo reads no manifest without a target, and a package may be installed before the code is written.
         if (!files.has(manifest)) await box.write(manifest, newManifest(entry));

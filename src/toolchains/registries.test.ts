@@ -1,6 +1,11 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { folderWith } from '../../test/support/boxes.js';
+import { goRegistry } from './go/registry.js';
+import { mavenRegistry } from './java/registry.js';
+import { npmRegistry } from './javascript/registry.js';
+import { pypiRegistry } from './python/registry.js';
 import { type Registry, registryAccess, toolSettings } from './registries.js';
+import { cargoRegistry } from './rust/registry.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -15,7 +20,7 @@ const login = `Basic ${btoa('me:s3cret')}`;
 const variable = (name: string) => `$\{${name}}`;
 const users: [Registry, Record<string, string>, authorization: string, kept: string, replaced: string][] = [
   [
-    'npm',
+    npmRegistry,
     {
       '.npmrc': `registry=https://own.test/npm/\r\n//own.test/npm/:_authToken=${variable('REGISTRY_TOKEN')}\r\n//else.test/:_authToken=s3cret\r\nsave-exact = true\r\n`,
     },
@@ -24,7 +29,7 @@ const users: [Registry, Record<string, string>, authorization: string, kept: str
     'registry.npmjs.org:443',
   ],
   [
-    'pypi',
+    pypiRegistry,
     {
       '.config/pip/pip.conf':
         '[global]\nindex-url = https://me:s3cret@own.test/simple\nextra-index-url =\n    https://own.test/a\n    https://own.test/b\n',
@@ -34,7 +39,7 @@ const users: [Registry, Record<string, string>, authorization: string, kept: str
     'pypi.org:443',
   ],
   [
-    'pypi',
+    pypiRegistry,
     {
       '.config/uv/uv.toml': '[[index]]\nurl = "https://own.test/simple"\ndefault = true\n',
       '.netrc': 'machine else.test login x password y\nmachine own.test\n login me\n password s3cret\n',
@@ -44,14 +49,14 @@ const users: [Registry, Record<string, string>, authorization: string, kept: str
     'pypi.org:443',
   ],
   [
-    'go',
+    goRegistry,
     { '.config/go/env': 'GOPROXY=https://me:s3cret@own.test,direct\nGOSUMDB=off\n' },
     login,
     'https://own.test,direct',
     'sum.golang.org:443',
   ],
   [
-    'cargo',
+    cargoRegistry,
     {
       '.cargo/config.toml':
         '[source.crates-io]\nreplace-with = "own"\n[registries.own]\nindex = "sparse+https://own.test/"\n[registry]\ntoken = "s3cret"\n',
@@ -62,7 +67,7 @@ const users: [Registry, Record<string, string>, authorization: string, kept: str
     'index.crates.io:443',
   ],
   [
-    'maven',
+    mavenRegistry,
     {
       '.m2/settings.xml': `<settings><servers><server><id>own</id><username>me</username><password>${variable('env.REGISTRY_TOKEN')}</password></server></servers>
         <mirrors><mirror><id>own</id><mirrorOf>*</mirrorOf><url>https://own.test/maven</url></mirror></mirrors>
@@ -92,5 +97,5 @@ it.each(users)(
 
 it('names a file of settings that cannot be read, and quotes none of it', async () => {
   await asUserWith({ '.cargo/credentials.toml': 'token = "s3cret' });
-  await expect(registryAccess('cargo')).rejects.toThrow(/^Could not read .*credentials\.toml: (?![\s\S]*s3cret)/);
+  await expect(registryAccess(cargoRegistry)).rejects.toThrow(/^Could not read .*credentials\.toml: (?![\s\S]*s3cret)/);
 });
