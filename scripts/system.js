@@ -18,6 +18,7 @@ const forProbes = {
   curl: () => onPath('curl'),
   'python3-tk': () => pythonHas('tkinter'),
   'python3-pip': () => pythonHas('pip'),
+  'python3-venv': () => pythonHas('ensurepip'),
 };
 const forCompilers = {
   'golang-go': () => onPath('go'),

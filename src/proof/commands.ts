@@ -21,7 +21,14 @@ interface Trial {
 const mostShown = 4;
 
 const testCommandMs = 300_000;
-const names = { tests: 'tests', types: 'type check', build: 'build', lint: 'linters', format: 'formatter' };
+const names = {
+  tests: 'tests',
+  types: 'type check',
+  build: 'build',
+  lint: 'linters',
+  hooks: 'pre-commit hooks',
+  format: 'formatter',
+};
 
 /** The user's test command, and the project's own commands for what the change touches. */
 export function projectChecks(round: Round): Planned[] {
@@ -42,7 +49,7 @@ export function projectChecks(round: Round): Planned[] {
       ? proposed
       : earlier.find((one) => one.dir === proposed.dir && one.checks === proposed.checks);
     // A linter is given the changed files, of which the base may lack some.
-    const command = (!repo?.editTests && proposed.checks !== 'lint' && original) || proposed;
+    const command = (!repo?.editTests && !/lint|hooks/.test(proposed.checks) && original) || proposed;
     const run = (what: Command) => (bench: Bench) => inBox(bench, (box) => runCommand(box, bench.project, what));
     let runs = 0;
     const trial: Trial = {
@@ -75,7 +82,9 @@ function headingFor({ dir, checks }: Command, given: boolean): Heading {
   if (given) return { id: 'user:test', kind: 'command', source: 'user', title: 'The test command', compares: true };
   const title = `The project's ${names[checks]}${dir === '.' ? '' : ` in ${dir}`}`;
   const [kind, source] =
-    checks === 'tests' ? (['suite', 'user'] as const) : ([checks === 'format' ? 'lint' : checks, 'static'] as const);
+    checks === 'tests'
+      ? (['suite', 'user'] as const)
+      : ([checks === 'format' || checks === 'hooks' ? 'lint' : checks, 'static'] as const);
   return { id: `project:${checks}:${dir}`, kind, source, title, file: dir, compares: false };
 }
 

@@ -26,7 +26,7 @@ export function reported(
 function explanation(lines: string[], heading: number): string[] {
   const after = lines.slice(heading + 1, heading + 41);
   const end = after.findIndex((line) =>
-    /^(?:_{3}|={5}|⎯|Ran \d+ tests?|---- |failures:$|FAIL\b|Test Suites:|\s*(?:(?:not )?ok \d|# Subtest|stack:|--- FAIL|● ))/.test(
+    /^(?:_{3}|={5}|⎯|Ran \d+ tests?|---- |failures:$|FAIL\b|Test Suites:|[^.]+\.{4}.*(?:Passed|Failed|Skipped)$|\s*(?:(?:not )?ok \d|# Subtest|stack:|--- FAIL|● ))/.test(
       line,
     ),
   );

@@ -67,7 +67,7 @@ export interface Guide {
 export interface Command {
   dir: string;
   /** `format` rewrites the changed files, and is no check. */
-  checks: 'build' | 'types' | 'tests' | 'lint' | 'format';
+  checks: 'build' | 'types' | 'tests' | 'lint' | 'hooks' | 'format';
   line: string;
 }
 

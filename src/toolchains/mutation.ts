@@ -15,7 +15,8 @@ export interface MutationRules {
   query: string;
   /** Swaps besides those that all languages share. */
   swaps?: Record<string, string[]>;
-  words: { yes: string; no: string; statement: string; result?: string };
+  /** Where they are not `true`, `false` and `{}`. No result is emptied without a word for it. */
+  words?: { yes?: string; no?: string; statement?: string; result?: string };
   /** The text with all that is not code blanked, for a script within a page. */
   code?(text: string): string;
   /** Where the tests begin, in a language that keeps them at the end of the file that they test. */
@@ -98,17 +99,17 @@ function replacements(
   name: string,
   { text }: Node,
   { captures }: QueryMatch,
-  { swaps, words }: MutationRules,
+  { swaps, words: { yes = 'true', no = 'false', statement = '{}', result } = {} }: MutationRules,
 ): string[] {
   const table: Record<string, () => (string | undefined | false)[]> = {
     operator: () => swaps?.[text] ?? commonSwaps[text] ?? [],
-    condition: () => [words.no, words.yes],
+    condition: () => [no, yes],
     number: () => [
       /^\d{1,15}(?:\.\d+)?$/.test(text) && !/^0\d/.test(text) && text.replace(/^\d+/, (n) => `${Number(n) + 1}`),
     ],
     string: () => [/[^"'`]["'`]$/.test(text) && text.replace(/["'`]+/, '$&?')],
-    statement: () => [words.statement],
-    result: () => [words.result],
+    statement: () => [statement],
+    result: () => [result],
     call: () =>
       [captures.find((one) => one.name === 'inner')?.node.text].map(
         (inner) => inner && (/^[\w.$]+$|^\w[\w.]*\([^()]*\)$/.test(inner) ? inner : `(${inner})`),

@@ -80,7 +80,7 @@ const users: [Registry, Record<string, string>, authorization: string, kept: str
 ];
 
 it.each(users)(
-  "reads a user's own %s registry, and keeps its credentials out of the box",
+  "reads a user's own registry, and keeps its credentials out of the box (%#)",
   async (registry, files, authorization, kept, replaced) => {
     await asUserWith(files);
     const { network, ...inBox } = await registryAccess(registry);

@@ -3,6 +3,7 @@ import type { Box } from '../sandbox/sandbox.js';
 import { added, compilerErrors, type Failure } from './failures.js';
 import type { Command, Coverage, Project, TestOutcome, Trace, Watch } from './language.js';
 import { watchFolder } from './language.js';
+import { hookFailures, hookObstacle } from './pre-commit.js';
 import { limits, steady, trimTraceback, wasKilled, withoutNoise } from './printed.js';
 import { ecosystems } from './units.js';
 
@@ -32,6 +33,7 @@ const longestLine = 600;
 /** What a command's output names as failing. A command may start any runner, so every ecosystem reads it. */
 export function failuresIn(output: string, checks: Command['checks']): Failure[] {
   const lines = output.split('\n').map((line) => line.slice(0, longestLine).trimEnd());
+  if (checks === 'hooks') return hookFailures(lines);
   return checks === 'tests' ? ecosystems.flatMap((units) => units.failures?.(lines) ?? []) : compilerErrors(lines);
 }
 
@@ -39,7 +41,7 @@ export function failuresIn(output: string, checks: Command['checks']): Failure[]
 export function obstacleIn(output: string): string | undefined {
   const tool = missing.exec(output)?.slice(1).join('');
   if (tool) return `It needs \`${tool}\`, which is not installed.`;
-  return ecosystems.map((units) => units.obstacle?.(output)).find(Boolean);
+  return hookObstacle(output) ?? ecosystems.map((units) => units.obstacle?.(output)).find(Boolean);
 }
 
 const freshFolder = (): string => `${watchFolder}-${randomUUID().slice(0, 8)}`;

@@ -4,6 +4,7 @@ import { MiB } from '../sandbox/limits.js';
 import { type Box, type BoxSetup, type Command, combined, type Sandbox } from '../sandbox/sandbox.js';
 import { languageFor, languageOfPath } from './index.js';
 import type { Environment, Language, Project, Site, TestOutcome, Toolchain } from './language.js';
+import { hookTools } from './pre-commit.js';
 import { clip, trimTraceback } from './printed.js';
 import { type Ran, runCommand } from './run-command.js';
 import { commandForFile } from './units.js';
@@ -51,7 +52,7 @@ export function toolchainPool(cacheDir: string): Toolchains {
       served.add(toolsOf(language));
       if (toolchain) all.push(await toolchain.boxSetup(seenBy(language), site));
     }
-    return all;
+    return project.live ? [{ ...(await hookTools(project.files, cacheDir)), project: project.dir }, ...all] : all;
   }
 
   return {

@@ -3,6 +3,7 @@ import type { Files } from '../core/snapshot.js';
 import { languageOfPath, languages } from './index.js';
 import type { Command, Units } from './language.js';
 import { within } from './paths.js';
+import { hookCommands } from './pre-commit.js';
 import { windowTests } from './python/index.js';
 import { opensWindow } from './python/paths.js';
 import { borrowedAdvice, borrowsPlaywright } from './web/borrowed.js';
@@ -26,7 +27,7 @@ function dirsAround(files: Files, { manifests }: Units, path: string): string[] 
 /** The checks of the units that a change touches, and of those that depend on them. */
 export function commandsFor(files: Files, changed: string[]): Command[] {
   const depth = (units: Units, path: string): number => dirsAround(files, units, path)[0]?.length ?? 0;
-  return ecosystems.flatMap((units) => {
+  const own = ecosystems.flatMap((units) => {
     // A file in no language belongs to the nearest units of any kind.
     const isOwn = (path: string): boolean =>
       units.sources.test(path) ||
@@ -41,6 +42,7 @@ export function commandsFor(files: Files, changed: string[]): Command[] {
       return [...new Set(nearest)].map((dir) => ({ dir, checks, line: lines.get(dir)?.[checks] || '' }));
     });
   });
+  return [...own, ...hookCommands(files, changed)];
 }
 
 /** The command that runs one test file as the project would. Null where the language's own runner serves. */

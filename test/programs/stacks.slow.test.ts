@@ -1,8 +1,10 @@
 import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { expect, test } from 'vitest';
+import { execa } from 'execa';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { change } from '../../src/index.js';
+import { folderWith } from '../support/boxes.js';
 import { lacksBrowser } from '../support/lacking.js';
 import { repository } from '../support/repository.js';
 import { calls, file, team } from '../support/team.js';
@@ -150,4 +152,22 @@ test('a change is formatted as the project formats, apart from a file that never
     'export const a = "A";\n',
     'export const   b = 2;\n',
   ]);
+});
+
+test("the project's pre-commit hooks mend a change, and what they newly find fails it", async () => {
+  const hook = (id: string, language: string, entry: string) => ({ id, name: id, language, entry });
+  const hooks = [hook('trim', 'system', 'sed -i "s/ *$//"'), hook('no-shouting', 'pygrep', '!!')];
+  const repo = repository({
+    '.pre-commit-config.yaml': JSON.stringify({ repos: [{ repo: 'local', hooks }] }),
+    'say.py': 'print("a")\n',
+  });
+  const tool = await folderWith({});
+  await execa('sh', ['-c', 'python3 -m venv . && bin/pip -q install pre-commit'], { cwd: tool });
+  vi.stubEnv('PATH', `${process.env.PATH}:${tool}/bin`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const hooksOn = async (code: string) =>
+    statuses((await changed(repo.dir, { 'say.py': code })).checks)['project:hooks:.'];
+  expect(await hooksOn('print("A")  \nprint()\n')).toBe('pass');
+  expect(repo.read('say.py')).toBe('print("A")\nprint()\n');
+  expect(await hooksOn('print("A!!")\nprint()\n')).toMatch(/^fail.*no-shouting/s);
 });

@@ -3,7 +3,6 @@ import type { MutationRules } from '../mutation.js';
 export const mutation: MutationRules = {
   grammar: 'java',
   compiled: true,
-  words: { yes: 'true', no: 'false', statement: '{}' },
   query: `
     (binary_expression operator: _ @operator)
     (assignment_expression operator: _ @operator)

@@ -32,7 +32,7 @@ export function mutationFor(grammar: Grammar): MutationRules {
   return {
     grammar,
     swaps: { '===': ['!=='], '!==': ['==='], '??': ['&&'], '**': ['*'] },
-    words: { yes: 'true', no: 'false', statement: ';', result: 'undefined' },
+    words: { statement: ';', result: 'undefined' },
     query:
       grammar === 'javascript'
         ? query

@@ -100,7 +100,8 @@ function managerOf(manifests: Files, root: string): Manager {
   });
   if (named === 'pnpm' || (!named && text('pnpm-lock.yaml'))) {
     const major = { 5: '7', 6: '8' }[/^lockfileVersion: '?(\d)/.exec(text('pnpm-lock.yaml') ?? '')?.[1] ?? ''] ?? '10';
-    const pnpm = fetched(`pnpm@${version ?? major}`, 'pnpm');
+    // pnpm itself changes to the version that a project names, once it has checked the registry's signature of that.
+    const pnpm = fetched(`pnpm@${version ? '10' : major}`, 'pnpm');
     return made(
       pnpm,
       'install --no-frozen-lockfile',

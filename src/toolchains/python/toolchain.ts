@@ -1,4 +1,3 @@
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
 import { SurefootError } from '../../core/error.js';
 import type { Files } from '../../core/snapshot.js';
@@ -29,6 +28,7 @@ import { openPyright } from './pyright.js';
 import { staticErrors } from './static-errors.js';
 import { runTests } from './tests.js';
 import { units } from './units.js';
+import { foldersOf } from './venv.js';
 
 const boxVariables = {
   PYTHONDONTWRITEBYTECODE: '1',
@@ -52,13 +52,7 @@ function usersTools(host: Interpreter, bare: string, live: string, files: Files)
     }),
   };
   if (!venv) return { ...shared, readable: host.sites, path: [dirname(host.executable), join(bare, 'bin')] };
-  const python = join(venv, 'bin/python3');
-  const [, prefix, version] = /^(.+)\/bin\/(python3\.\d+)$/.exec(realpathSync(python)) ?? [];
-  const installation = prefix && existsSync(join(prefix, 'lib', version ?? '', 'os.py')) ? [prefix] : [];
-  // uv reaches an installation through a link that is named after its minor version.
-  const linked = /^home = (.+)\/bin$/m.exec(readFileSync(join(venv, 'pyvenv.cfg'), 'utf8'))?.[1];
-  if (linked && existsSync(linked) && realpathSync(linked) === installation[0]) installation.push(linked);
-  return { ...shared, readable: [venv, ...installation], path: [join(venv, 'bin')] };
+  return { ...shared, readable: foldersOf(venv), path: [join(venv, 'bin')] };
 }
 
 async function scaffold(python: Interpreter, cacheDir: string, target: Target, site: Site): Promise<Scaffold> {

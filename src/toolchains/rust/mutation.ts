@@ -4,7 +4,7 @@ export const mutation: MutationRules = {
   grammar: 'rust',
   compiled: true,
   testsFrom: /^(?=#\[cfg\(test\)\]\s*mod \w+ \{)/m,
-  words: { yes: 'true', no: 'false', statement: '{}', result: 'Default::default()' },
+  words: { result: 'Default::default()' },
   query: `
     (binary_expression operator: _ @operator)
     (compound_assignment_expr operator: _ @operator)
