@@ -143,10 +143,11 @@ export const routes: Route[] = [
     method: 'get',
     path: '/runs/:id/archive',
     summary: 'The whole project as a zip, with the patch of a change; 409 until the run has finished',
+    query: schemas.momentQuery,
     answer: 'application/octet-stream',
-    async handle({ store, run: find }) {
+    async handle({ store, query, run: find }) {
       const summary = await find();
-      return attachment(await archive(store, summary), `${summary.run}.zip`);
+      return attachment(await archive(store, summary, query.at === 'now'), `${summary.run}.zip`);
     },
   }),
   route({

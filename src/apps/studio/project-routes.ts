@@ -44,10 +44,11 @@ export const projectRoutes: Route[] = [
     method: 'post',
     path: '/runs/:id/app',
     summary: 'Start that page or server in the sandbox',
+    query: schemas.momentQuery,
     answer: z
       .object({ id: z.string(), path: z.string() })
       .describe("It answers at `http://ID.localhost:PORT/PATH`, on the studio's port."),
-    handle: async ({ apps, run }) => apps.start((await run()).run),
+    handle: async ({ apps, query, run }) => apps.start((await run()).run, query.at === 'now'),
   }),
   route({
     name: 'stopApp',

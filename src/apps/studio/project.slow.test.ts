@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
 import { strFromU8, unzipSync } from 'fflate';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, test as anyTest, beforeAll, expect, onTestFinished } from 'vitest';
@@ -54,17 +55,26 @@ test('a program grows over two requests, is downloaded whole, and has a turn und
   await tab(page, 'Changes');
   expect(await page.locator('.added code').first().innerText()).toBe('print("la")');
 
-  const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download')]);
-  const zipped = Object.entries(unzipSync(readFileSync(await download.path())));
-  const files = Object.fromEntries(zipped.map(([path, bytes]) => [path.split('/')[1], strFromU8(bytes)]));
-  expect(files).toMatchObject({ 'main.py': crew.read('main.py'), 'words.py': 'hello = "hello"\n' });
+  const downloaded = async (button: string) => {
+    const [download] = await Promise.all([page.waitForEvent('download'), press(page, button)]);
+    const zipped = Object.entries(unzipSync(readFileSync(await download.path())));
+    return Object.fromEntries(zipped.map(([path, bytes]) => [path.split('/')[1], strFromU8(bytes)]));
+  };
+  expect(await downloaded('Download')).toMatchObject({
+    'main.py': crew.read('main.py'),
+    'words.py': 'hello = "hello"\n',
+  });
   expect(crew.read('main.py')).toMatch(/bye.*la/s);
 
   await page.getByRole('button', { name: 'Undo' }).last().click();
   await state(page, 'undone', 3);
   expect(crew.read('main.py')).toMatch(/"bye"\)\n$/);
+  writeFileSync(join(crew.cwd, 'out/words.py'), 'hello = "hi"\n');
+  expect(await downloaded('Download')).toMatchObject({ 'main.py': crew.read('main.py'), 'words.py': 'hello = "hi"\n' });
+  await page.getByRole('link', { name: /Turn 1/ }).click();
+  expect((await downloaded('Download turn 1'))['main.py']).toMatch(/print\(hello\)\n$/);
   await page.getByRole('link', { name: 'Projects' }).click();
-  expect(await page.locator('.run-row').innerText()).toMatch(/out.*prints hello.*3 turns/s);
+  expect(await page.locator('.run-row').innerText()).toMatch(/^(Passed|Unproven).*out.*prints hello.*3 turns/s);
 });
 
 test('a server runs in the frame with its session, and reaches no other origin', async () => {

@@ -68,7 +68,11 @@ function asOne(turns: [RunSummary, ...RunSummary[]]): RunList['runs'][number] {
     estimated: turns.some(({ usage }) => usage.estimated),
   };
   const { requirement } = turns.at(-1) ?? latest;
-  return { ...latest, requirement, usage, durationMs: sum(({ durationMs }) => durationMs), turns: turns.length };
+  // An answer and an undone change say nothing of how the project stands.
+  const standing = turns.find(({ chain, undone, verdict }) => verdict && chain !== 'question' && !undone);
+  const state = latest.verdict && standing && { verdict: standing.verdict, undone: undefined };
+  const durationMs = sum((turn) => turn.durationMs);
+  return { ...latest, ...state, requirement, usage, durationMs, turns: turns.length };
 }
 
 export async function readUpdates(store: Store, summary: RunSummary, after: number): Promise<Updates> {

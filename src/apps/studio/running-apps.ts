@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { SurefootError } from '../../core/error.js';
 import type { Target } from '../../core/task.js';
 import type { Store } from '../../journal/store.js';
+import { storeBase } from '../../project/base.js';
 import { openWorkspace } from '../../project/workspace.js';
 import { type Bench, inBox } from '../../proof/bench.js';
 import { createChecker } from '../../proof/checker.js';
@@ -17,13 +18,15 @@ import { turnOf } from '../../run/turns.js';
 import { openSandbox } from '../../sandbox/open.js';
 import type { Box } from '../../sandbox/sandbox.js';
 import { languageFor } from '../../toolchains/index.js';
+import { presentFiles } from './present.js';
 import { filesSite, type Site, serverSite } from './site.js';
 
 /** The programs that run for the page's frame. Each answers at `<id>.localhost`, so its id is its origin and its token. */
 export interface RunningApps {
   /** Whether the run left a page or a server. */
   canRun(run: string): Promise<boolean>;
-  start(run: string): Promise<{ id: string; path: string }>;
+  /** The project as it is `now`, or as the run left it. */
+  start(run: string, now: boolean): Promise<{ id: string; path: string }>;
   stop(id: string): void;
   /** The app that a request is addressed to. */
   at(request: IncomingMessage): Site | undefined;
@@ -48,28 +51,35 @@ export function runningApps(store: Store, host: Host): RunningApps {
   }
 
   /** Holds a box with the run's project, its secrets masked, for as long as `use` takes. */
-  async function hold(run: string, signal: AbortSignal, use: (box: Box, bench: Bench) => Promise<void>): Promise<void> {
+  async function hold(
+    run: string,
+    now: boolean,
+    signal: AbortSignal,
+    use: (box: Box, bench: Bench) => Promise<void>,
+  ): Promise<void> {
     const [{ task, report }, target] = await Promise.all([turnOf(store, run), targetOf(run)]);
     if (!report || !target) throw new SurefootError('usage', 'This turn left no page or server to run.');
     const { blobs } = store;
     const { settings } = await definitionOf(blobs, await store.events(run));
     // Whatever the run was allowed, a click on the page runs nothing unconfined.
     const sandbox = await openSandbox('auto', settings.allowHosts);
-    const workspace = withAttachments(openWorkspace(blobs, task.repo?.base), task, blobs);
+    const present = now ? await presentFiles(store, run) : undefined;
+    const base = present ? await storeBase(blobs, null, present) : task.repo?.base;
+    const workspace = withAttachments(openWorkspace(blobs, base), task, blobs);
     const checker = createChecker({ ...task, sandbox, workspace, blobs, cacheDir: join(host.home, 'cache') });
-    const subject = { target, snapshot: report.snapshot, packages: report.packages, masked: true };
+    const subject = { target, snapshot: present ? {} : report.snapshot, packages: report.packages, masked: true };
     const boxed = (bench: Bench): Promise<void> => inBox(bench, (box) => use(box, bench));
     await checker.lend(subject, boxed, signal).finally(checker.close);
   }
 
-  function start(run: string): Promise<{ id: string; path: string }> {
+  function start(run: string, now: boolean): Promise<{ id: string; path: string }> {
     for (const old of [...apps.keys()].slice(0, 1 - mostAtOnce)) stop(old);
     const id = randomBytes(20).toString('hex');
     const stopper = new AbortController();
     const timer = setTimeout(stop, lifetimeMs, id).unref();
     apps.set(id, { stopper });
     return new Promise((resolve, reject) => {
-      const life = hold(run, stopper.signal, async (box, bench) => {
+      const life = hold(run, now, stopper.signal, async (box, bench) => {
         const { site, path } = await siteIn(box, bench);
         apps.set(id, { site, stopper });
         resolve({ id, path });

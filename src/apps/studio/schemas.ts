@@ -212,3 +212,10 @@ export const evaluation = report.extend({
   unfinished: z.array(z.unknown()),
   charts: string.describe("The report's charts and tables as HTML, with all text escaped."),
 });
+
+export const momentQuery = z.object({
+  at: z
+    .enum(['run', 'now'])
+    .default('run')
+    .describe("The project as the run left it, or as it is now: with later turns, undos and the user's own edits."),
+});

@@ -22,7 +22,7 @@ export function stateOf({ status, verdict, stop }: RunSummary): RunState {
 export const folderOf = ({ repo, out }: RunSummary): string => repo ?? out;
 
 export interface RunList {
-  /** By project, each is the latest turn, with the first one's requirement and the totals of all. */
+  /** By project, each is the latest turn, with the first one's requirement, the last change's verdict and the totals of all. */
   runs: (RunSummary & { turns?: number })[];
   /** How many match the search and the state. */
   total: number;

@@ -33,7 +33,8 @@ async function decide(step: DiscussStep, state: State, context: Context): Promis
   const notes = { ...state.notes, [step.name]: outcome.solution };
   const free = step.decides === 'language' && !context.task.languageStated;
   const target = free ? inLanguage(state.target, outcome.solution) : state.target;
-  return done({ ...state, notes, target }, outcome.solution.split('\n')[0]?.slice(0, 100) ?? '', outcome.reply);
+  const [gist = ''] = outcome.solution.split('\n').filter((line) => line.trim() && !/^#|:\W*$/.test(line));
+  return done({ ...state, notes, target }, gist.slice(0, 100), outcome.reply);
 }
 
 async function marked(reply: Utterance): Promise<Reading<string>> {

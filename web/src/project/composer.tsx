@@ -1,12 +1,12 @@
 import { ArrowUp } from 'lucide-react';
 import type { ReactNode, SubmitEvent } from 'react';
 import { StartingRuns } from '../runs/starting.js';
-import { filledIn, useAction } from '../ui/action.js';
+import { filledIn, settingsOf, useAction } from '../ui/action.js';
+import { useAttachments } from '../ui/attachments.js';
 import { Field, KeyField, LimitFields } from '../ui/field.js';
 import { useKept } from '../ui/kept.js';
-import { submitOnCtrlEnter } from '../ui/keys.js';
+import { RequestBox } from '../ui/request-box.js';
 import { Alert } from '../ui/states.js';
-import { useAttachments } from './attachments.js';
 
 interface Props {
   /** Names the conversation, whose one draft serves a request and feedback alike. */
@@ -30,9 +30,9 @@ export function Composer({ draft, waits, send }: Props): ReactNode {
     const form = event.currentTarget;
     const intent = event.nativeEvent.submitter?.id === 'ask' ? 'question' : 'change';
     act(async () => {
-      const { install, ...settings } = await filledIn(form);
+      const settings = settingsOf(await filledIn(form));
       const attach = await attachments.upload();
-      await send({ text, attach, intent, settings: { ...settings, ...(install && { install: true }) } });
+      await send({ text, attach, intent, settings });
       keep('');
       attachments.clear();
     });
@@ -48,42 +48,36 @@ export function Composer({ draft, waits, send }: Props): ReactNode {
         <LimitFields form={`next:${draft}`} />
         <Field form={`next:${draft}`} name="install" type="checkbox" />
       </div>
-      <div className="box">
-        <textarea
-          aria-label="The next request"
-          placeholder="What should change next?"
-          rows={2}
-          value={text}
-          readOnly={busy}
-          onChange={(event) => keep(event.target.value)}
-          onKeyDown={submitOnCtrlEnter}
-          {...attachments.takesFiles}
-        />
-        {attachments.list}
-        <div className="tools">
-          {attachments.button}
-          <button
-            type="button"
-            className="plain"
-            aria-expanded={Boolean(optionsShown)}
-            onClick={() => showOptions(optionsShown ? '' : 'shown')}
-          >
-            Options
-          </button>
-          <span className="spacer" />
-          <button
-            type="submit"
-            className="primary"
-            disabled={held}
-            title={waits ? 'Once this turn has ended' : 'Ctrl-Enter'}
-          >
-            <ArrowUp /> Send
-          </button>
-          <button type="submit" id="ask" disabled={held} title="Get an answer about the code, and change nothing">
-            Ask
-          </button>
-        </div>
-      </div>
+      <RequestBox
+        aria-label="The next request"
+        placeholder="What should change next?"
+        rows={2}
+        value={text}
+        readOnly={busy}
+        keep={keep}
+        attachments={attachments}
+      >
+        <button
+          type="button"
+          className="plain"
+          aria-expanded={Boolean(optionsShown)}
+          onClick={() => showOptions(optionsShown ? '' : 'shown')}
+        >
+          Options
+        </button>
+        <span className="spacer" />
+        <button
+          type="submit"
+          className="primary"
+          disabled={held}
+          title={waits ? 'Once this turn has ended' : 'Ctrl-Enter'}
+        >
+          <ArrowUp /> Send
+        </button>
+        <button type="submit" id="ask" disabled={held} title="Get an answer about the code, and change nothing">
+          Ask
+        </button>
+      </RequestBox>
     </form>
   );
 }

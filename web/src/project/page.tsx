@@ -39,14 +39,21 @@ export function ProjectPage({ id }: { id: string }): ReactNode {
   };
   const goesOn = !shared && data.continues && ended !== undefined;
   const shownApp = appShown && hasApp;
+  // At the conversation's end, the app and the download are the project as it stands. An earlier turn has its own.
+  const isEarlier = chosen.summary.status === 'finished' && run !== ended;
+  const isPresent = !isEarlier && ended !== undefined && turns.some(({ can, leftOut }) => can.download && !leftOut);
+  const at = isPresent ? 'now' : 'run';
+  const which = isEarlier ? `turn ${turns.indexOf(chosen) + 1}` : undefined;
+  const archive = !shared && (isPresent || chosen.can.download) && `/runs/${appRun}/archive?at=${at}`;
+  const undone = turns.filter(({ summary }) => summary.undone).length;
 
   return (
     <main className="project">
       <title>{`${nameOf(data.folder)} · Surefoot`}</title>
-      <Head conversation={data} downloads={!shared && chosen.can.download ? run : undefined}>
+      <Head conversation={data} archive={archive} which={which}>
         {hasApp && (
           <button type="button" onClick={() => showApp(shownApp ? '' : 'shown')}>
-            <AppWindow /> {shownApp ? 'Close the app' : 'Run the app'}
+            <AppWindow /> {shownApp ? 'Close the app' : `Run ${which ?? 'the app'}`}
           </button>
         )}
       </Head>
@@ -59,14 +66,22 @@ export function ProjectPage({ id }: { id: string }): ReactNode {
           {goesOn && !halted?.asked && <Composer draft={name} waits={atWork} send={next} />}
         </section>
         <RunPane key={run} id={run} onProgress={renew} answer={goesOn && !atWork ? next : undefined} />
-        {shownApp && <RunningApp key={`app ${shownApp}`} run={shownApp} />}
+        {shownApp && <RunningApp key={`app ${shownApp} ${at} ${undone}`} run={shownApp} at={at} />}
       </div>
     </main>
   );
 }
 
-function Head(props: { conversation: Conversation; downloads?: string; children: ReactNode }): ReactNode {
-  const { conversation, downloads, children } = props;
+interface HeadProps {
+  conversation: Conversation;
+  /** Where the download is, if there is one. */
+  archive: string | false;
+  /** Names the turn, if it is an earlier one. */
+  which?: string;
+  children: ReactNode;
+}
+
+function Head({ conversation, archive, which, children }: HeadProps): ReactNode {
   const { busy, error, act } = useAction();
   const usages = conversation.turns.map(({ summary }) => summary.usage);
   const tokens = usages.reduce((sum, usage) => sum + tokensOf(usage), 0);
@@ -89,14 +104,14 @@ function Head(props: { conversation: Conversation; downloads?: string; children:
       </p>
       <div className="actions">
         {children}
-        {downloads && (
+        {archive && (
           <button
             type="button"
             disabled={busy}
-            title="The whole project, as this turn left it"
-            onClick={() => act(() => download(`/runs/${downloads}/archive`, `${name}.zip`))}
+            title={`The whole project, as ${which ? 'that turn left it' : 'it is now'}`}
+            onClick={() => act(() => download(archive, `${name}.zip`))}
           >
-            <Download /> Download
+            <Download /> Download {which}
           </button>
         )}
       </div>

@@ -5,7 +5,7 @@ import { Mark } from '../ui/marks.js';
 import { Alert } from '../ui/states.js';
 
 /** The turn's program, running in the sandbox. Its frame has an origin of its own, and can reach no other. */
-export function RunningApp({ run }: { run: string }): ReactNode {
+export function RunningApp({ run, at }: { run: string; at: 'now' | 'run' }): ReactNode {
   const [state, setState] = useState<{ url?: string; error?: Failure }>({});
   const [starts, setStarts] = useState(0);
   const [wide, setWide] = useState(false);
@@ -14,7 +14,7 @@ export function RunningApp({ run }: { run: string }): ReactNode {
   useEffect(() => {
     let left = false;
     setState({});
-    const starting = post<{ id: string; path: string }>(`/runs/${run}/app`);
+    const starting = post<{ id: string; path: string }>(`/runs/${run}/app?at=${at}`);
     starting.then(
       ({ id, path }) => left || setState({ url: `http://${id}.localhost:${location.port}${path}` }),
       (error: Failure) => left || setState({ error }),
@@ -24,7 +24,7 @@ export function RunningApp({ run }: { run: string }): ReactNode {
       // Where this fails, the studio has gone, and the app with it.
       starting.then(({ id }) => post(`/apps/${id}/stop`)).catch(() => {});
     };
-  }, [run, starts]);
+  }, [run, at, starts]);
 
   const { url, error } = state;
   return (

@@ -2,12 +2,12 @@ import type { ReactNode, SubmitEvent } from 'react';
 import { useLocation } from 'wouter';
 import type { Choices } from '../../../src/apps/studio/shapes.js';
 import { post, useAnswer } from '../api.js';
-import { useAttachments } from '../project/attachments.js';
-import { filledIn, useAction } from '../ui/action.js';
+import { filledIn, settingsOf, useAction } from '../ui/action.js';
+import { useAttachments } from '../ui/attachments.js';
 import { Dialog } from '../ui/dialog.js';
 import { Field, KeyField, LimitFields } from '../ui/field.js';
 import { useKept } from '../ui/kept.js';
-import { submitOnCtrlEnter } from '../ui/keys.js';
+import { RequestBox } from '../ui/request-box.js';
 import { Alert } from '../ui/states.js';
 import { StartingRuns } from './starting.js';
 
@@ -31,8 +31,7 @@ export function NewRun({ close }: { close(): void }): ReactNode {
     event.preventDefault();
     const fields = event.currentTarget;
     act(async () => {
-      const { repo = '', out, install, interactive, ...given } = await filledIn(fields);
-      const settings = { ...given, ...(install && { install: true }), ...(interactive && { interactive: true }) };
+      const { repo = '', out, ...given } = await filledIn(fields);
       const attach = await attachments.upload();
       const { run } = await post('/runs', {
         text,
@@ -40,7 +39,7 @@ export function NewRun({ close }: { close(): void }): ReactNode {
         out,
         attach,
         attended: true,
-        settings,
+        settings: settingsOf(given),
       });
       keep('');
       keepOut('');
@@ -62,25 +61,19 @@ export function NewRun({ close }: { close(): void }): ReactNode {
         </div>
         <div className="field">
           <label htmlFor="request">{changing ? 'What should change?' : 'What should be built?'}</label>
-          <div className="box">
-            <textarea
-              id="request"
-              rows={6}
-              required
-              placeholder={changing ? 'Add a --json flag to the report command.' : example}
-              value={text}
-              readOnly={busy}
-              onChange={(event) => keep(event.target.value)}
-              onKeyDown={submitOnCtrlEnter}
-              {...attachments.takesFiles}
-            />
-            {attachments.list}
-            <div className="tools">
-              {attachments.button}
-              <span className="spacer" />
-              <small>An example with its output becomes a check.</small>
-            </div>
-          </div>
+          <RequestBox
+            id="request"
+            rows={6}
+            required
+            placeholder={changing ? 'Add a --json flag to the report command.' : example}
+            value={text}
+            readOnly={busy}
+            keep={keep}
+            attachments={attachments}
+          >
+            <span className="spacer" />
+            <small>An example with its output becomes a check.</small>
+          </RequestBox>
         </div>
         <div className="fields">
           {changing ? (

@@ -40,3 +40,8 @@ export async function filledIn(form: HTMLFormElement): Promise<Record<string, st
   }
   return fields;
 }
+
+/** A ticked box comes from a form as "on". */
+export function settingsOf({ install, interactive, ...typed }: Record<string, string>): object {
+  return { ...typed, ...(install && { install: true }), ...(interactive && { interactive: true }) };
+}

@@ -4,7 +4,7 @@ import { post } from '../api.js';
 
 const mostBytes = 20 * 2 ** 20;
 
-interface Attachments {
+export interface Attachments {
   /** For the text box: it takes files that are dropped on it or pasted into it. */
   takesFiles: { onPaste(event: ClipboardEvent): void; onDrop(event: DragEvent): void };
   list: ReactNode;
