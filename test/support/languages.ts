@@ -18,7 +18,7 @@ export interface Bench {
   install(names: string[]): Promise<PackageStatus[]>;
   box(project: Project): Promise<Box>;
   /** Each static error as `path:line errorType`. */
-  errors(files: Record<string, string>): Promise<string[]>;
+  errors(files: Record<string, string>, entry?: string): Promise<string[]>;
 }
 
 /** Layers never change, so all tests share them. Go's standard library alone takes half a minute to compile. */
@@ -61,8 +61,8 @@ export async function openBench(name: string): Promise<Bench> {
       boxes.push(box);
       return box;
     },
-    async errors(files) {
-      const problems = await toolchain.staticErrors(await project(files));
+    async errors(files, entry = language.entry) {
+      const problems = await toolchain.staticErrors({ ...(await project(files)), entry });
       if (problems === null) throw new Error(`${name} has no checker.`);
       return problems.map(({ path, line, errorType }) => `${path}:${line} ${errorType}`);
     },

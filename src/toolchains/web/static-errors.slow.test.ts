@@ -30,6 +30,12 @@ test('faults are placed in the file and line that hold them', async () => {
   expect(await errors({ 'index.html': '<p>\n<script>\nlet = = 1</script>' })).toEqual(['index.html:3 SyntaxError']);
 });
 
+test("a server's page may name its routes", async () => {
+  const files = { 'index.html': '<a href="/all.csv">All</a>', 'main.js': 'require("http").createServer().listen(80);' };
+  expect(await errors(files, 'main.js')).toEqual([]);
+  expect(await errors(files)).toEqual(['index.html:1 FileNotFoundError']);
+});
+
 test('a script that also serves Node keeps its globals', async () => {
   const html = '<script src="a.js"></script><script src="b.js"></script><script>a(); b();</script>';
   const a = "function a() {}\nif (typeof module !== 'undefined' && module.exports) module.exports = { a };";

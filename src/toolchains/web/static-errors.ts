@@ -9,6 +9,7 @@ import { appSyntax, missingModules, syntaxErrors } from '../javascript/static-er
 import { tsc } from '../javascript/tsc.js';
 import type { Problem, Project } from '../language.js';
 import { ordered } from '../problems.js';
+import { hasBackEnd } from './borrowed.js';
 import { isPage, localPath, type Page, readPage } from './page.js';
 
 interface Script {
@@ -117,11 +118,14 @@ async function scriptErrors(path: string, page: Page, files: Files, exists: Exis
   }));
 }
 
-export async function staticErrors({ dir, files }: Project): Promise<Problem[]> {
+export async function staticErrors({ dir, files, entry }: Project): Promise<Problem[]> {
   const app = appIn(files);
   if (app !== undefined) return appSyntax(files, app);
+  // A server may answer any address with a route, or from another folder.
+  const isServed = !isPage(entry) && hasBackEnd(files);
   // Images are no text files, so they are found in the folder only.
-  const exists: Exists = (path) => files.has(path) || (!path.startsWith('..') && existsSync(join(dir, path)));
+  const exists: Exists = (path) =>
+    isServed || files.has(path) || (!path.startsWith('..') && existsSync(join(dir, path)));
   const problems: Problem[] = [];
   for (const [path, text] of files) {
     if (path.endsWith('.css')) problems.push(...missingFiles(path, styleReferences(text), exists));
