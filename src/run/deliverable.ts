@@ -183,7 +183,13 @@ async function withSpecAndCases(
     if (there === undefined) return [[path, text]];
     return holdsCases(path, there) ? [[path, joinCases(there, text)]] : [];
   });
-  return effects.workspace.write(report.snapshot, [...added, ...specFile(report, old)]);
+  const before = await effects.workspace.files({});
+  const after = new Map([...files, ...added]);
+  const enrolled = languageFor(target.language).withTests?.(
+    after,
+    [...after.keys()].filter((path) => !before.has(path)),
+  );
+  return effects.workspace.write(report.snapshot, [...added, ...(enrolled ?? []), ...specFile(report, old)]);
 }
 
 /** Code that was only judged stays as it is. Its author gets the Tester's files, with the tests that it fails. */

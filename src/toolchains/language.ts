@@ -237,6 +237,8 @@ export interface Language {
   kindOf(files: Files): Promise<'window' | 'server' | 'page' | null>;
   /** The dependency file and the like, made from what the code really imports. */
   manifest(files: Files, entry: string, packages: PackageStatus[]): Promise<Files>;
+  /** The files to change so that the project's own command runs these new ones too, if it does not find them itself. */
+  withTests?(files: Files, added: string[]): Files;
   /** Ordinary test files that run these cases, so that the delivered project carries its checks. */
   caseTests(cases: Case[], entry: string, setting: CaseSetting): Files;
   /** A command that prints the calls' results, with all that the file at `path` exports in scope. */

@@ -13,6 +13,7 @@ import { appIn, declared, isManaged } from './package-file.js';
 import { grammarOf, isSource, isTest, isTypeScript, sourcesOf } from './paths.js';
 import { placeholders } from './placeholders.js';
 import { commands, manifest } from './project.js';
+import { withTests } from './test-script.js';
 import { skipTests } from './tests.js';
 import { units } from './units.js';
 
@@ -114,6 +115,7 @@ export const javascript: Language = {
   requested,
   kindOf,
   manifest,
+  withTests,
   callStep,
   caseTests,
   skipTests,

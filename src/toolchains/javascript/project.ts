@@ -6,6 +6,7 @@ import { shellPath } from '../paths.js';
 import { dependencies, modulesOf } from './imports.js';
 import { appIn, asJson, isManaged, packageOf } from './package-file.js';
 import { holdsTests, isTest, isTypeScript } from './paths.js';
+import { namedTests } from './test-script.js';
 
 /** Undefined where the files differ, so that Node decides for each of them. */
 export async function moduleType(files: Files): Promise<'module' | 'commonjs' | undefined> {
@@ -52,7 +53,7 @@ function completed(files: Files, entry: string): string {
   const runner = needsTsx(files, entry) && (!appIn(files) || plain.some(isTypeScript)) ? 'npx tsx' : 'node';
   const others = scripts.test?.split(' && ').filter((step) => !/ --test\b|no test specified|^exit 1$/.test(step)) ?? [];
   const test =
-    [...others, ...(plain.length > 0 ? [`${runner} --test ${plain.map(shellPath).join(' ')}`] : [])].join(' && ') ||
+    [...others, ...(plain.length > 0 ? [`${runner} --test ${namedTests(plain, files)}`] : [])].join(' && ') ||
     scripts.test;
   const start = scripts.start ?? `${runner} ${shellPath(entry)}`;
   if (!isJson(text) || (test === scripts.test && start === scripts.start)) return text;
@@ -66,7 +67,7 @@ export async function manifest(files: Files, entry: string, packages: PackageSta
   // Anyone could register a name that the model made up, so it is never handed to the user's npm.
   const names = (await dependencies(files)).filter((name) => statusOf(name)?.status !== 'unknown');
   const runner = needsTsx(files, entry) ? 'tsx' : 'node';
-  const tests = testFiles(files).map(shellPath).join(' ');
+  const tests = namedTests(testFiles(files), files);
   const types = names.filter((name) => withSeparateTypes.includes(name)).map((name) => [`@types/${name}`, '*']);
   const { name = 'app', description } = packageOf(files);
   const content = {

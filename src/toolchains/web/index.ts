@@ -5,6 +5,7 @@ import { inlineMutation } from '../javascript/mutation.js';
 import { appIn, asJson, isManaged } from '../javascript/package-file.js';
 import { holdsTests, sourcesOf } from '../javascript/paths.js';
 import { placeholders as scriptPlaceholders } from '../javascript/placeholders.js';
+import { namedTests, withTests } from '../javascript/test-script.js';
 import type { Language, Problem } from '../language.js';
 import { shellPath } from '../paths.js';
 import { saysUnfinished } from '../placeholders.js';
@@ -81,10 +82,9 @@ export const web: Language = {
     if (isManaged(files)) return javascript.manifest(files, entry, packages);
     if (browserTests(files).length === 0) return new Map([['.gitignore', files.get('.gitignore') ?? '.DS_Store\n']]);
     const others = [...files.keys()].filter((path) => holdsTests(path) && !browserTests(files).includes(path));
-    const test = [
-      'playwright test',
-      ...(others.length > 0 ? [`node --test ${others.map(shellPath).join(' ')}`] : []),
-    ].join(' && ');
+    const test = ['playwright test', ...(others.length > 0 ? [`node --test ${namedTests(others, files)}`] : [])].join(
+      ' && ',
+    );
     return new Map([
       [
         '.gitignore',
@@ -104,6 +104,7 @@ export const web: Language = {
       ['playwright.config.mjs', pageSettings(files)],
     ]);
   },
+  withTests,
   caseTests: () => new Map(),
   commands(files, entry, packages) {
     if (appIn(files) === '.') return javascript.commands(files, entry, packages);
