@@ -73,7 +73,10 @@ export async function sequelTo(id: string, store: Store): Promise<Sequel> {
   return {
     after: { run, first, said: whatWasSaid(turns), packages: [...new Set(installed.map(({ name }) => name))] },
     ...{ dir, place, read, inFolder: home?.inFolder === true, target: kept.at(-1)?.report?.target },
-    data: kept.flatMap(({ task }) => task.attachments?.filter(({ kind }) => !kind.startsWith('image')) ?? []),
+    // A turn that failed is often asked for again.
+    data: turns
+      .filter((turn) => kept.includes(turn) || (turn.run === run && turn.verdict === 'failed'))
+      .flatMap(({ task }) => task.attachments?.filter(({ kind }) => !kind.startsWith('image')) ?? []),
     inherit: (settings) => ({
       ...settings,
       ...(!settings.model &&

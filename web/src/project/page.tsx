@@ -21,6 +21,7 @@ export function ProjectPage({ id }: { id: string }): ReactNode {
   const chosen = data?.turns.find(({ summary }) => summary.run.startsWith(id));
   const name = data?.turns[0]?.summary.run ?? '';
   const [appShown, showApp] = useKept('place', `app:${name}`);
+  const [draft, keepDraft] = useKept('draft', name);
   // While a turn is at work, the app is that of the last one to end.
   const ended = data?.turns.findLast(({ summary }) => summary.status === 'finished')?.summary.run;
   const appRun = shared ? undefined : chosen?.summary.status === 'finished' ? chosen.summary.run : ended;
@@ -60,7 +61,12 @@ export function ProjectPage({ id }: { id: string }): ReactNode {
       <Alert error={error} />
       <div className={shownApp ? 'panes with-app' : 'panes'}>
         <section className="talk" aria-label="Conversation">
-          <Turns turns={turns} chosen={run} renew={renew} />
+          <Turns
+            turns={turns}
+            chosen={run}
+            renew={renew}
+            propose={(text) => keepDraft(draft.includes(text) ? draft : `${text}\n\n${draft}`.trim())}
+          />
           {halted?.asked && <YourTurn turn={halted} draft={name} renew={renew} />}
           {halted && !halted.asked && <Resume key={halted.summary.run} summary={halted.summary} renew={renew} />}
           {goesOn && !halted?.asked && <Composer draft={name} waits={atWork} send={next} />}

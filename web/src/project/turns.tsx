@@ -1,4 +1,4 @@
-import { Check, FolderInput, Paperclip, Square, Undo2 } from 'lucide-react';
+import { Check, FolderInput, Paperclip, RotateCw, Square, Undo2 } from 'lucide-react';
 import { type ReactNode, useLayoutEffect, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import { stateOf, type Turn } from '../../../src/apps/studio/shapes.js';
@@ -12,7 +12,15 @@ import { type Marked, Pill } from '../ui/marks.js';
 import { Alert } from '../ui/states.js';
 import { inPageWords } from '../wording.js';
 
-export function Turns({ turns, chosen, renew }: { turns: Turn[]; chosen: string; renew(): void }): ReactNode {
+interface Props {
+  turns: Turn[];
+  chosen: string;
+  renew(): void;
+  /** Puts words into the box for the next request. */
+  propose(text: string): void;
+}
+
+export function Turns({ turns, chosen, renew, propose }: Props): ReactNode {
   const list = useRef<HTMLOListElement>(null);
   // biome-ignore lint/correctness/useExhaustiveDependencies: a turn comes into view when it is chosen.
   useLayoutEffect(() => {
@@ -35,7 +43,12 @@ export function Turns({ turns, chosen, renew }: { turns: Turn[]; chosen: string;
           className={turn.summary.undone && 'undone'}
         >
           <Request turn={turn} />
-          <Outcome turn={turn} number={index + 1} renew={renew} />
+          <Outcome
+            turn={turn}
+            number={index + 1}
+            renew={renew}
+            again={turn.leftOut && turn === turns.at(-1) ? () => propose(turn.summary.requirement) : undefined}
+          />
         </li>
       ))}
     </ol>
@@ -62,7 +75,8 @@ function shownState({ summary, answer }: Turn): Marked {
   return answer ? 'answered' : stateOf(summary);
 }
 
-function Outcome({ turn, number, renew }: { turn: Turn; number: number; renew(): void }): ReactNode {
+function Outcome(props: { turn: Turn; number: number; renew(): void; again?(): void }): ReactNode {
+  const { turn, number, renew, again } = props;
   const { summary, reason, answer, account = answer, doing, files, can } = turn;
   const { run, status } = summary;
   const { busy, error, act } = useAction();
@@ -95,7 +109,7 @@ function Outcome({ turn, number, renew }: { turn: Turn; number: number; renew():
       )}
       {status === 'running' && doing && <p className="line faint">{doing}</p>}
       {turn.leftOut && <p className="faint">Later requests do not build on this change.</p>}
-      {!shared && (status === 'running' || can.apply || can.undo) && (
+      {!shared && (status === 'running' || can.apply || can.undo || again) && (
         <footer>
           {status === 'running' && (
             <button type="button" disabled={busy} onClick={press('stop')}>
@@ -105,6 +119,11 @@ function Outcome({ turn, number, renew }: { turn: Turn; number: number; renew():
           {can.apply && (
             <button type="button" disabled={busy} title="Write it into the project’s folder" onClick={press('apply')}>
               <FolderInput /> Apply
+            </button>
+          )}
+          {again && (
+            <button type="button" title="Put this request into the box" onClick={again}>
+              <RotateCw /> Ask again
             </button>
           )}
           {can.undo && (
