@@ -1,6 +1,7 @@
 import type { CheckResult, Evidence, Question } from '../core/evidence.js';
 import type { Report } from '../core/result.js';
 import type { Spec } from '../core/spec.js';
+import { earlierParts } from '../proof/earlier.js';
 import { assessParts } from '../proof/parts.js';
 import { count, faultsIn, judge } from '../proof/verdict.js';
 import { weakenedTests } from '../proof/weakened.js';
@@ -11,7 +12,7 @@ import { examine } from './steps/check.js';
 
 type Judged = Pick<
   Report,
-  'verdict' | 'reason' | 'spec' | 'checks' | 'parts' | 'findings' | 'questions' | 'challenge' | 'weakened'
+  'verdict' | 'reason' | 'spec' | 'checks' | 'parts' | 'earlier' | 'findings' | 'questions' | 'challenge' | 'weakened'
 >;
 
 /** Checks a candidate, and then its checks. One that is known to be wrong, or is only under review, is not challenged. */
@@ -71,7 +72,15 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
   const questions = openQuestions(evidence, state);
   // A weak model's findings are near chance, so they are shown and block nothing.
   const findings = review && isCapable('reviewer') ? review.findings.length : 0;
+  const earlier = earlierParts(spec, evidence.results);
+  const passedOver = earlier.filter(({ tests }) =>
+    tests.some(({ title, status }) => status === 'not-run' && after.has(title.split('::')[0] ?? '')),
+  ).length;
+  const broken = earlier.find(({ status }) => status === 'broken');
   const open = [
+    passedOver > 0 &&
+      Object.keys(snapshot).length > 0 &&
+      `the project's own tests did not run those of ${count(passedOver, 'earlier part')}`,
     state.halted && `the ${state.halted.role} stopped before the work was done`,
     refused.some((one) => one.open) && 'a step of the work ended unresolved',
     findings > 0 &&
@@ -86,11 +95,14 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
   });
   const { questions: _all, ...challenge } = evidence.challenge ?? { questions: [] };
   return {
-    ...{ verdict, reason, spec, parts: assessed.parts },
+    ...{ verdict, spec, parts: assessed.parts },
+    reason:
+      broken && verdict === 'failed' ? `It breaks what was asked for earlier: “${broken.text}” ${reason}` : reason,
     checks: assessed.confirming.length > 0 ? evidence.results : evidence.results.map(unlessIdle),
     findings: review?.stale === false ? review.findings : [],
     questions: questions.map(({ trial, rival, ...shown }) => shown),
     ...('tried' in challenge && { challenge }),
+    ...(earlier.length > 0 && { earlier }),
     ...(weakened.length > 0 && { weakened }),
   };
 }

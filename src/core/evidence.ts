@@ -167,6 +167,8 @@ export interface CheckResult extends Check {
   output?: string;
   /** A PNG in the blob store. */
   screenshot?: Hash;
+  /** Of the project's tests: those in the files that its spec names. Absent where the runner names none. */
+  tests?: { file: string; name: string; status: CheckResult['status'] }[];
 }
 
 export interface Evidence {
@@ -190,6 +192,15 @@ export interface Part {
   checks: string[];
   /** The ids of those that are meant to test it, and do not confirm it. */
   unconfirming?: string[];
+}
+
+/** A behaviour that an earlier request asked for, with what its tests say after this change. */
+export interface EarlierPart {
+  number: number;
+  text: string;
+  /** `unchecked`: it has no test, or one was not run. */
+  status: 'holds' | 'broken' | 'unchecked';
+  tests: Pick<CheckResult, 'title' | 'status'>[];
 }
 
 /** What a review said of the part with this number (from 1). Checks count only if they really pass. */

@@ -1,5 +1,15 @@
 import { type ErrorKind, messageOf, SurefootError } from './error.js';
-import type { Challenge, CheckResult, PackageStatus, Part, Question, Suite, Verdict, Weakening } from './evidence.js';
+import type {
+  Challenge,
+  CheckResult,
+  EarlierPart,
+  PackageStatus,
+  Part,
+  Question,
+  Suite,
+  Verdict,
+  Weakening,
+} from './evidence.js';
 import type { Usage } from './model.js';
 import type { Change, FailOn, Level } from './repository.js';
 import type { Snapshot } from './snapshot.js';
@@ -53,6 +63,8 @@ export interface Report {
   checks: CheckResult[];
   withdrawn: Suite['withdrawn'];
   parts: Part[];
+  /** In a project with a spec: what earlier requests asked for. */
+  earlier?: EarlierPart[];
   /** Review findings on the delivered code that no fix answered. */
   findings: Finding[];
   /** What no check settles, and nobody has answered. */

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { CheckResult } from '../core/evidence.js';
 import type { Box } from '../sandbox/sandbox.js';
+import { isSpecFile, specPath } from '../spec/file.js';
 import { added, type Failure } from '../toolchains/failures.js';
 import { clip, limits, missingTool, steady, withoutNoise } from '../toolchains/printed.js';
 import { type LostTest, lostTests, type Ran, runCommand } from '../toolchains/run-command.js';
@@ -12,6 +13,8 @@ interface Trial {
   given: boolean;
   request: string;
   changed: string[];
+  /** The text of the project's spec, if it has one. */
+  spec?: string;
   /** The request renames or withdraws this test. */
   withdraws(lost: LostTest): boolean;
   before(): Promise<Ran>;
@@ -56,6 +59,7 @@ export function projectChecks(round: Round): Planned[] {
       given: isGiven,
       request: round.requirement,
       changed,
+      spec: [before.get(specPath)].find(isSpecFile),
       withdraws: (lost) => withdraws(lost, round),
       before: async () =>
         original ? round.once(original, {}, run(original)) : { passed: true, output: '', failures: [] },
@@ -113,8 +117,14 @@ export function runAlone(command: string, bench: Bench, prepare?: (box: Box) => 
 /** One of the project's own checks, before and after. Only what newly fails counts, and only if it fails twice. */
 export async function ownCheck(command: Command, trial: Trial): Promise<CheckResult> {
   const { dir, checks } = command;
-  const heading = { ...headingFor(command, trial.given), compares: false };
   const [before, after] = [await trial.before(), await trial.after()];
+  const { spec } = trial;
+  const tests =
+    spec &&
+    after.tests
+      ?.filter(({ file }) => spec.includes(`${file}::`))
+      .map(({ file, name, status }) => ({ file, name, status }));
+  const heading = { ...headingFor(command, trial.given), compares: false, ...(tests && { tests }) };
   const old = before.failures;
   // A run that broke off fails for that, not for each test that it did not reach.
   const lost = (ran: Ran): LostTest[] =>

@@ -30,6 +30,13 @@ function frameworkOf(files: Files, dirs: string[]): { dir: string; name: string 
 
 function dependents(files: Files, touched: string[]): string[] {
   const reached = new Set(touched);
+  // Browser tests in a folder of their own name no package, and yet depend on all.
+  if (
+    touched.length > 0 &&
+    files.has(`${borrowedFolder}/package.json`) &&
+    files.get('SPEC.md')?.includes(`${borrowedFolder}/`)
+  )
+    reached.add(borrowedFolder);
   const packages = touched.length > 0 ? packagesIn(files) : [];
   for (const dir of reached) {
     const name = packages.find((each) => each.dir === dir)?.name ?? '';

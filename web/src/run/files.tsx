@@ -101,8 +101,10 @@ function Changes(props: Pick<Props, 'originalsPath'> & { revision: Revision; ear
 /** A change as its diff against the project before it; a build as its files. */
 function Delivered({ report, originalsPath }: { report: Report } & Pick<Props, 'originalsPath'>): ReactNode {
   const { data: originals, error } = useAnswer<Record<string, string>>(originalsPath);
-  const isDocument = ([path]: [string, unknown]): number => Number(path.endsWith('.md'));
-  const files = Object.entries(report.snapshot).sort((a, b) => isDocument(a) - isDocument(b));
+  // The code, then its tests, then the documents.
+  const rank = ([path]: [string, unknown]): number =>
+    path.endsWith('.md') ? 2 : Number(/(?:^|[/._])(?:tests?|spec)[/._]/.test(path));
+  const files = Object.entries(report.snapshot).sort((a, b) => rank(a) - rank(b));
   const first = report.snapshot[report.target.entry] ? report.target.entry : files[0]?.[0];
   if (files.length === 0) return <Empty icon={FileCode} title="Nothing was changed" />;
   if (originalsPath && !originals) return <Pending error={error} />;

@@ -1,12 +1,12 @@
 import { Bug, Scale } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CheckResult, Part, Question } from '../../../src/core/evidence.js';
+import type { CheckResult, EarlierPart, Part, Question } from '../../../src/core/evidence.js';
 import type { Report } from '../../../src/core/result.js';
 import { plural } from '../format.js';
 import { useAction } from '../ui/action.js';
 import { Inline } from '../ui/inline.js';
 import { Mark, type Marked, Pill } from '../ui/marks.js';
-import { Some } from '../ui/more.js';
+import { Fold, Some } from '../ui/more.js';
 import { Picture } from '../ui/picture.js';
 import { Alert, Empty } from '../ui/states.js';
 import { inPageWords } from '../wording.js';
@@ -18,7 +18,8 @@ export type Answer = (request: { text: string; intent: 'confirm' | 'change' }) =
 const where = ({ path, line }: { path?: string; line?: number }): string => [path, line].filter(Boolean).join(':');
 
 /** Without its file, and the numbers that tie it to its parts. */
-const titleOf = ({ test, title }: CheckResult): string => (test ?? title).replace(/^\[[\d, ]+\] /, '');
+const titleOf = ({ test, title }: Pick<CheckResult, 'test' | 'title'>): string =>
+  (test ?? title).replace(/^(?:\S+::)?(?:\[[\d, ]+\] )?/, '');
 
 export function Proof({ report, out, answer }: { report?: Report; out: string; answer?: Answer }): ReactNode {
   if (!report) {
@@ -28,7 +29,7 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
       </Empty>
     );
   }
-  const { checks, parts, challenge, halted, questions = [] } = report;
+  const { checks, parts, challenge, halted, earlier = [], questions = [] } = report;
   const testsOf = (part: Part): CheckResult[] =>
     checks.filter(({ id }) => part.checks.includes(id) || part.unconfirming?.includes(id));
   const placed = new Set(parts.flatMap(testsOf));
@@ -44,6 +45,11 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
           {parts.length > 0 && (
             <span>
               <b>{confirmed}</b> of {plural(parts.length, 'part')} confirmed
+            </span>
+          )}
+          {earlier.length > 0 && (
+            <span>
+              <b>{earlier.filter(({ status }) => status === 'holds').length}</b> of {earlier.length} earlier still hold
             </span>
           )}
           {challenge && challenge.tried > 0 && (
@@ -62,6 +68,16 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
       ))}
       <Group title="What was asked for" of={parts}>
         {(part) => <ProvenPart key={`${part.number}${part.text}`} part={part} tests={testsOf(part)} />}
+      </Group>
+      <Group title="Replaced by your later word" of={report.spec?.replaced ?? []}>
+        {({ was }) => (
+          <p key={was} className="check">
+            <Mark of="undone" /> <s>{was}</s>
+          </p>
+        )}
+      </Group>
+      <Group title="Asked for earlier" of={earlier}>
+        {(part) => <Earlier key={part.number} part={part} />}
       </Group>
       {pictured.length > 0 && (
         <section className="group">
@@ -109,6 +125,28 @@ function ProvenPart({ part, tests }: { part: Part; tests: CheckResult[] }): Reac
         {(check) => <Test key={check.id} check={check} />}
       </Some>
     </article>
+  );
+}
+
+const earlierMarks = { holds: 'pass', broken: 'fail', unchecked: 'untested' } as const;
+
+function Earlier({ part: { text, status, tests } }: { part: EarlierPart }): ReactNode {
+  const title = (
+    <>
+      <Mark of={earlierMarks[status]} />
+      <span className="typed">{text}</span>
+      <small>{status === 'holds' ? plural(tests.length, 'test') : tests.length > 0 ? status : 'has no test'}</small>
+    </>
+  );
+  if (tests.length === 0) return <p className="check">{title}</p>;
+  return (
+    <Fold className="check earlier" title={title} open={status !== 'holds'}>
+      {tests.map((test) => (
+        <p key={test.title}>
+          <Mark of={test.status} /> {titleOf(test)}
+        </p>
+      ))}
+    </Fold>
   );
 }
 
@@ -178,7 +216,6 @@ function Remarks({ report }: { report: Report }): ReactNode {
     ]),
     'Examples that were not run': spec?.unchecked.map(({ quote, reason }) => ['not-run', quote, reason]),
     'Changes that were refused': report.refused?.map(({ path, reason }) => ['rejected', reason, path]),
-    'Replaced by your later word': spec?.replaced.map(({ was, by }) => ['undone', `“${was}” is now “${by}”`]),
     'Assumed, since you did not say': spec?.assumptions.map((text) => ['untested', text]),
     'Left to you': spec?.questions.map((text) => ['waiting', text]),
     'Code that is not proven': challenge?.unchecked.map((one) => ['untested', unchecked[one.why], where(one)]),

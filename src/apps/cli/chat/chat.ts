@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { SurefootError } from '../../../core/error.js';
 import { hashValue } from '../../../core/hash.js';
 import { withHome } from '../../../core/paths.js';
-import type { RunResult, RunUsage } from '../../../core/result.js';
+import type { RunResult } from '../../../core/result.js';
 import type { Store } from '../../../journal/store.js';
 import { withStore } from '../../../run/host.js';
 import { build, resume } from '../../../run/start/build.js';
@@ -14,17 +14,13 @@ import { conversationOf, isKept, patchOfTurn, type Turn, turnOf, turnsOf, undoTu
 import { attend } from '../attend.js';
 import type { Cli, Outcome } from '../command.js';
 import type { RunFlags } from '../flags.js';
-import { cost, number, plural } from '../view/format.js';
+import { plural } from '../view/format.js';
 import { oneLine, problemText, type Style, safe, styleFor } from '../view/style.js';
 import { openPrompt, type Prompt } from './prompt.js';
+import { diffText, help, spending, stopped, turnLine } from './view.js';
 
 export type ChatFlags = RunFlags & { repo?: string; branch?: string; new?: boolean };
 
-const help = `Say what to build or change, or ask about the code. End a line with \\ to add another. Ctrl-C stops a turn.
-  /attach PATH   give a file with the next message    /ask WORDS   ask, and change nothing
-  /diff          show the last change                 /undo        take it back
-  /resume        go on with a stopped turn            /drop        give it up
-  /quit          leave; the conversation is kept`;
 const shownLines = 60;
 
 /** Where a folder's conversation stands. The turns themselves are in the journal. */
@@ -120,22 +116,10 @@ async function greet(chat: Chat): Promise<void> {
   const earlier = (chat.bookmark.after ? await conversationOf(store, chat.bookmark.after) : []).filter(
     ({ verdict }) => verdict,
   );
-  const lines = earlier
-    .slice(-5)
-    .map(
-      ({ requirement, undone, verdict, chain }) =>
-        `  ${oneLine(requirement).slice(0, 100)} (${undone ? 'undone' : chain === 'question' ? 'answered' : verdict})`,
-    );
+  const lines = earlier.slice(-5).map((turn) => turnLine(turn, chat.cli.stderr.columns || 100));
   if (lines.length > 0)
     say(`Going on after ${plural(earlier.length, 'turn')}; --new starts afresh.\n${lines.join('\n')}`);
   if (open) say(`Not finished: ${oneLine(open.requirement).slice(0, 100)}\n${stopped(open, style)}`);
-}
-
-function stopped({ stop }: RunResult, style: Style): string {
-  if (stop?.kind === 'paused')
-    return `${safe(stop.message)}\n${style.dim('Type your answer, or press Enter to leave it to the team.')}`;
-  const why = stop && !['interrupted', 'crashed'].includes(stop.kind) ? `${problemText('Stopped', stop, style)}\n` : '';
-  return `${why}Press Enter to go on, say what to do differently, or /drop it.`;
 }
 
 async function obey(chat: Chat, message: string): Promise<void> {
@@ -251,40 +235,9 @@ async function take(chat: Chat, start: (options: RunOptions) => Promise<RunResul
   const isAnswer = (await turnOf(store, result.run)).task.repo?.deliver === 'answer';
   if (isAnswer && !report.answer) return result;
   chat.attach = [];
-  if (report.change?.patch) {
-    const lines = diffText(await patchOfTurn(store, result.run), style).split('\n');
-    const more =
-      lines.length > shownLines
-        ? [style.dim(`… ${number(lines.length - shownLines)} more lines in ${oneLine(report.change.patch.path)}`)]
-        : [];
-    say([...lines.slice(0, shownLines), ...more].join('\n'));
-  }
+  if (report.change?.patch && report.verdict !== 'failed')
+    say(diffText(await patchOfTurn(store, result.run), style, shownLines));
   say(report.answer ? safe(report.answer) : outcome.text);
   say(style.dim(spending((await conversationOf(store, result.run)).map(({ usage }) => usage))));
   return result;
-}
-
-function spending(all: RunUsage[]): string {
-  const sum = (of: (usage: RunUsage) => number): number => all.reduce((total, usage) => total + of(usage), 0);
-  const costUsd = all.some((usage) => usage.costUsd === null) ? null : sum((usage) => usage.costUsd ?? 0);
-  const tokens = number(sum((usage) => usage.promptTokens + usage.completionTokens));
-  return `So far: ${plural(all.length, 'turn')}, ${tokens} tokens, cost ${cost({ costUsd, estimated: all.some(({ estimated }) => estimated) })}`;
-}
-
-function diffText(patch: Buffer, style: Style): string {
-  const lines = safe(patch.toString().replace(/^GIT binary patch\n.*?(?=^diff --git|$(?!\n))/gms, 'Binary\n'))
-    .trimEnd()
-    .split('\n');
-  return lines
-    .filter((line) => !/^(?:diff --git|index) /.test(line))
-    .map((line) =>
-      /^(?:\+\+\+|---) /.test(line)
-        ? style.bold(line)
-        : line.startsWith('+')
-          ? style.green(line)
-          : line.startsWith('-')
-            ? style.red(line)
-            : line,
-    )
-    .join('\n');
 }

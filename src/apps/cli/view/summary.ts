@@ -51,6 +51,7 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
       : section("The Programmer's account", report.summary ? [safe(report.summary)] : []),
     section('Checks', checkLines(report, style)),
     section('Requirement', parts),
+    section('Asked for earlier', earlierLines(report, style)),
     section('Open review findings', findings),
     section(
       'Refused or unresolved',
@@ -114,6 +115,22 @@ function checkLines({ checks, withdrawn }: Report, style: Style): string[] {
     ...withdrawn.map(
       ({ title, reason }) => `${mark('none', style)} Withdrawn: ${oneLine(title)}\n    ${oneLine(reason)}`,
     ),
+  ];
+}
+
+function earlierLines({ earlier = [], spec }: Report, style: Style): string[] {
+  const holding = earlier.filter(({ status }) => status === 'holds').length;
+  return [
+    ...(holding > 0
+      ? [`${mark('good', style)} ${plural(holding, 'part')} still ${holding > 1 ? 'pass their' : 'passes its'} tests`]
+      : []),
+    ...earlier
+      .filter(({ status }) => status !== 'holds')
+      .map(
+        ({ status, text }) =>
+          `${mark(status === 'broken' ? 'bad' : 'doubt', style)} ${oneLine(text)} ${style.dim(`(${status})`)}`,
+      ),
+    ...(spec?.replaced ?? []).map(({ was }) => `${mark('none', style)} ${oneLine(was)} ${style.dim('(replaced)')}`),
   ];
 }
 

@@ -1,0 +1,54 @@
+import type { RunResult, RunSummary, RunUsage } from '../../../core/result.js';
+import { holdsTests } from '../../../toolchains/units.js';
+import { cost, fit, number, plural } from '../view/format.js';
+import { oneLine, problemText, type Style, safe } from '../view/style.js';
+
+export const help = `Say what to build or change, or ask about the code. End a line with \\ to add another. Ctrl-C stops a turn.
+  /attach PATH   give a file with the next message    /ask WORDS   ask, and change nothing
+  /diff          show the last change                 /undo        take it back
+  /resume        go on with a stopped turn            /drop        give it up
+  /quit          leave; the conversation is kept`;
+
+export function turnLine({ requirement, undone, verdict, chain }: RunSummary, columns: number): string {
+  const fate = undone ? 'undone' : chain === 'question' ? 'answered' : (verdict ?? '');
+  return fit(`  ${fate.padEnd(9)}${oneLine(requirement)}`, columns - 1);
+}
+
+export function stopped({ stop }: RunResult, style: Style): string {
+  if (stop?.kind === 'paused')
+    return `${safe(stop.message)}\n${style.dim('Type your answer, or press Enter to leave it to the team.')}`;
+  const why = stop && !['interrupted', 'crashed'].includes(stop.kind) ? `${problemText('Stopped', stop, style)}\n` : '';
+  return `${why}Press Enter to go on, say what to do differently, or /drop it.`;
+}
+
+export function spending(all: RunUsage[]): string {
+  const sum = (of: (usage: RunUsage) => number): number => all.reduce((total, usage) => total + of(usage), 0);
+  const costUsd = all.some((usage) => usage.costUsd === null) ? null : sum((usage) => usage.costUsd ?? 0);
+  const tokens = number(sum((usage) => usage.promptTokens + usage.completionTokens));
+  return `So far: ${plural(all.length, 'turn')}, ${tokens} tokens, cost ${cost({ costUsd, estimated: all.some(({ estimated }) => estimated) })}`;
+}
+
+/** The code comes first, then its tests, then the documents. Past `most` lines, /diff has the rest. */
+export function diffText(patch: Buffer, style: Style, most = Number.POSITIVE_INFINITY): string {
+  const rank = (file: string): number => {
+    const path = /^diff --git .* "?b\/(.*?)"?$/m.exec(file)?.[1] ?? '';
+    return path.endsWith('.md') ? 2 : Number(holdsTests(path));
+  };
+  const lines = patch
+    .toString()
+    .split(/^(?=diff --git )/m)
+    .sort((a, b) => rank(a) - rank(b))
+    .flatMap((file) =>
+      safe(file.replace(/^GIT binary patch\n.*/ms, 'Binary'))
+        .trimEnd()
+        .split('\n'),
+    )
+    .filter((line) => !/^(?:diff --git|index) /.test(line));
+  const coloured = (line: string): string => {
+    if (/^(?:\+\+\+|---) /.test(line)) return style.bold(line);
+    return line.startsWith('+') ? style.green(line) : line.startsWith('-') ? style.red(line) : line;
+  };
+  const more =
+    lines.length > most ? [style.dim(`… and ${plural(lines.length - most, 'more line')}, which /diff shows`)] : [];
+  return [...lines.slice(0, most).map(coloured), ...more].join('\n');
+}
