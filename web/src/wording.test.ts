@@ -12,5 +12,7 @@ test.each([
     'Use a larger `window` in surefoot.yaml, or a model that has one.',
   ],
   ['The setting "model" in /a/surefoot.yaml is empty.', 'The setting "model" in /a/surefoot.yaml is empty.'],
+  ['Pass --install to agree to that.', 'Tick “May install packages” to agree to that.'],
+  ['Use --reasoning low, or another model.', 'Use `reasoning: low` in surefoot.yaml, or another model.'],
   ['npm test --silent failed', 'npm test --silent failed'],
 ])('%s', (terminal, page) => expect(inPageWords(terminal)).toBe(page));

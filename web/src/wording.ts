@@ -17,11 +17,23 @@ export const labels = {
 const labelOf = new Map(Object.entries(labels));
 const settingOf = (flag: string): string => flag.replace(/-(\w)/g, (_dash, letter: string) => letter.toUpperCase());
 /** The page has no field for these. */
-const inFileOnly = ['window', 'baseUrl', 'sandbox', 'reasoning', 'price', 'docs', 'web', 'skip', 'effort'];
+const inFileOnly = [
+  'window',
+  'baseUrl',
+  'sandbox',
+  'reasoning',
+  'price',
+  'docs',
+  'web',
+  'skip',
+  'effort',
+  'challengeTime',
+  'allowHosts',
+];
 
 const phrases: [RegExp, string][] = [
   [/\s*Resume with --approve[^.]*\./g, ''],
-  [/(?:Continue it with|run): surefoot resume \S+/g, 'press Resume.'],
+  [/(?:(?:Continue|Finish) it with|run): surefoot resume \S+/g, 'press Resume.'],
   [/use "?surefoot build"?/g, 'choose “Build something new”'],
   [/(?:use|go on with) "?surefoot change"?/g, 'choose “Change a project”'],
   [
@@ -29,6 +41,9 @@ const phrases: [RegExp, string][] = [
     'Find it under Projects.',
   ],
   [/leave out --after|name it with --repo in place of --after/g, 'press New and choose “Change a project”'],
+  [/Pass --install/g, 'Tick --install'],
+  [/pass --install/g, 'tick --install'],
+  [/--(reasoning|price|sandbox|effort) (low|high|none|IN,OUT)/g, '`$1: $2` in surefoot.yaml'],
   [/add --attach/g, 'press Attach'],
   [/ with each --attach/g, ' at a time'],
   [/docs\/openapi\.yaml describes each request\./g, ''],

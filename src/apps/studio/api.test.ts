@@ -109,6 +109,14 @@ test.each([
   expect(await store.runs()).toHaveLength(1);
 });
 
+test('a body of unstated length is read', async () => {
+  const { origin, token } = await setUp();
+  const body = new Blob(['{"text": " "}']).stream();
+  const headers = { Authorization: `Bearer ${token}` };
+  const response = await fetch(`${origin}/api/runs`, { method: 'POST', headers, body, duplex: 'half' });
+  expect(await response.text()).toContain('The requirement is empty.');
+});
+
 test('the event stream goes on after the last id, carries streaming text, and ends with the run', async () => {
   const { api, record } = await setUp();
   const journal = await record('live', 'A timer');

@@ -132,14 +132,24 @@ test('the slider replays the run, and each revision has its fate', async () => {
   expect(await dialogue(page).innerText()).toMatch(/Howdy.*"Hi, ".*"Hello, "/s);
 });
 
-test('a pause is cancelled and answered from the page, and feedback outlasts a reload and an approval', async () => {
+test('a pause fits a phone, is cancelled and answered from the page, and feedback outlasts a reload and an approval', async () => {
   const crew = team(
     { revise: `${program('Hello').replace('import sys', 'import sys  # as asked')}`, '.': program('Hello') },
     weak,
   );
   const { run } = await crew.build(requirement, { settings: { interactive: true } });
   const page = await visit((await startStudio(crew.options())).url);
+  await page.setViewportSize({ width: 380, height: 700 });
   await page.getByRole('link', { name: /Waiting/ }).click();
+  const send = await page.getByRole('button', { name: 'Send' }).boundingBox();
+  expect(send!.y + send!.height).toBeLessThan(700);
+  await page.getByRole('tablist').waitFor();
+  for (const part of await page.locator('h1, [role=tab], .your-turn').all()) {
+    const { x, width } = (await part.boundingBox())!;
+    expect(x + width).toBeLessThanOrEqual(380);
+  }
+  expect(await page.locator('.timeline .skipped').first().innerText()).toMatch(/^Skipped: spec/);
+  await page.setViewportSize({ width: 1280, height: 800 });
   await press(page, 'Cancel');
   await press(page, 'Resume');
   const feedback = 'Add a comment.\n2\n3\n4\n5';
@@ -169,12 +179,24 @@ test('a change is started from the page, shows its diff against the project, and
   await press(page, 'Start');
   await state(page, 'passed');
   await tab(page, 'Changes');
+  await page.reload();
   expect(await page.locator('.removed code').innerText()).toBe('print("Howdy, " + sys.argv[1])');
   const inFolder = (): string => readFileSync(join(crew.cwd, 'project/main.py'), 'utf8');
   expect(inFolder()).toContain('Howdy');
   await press(page, 'Apply');
   await page.getByText('Written into').waitFor();
   expect(inFolder()).toContain('Hello');
+});
+
+test('a change that changed nothing has no Download', async () => {
+  const crew = team({ '.': 'Nothing needs to change.' }, weak);
+  writeFileSync(join(crew.cwd, 'main.py'), 'print(1)\n');
+  const { url, api } = await startStudio(crew.options());
+  await api('/runs', { text: 'Print 2.', repo: '.', settings: { chain: 'change-single' } });
+  const page = await visit(url);
+  await page.locator('.run-row').click();
+  await state(page, ['failed', 'unproven']);
+  expect(await page.getByRole('button', { name: 'Download' }).count()).toBe(0);
 });
 
 test('markup from a person or a model stays text, in the studio and in a shared page', async () => {

@@ -77,7 +77,7 @@ test('a program grows over two requests, is downloaded whole, and has a turn und
   expect(await page.locator('.run-row').innerText()).toMatch(/^(Passed|Unproven).*out.*prints hello.*3 turns/s);
 });
 
-test('a server runs in the frame with its session, and reaches no other origin', async () => {
+test('a server runs in the frame with its session and a WebSocket, and reaches no other origin', async () => {
   let reached = 0;
   const other = createServer((_request, response) => response.end(String(++reached)));
   await once(other.listen(0, '127.0.0.1'), 'listening');
@@ -85,10 +85,15 @@ test('a server runs in the frame with its session, and reaches no other origin',
   const elsewhere = `http://127.0.0.1:${(other.address() as AddressInfo).port}/`;
   const server = `const http = require('node:http');
 const form = \`<form method="post"><button>Sign in</button></form><img src="${elsewhere}"><a href="${elsewhere}">Away</a>
-<script>fetch('${elsewhere}').catch(() => document.body.append('Refused'))</script>\`;
+<script>fetch('${elsewhere}').catch(() => document.body.append('Refused'));
+new WebSocket('ws://' + location.host).onmessage = ({ data }) => (document.title = data)</script>\`;
 http.createServer((request, response) => {
   if (request.method === 'POST') return response.writeHead(303, { location: '/', 'set-cookie': 'user=ada; SameSite=Lax' }).end();
   response.writeHead(200, { 'content-type': 'text/html', 'x-frame-options': 'DENY' }).end((request.headers.cookie ?? '') + form);
+}).on('upgrade', ({ headers }, socket) => {
+  const key = require('node:crypto').createHash('sha1').update(headers['sec-websocket-key'] + '258EAFA5-E914-47DA-95CA-C5AB0DC85B11');
+  const lines = ['HTTP/1.1 101 OK', 'Upgrade: websocket', 'Connection: Upgrade', 'Sec-WebSocket-Accept: ' + key.digest('base64')];
+  socket.on('error', () => {}).write(lines.join('\\r\\n') + '\\r\\n\\r\\n\\x81\\x06pushed', 'latin1');
 }).listen(3000);`;
   const crew = team({ '.': file('server.js', server) });
   await crew.build('A Node web server in server.js with a sign-in form.', { settings: { chain: 'single' } });
@@ -97,6 +102,7 @@ http.createServer((request, response) => {
   const app = page.frameLocator('iframe');
   await app.getByRole('button', { name: 'Sign in' }).click();
   await app.getByText(/user=ada.*Refused/s).waitFor();
+  await expect.poll(() => page.frames()[1]?.title(), { timeout: 30_000 }).toBe('pushed');
   const address = new URL((await page.locator('iframe').getAttribute('src')) ?? '');
   expect(address.hostname).toMatch(/^[0-9a-f]{40}\.localhost$/);
   await Promise.all([

@@ -44,7 +44,9 @@ export async function serveStudio({ port = 0, onListening, ...options }: StudioO
     });
     const app = createApp(createApi(routes, { store, launcher, host, apps, uploads }), html, token);
     // Left to itself, the adapter replaces the global Response, which the model clients in this process use too.
-    const studio = getRequestListener(app.fetch, { overrideGlobalObjects: false });
+    const studio = getRequestListener((request, env) => app.fetch(standard(request), env), {
+      overrideGlobalObjects: false,
+    });
     const server = createServer((request, response) => (apps.at(request)?.serve ?? studio)(request, response));
     server.on('upgrade', (request, socket, head) => {
       const upgrade = apps.at(request)?.upgrade;
@@ -58,6 +60,11 @@ export async function serveStudio({ port = 0, onListening, ...options }: StudioO
     await Promise.all([launcher.close(), apps.close()]);
     server.closeAllConnections();
   });
+}
+
+/** The adapter's own kind of request cannot be copied, as it must be for a body of unstated length. */
+function standard({ url, method, headers, body, signal }: Request): Request {
+  return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }
 
 async function listen(server: Server, port: number): Promise<string> {

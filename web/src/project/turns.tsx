@@ -101,14 +101,18 @@ function Outcome(props: { turn: Turn; number: number; renew(): void; again?(): v
     <div className="outcome">
       {shared ? <header>{heading}</header> : <Link href={`/runs/${run}`}>{heading}</Link>}
       {state === 'unfinished' && <p>This page was saved before the end of the run.</p>}
-      {account && <Markdown text={account} />}
-      {reason && !answer && (
+      {account && (
+        <div className={answer ? undefined : 'account'}>
+          <Markdown text={account} />
+        </div>
+      )}
+      {reason && !answer && summary.verdict !== 'passed' && (
         <p className="reason">
           <Inline text={inPageWords(reason)} />
         </p>
       )}
       {status === 'running' && doing && <p className="line faint">{doing}</p>}
-      {turn.leftOut && <p className="faint">Later requests do not build on this change.</p>}
+      {turn.leftOut && <p className="faint">The project stays as it was.</p>}
       {!shared && (status === 'running' || can.apply || can.undo || again) && (
         <footer>
           {status === 'running' && (

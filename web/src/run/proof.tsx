@@ -62,7 +62,7 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
           <Inline text={inPageWords(report.reason)} />
         </p>
       </div>
-      {halted && <Alert error={{ message: `The ${halted.role} needs you.`, hint: halted.text }} />}
+      {halted && <Alert error={{ message: `The ${halted.role} needs you.`, hint: `\n${halted.text}` }} />}
       {questions.map((question) => (
         <OpenQuestion key={question.id} question={question} answer={answer} />
       ))}

@@ -20,34 +20,47 @@ export function Timeline(props: { phases: RunDetail['phases']; moment: Moment; r
   const passedOver = new Set(keys.slice(0, Math.max(0, reached)));
   return (
     <nav className="timeline" aria-label="Steps">
-      {props.phases.map((phase) => (
-        <section key={phase.name}>
-          <h2 className="eyebrow">{phase.name}</h2>
-          {phase.steps.map(({ name }) => {
-            const key = `${phase.name}/${name}`;
-            const step = story.steps.get(key);
-            if (step) return <Step key={name} step={step} {...shared} />;
-            return <Idle key={name} name={name} skipped={passedOver.has(key)} />;
-          })}
-        </section>
-      ))}
+      {props.phases.map((phase) => {
+        const steps = phase.steps.map(({ name }) => {
+          const key = `${phase.name}/${name}`;
+          const step = story.steps.get(key);
+          return { name, step, isSkipped: step ? step.status === 'skipped' : passedOver.has(key) };
+        });
+        const skipped = steps.filter(({ isSkipped }) => isSkipped);
+        return (
+          <section key={phase.name}>
+            <h2 className="eyebrow">{phase.name}</h2>
+            {steps
+              .filter(({ isSkipped }) => !isSkipped)
+              .map(({ name, step }) =>
+                step ? <Step key={name} step={step} {...shared} /> : <Ahead key={name} name={name} />,
+              )}
+            {skipped.length > 0 && (
+              <p
+                className="skipped"
+                title={skipped.flatMap(({ name, step }) => (step ? `${name}: ${step.detail}` : [])).join('\n')}
+              >
+                Skipped: {skipped.map(({ name }) => name).join(', ')}
+              </p>
+            )}
+          </section>
+        );
+      })}
     </nav>
   );
 }
 
-function Idle({ name, skipped, why }: { name: string; skipped: boolean; why?: string }): ReactNode {
+function Ahead({ name }: { name: string }): ReactNode {
   return (
-    <div className="step idle" title={why ? `Skipped: ${why}` : undefined}>
-      <Mark of={skipped ? 'skipped' : 'ahead'} />
+    <div className="step idle">
+      <Mark of="ahead" />
       <span className="name">{name}</span>
-      <small>{skipped && 'skipped'}</small>
     </div>
   );
 }
 
 function Step({ step, ...shared }: { step: StepNode } & Shared): ReactNode {
-  const { status, detail, tokens, ms } = step;
-  if (status === 'skipped') return <Idle name={step.name} skipped why={detail} />;
+  const { detail, tokens, ms } = step;
   const children = step.children.filter((child) => child.status !== 'skipped');
   const firsts = new Set(children.filter((child, index) => child.round !== children[index - 1]?.round));
   return (
