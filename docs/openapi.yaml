@@ -515,6 +515,15 @@ paths:
           required: true
           schema:
             type: string
+        - name: at
+          in: query
+          schema:
+            default: run
+            description: "The project as the run left it, or as it is now: with later turns, undos and the user's own edits."
+            type: string
+            enum:
+              - run
+              - now
       responses:
         "200":
           description: Done.
@@ -780,6 +789,15 @@ paths:
           required: true
           schema:
             type: string
+        - name: at
+          in: query
+          schema:
+            default: run
+            description: "The project as the run left it, or as it is now: with later turns, undos and the user's own edits."
+            type: string
+            enum:
+              - run
+              - now
       responses:
         "200":
           description: Done.
