@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { messageOf } from '../core/error.js';
 import { checkPath } from '../project/paths.js';
-import { isSecretFile } from '../project/secrets.js';
+import { isSecretFile } from '../project/secret-files.js';
 import { readText } from './text.js';
 
 const deepestNesting = 8;

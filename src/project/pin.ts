@@ -6,7 +6,7 @@ import { commitOf, filteredPaths, git, gitList, tracksModes, treeOf, workTreeOf 
 import { installed } from './ignore.js';
 import { clausesOf, mentions, nameOf, namesFile } from './request.js';
 import { inScratch } from './scratch.js';
-import { isSecretFile } from './secrets.js';
+import { isSecretFile } from './secret-files.js';
 
 const untracked = ['--others', '--exclude-standard', ...installed.map((name) => `--exclude=${name}`)];
 
@@ -38,21 +38,7 @@ export async function readFolder(
   const tree = await workTreeOf(dir);
   if (!tree) {
     const ignored = await asRepository(dir, (env) => readIgnored(dir, wanted, count, env));
-    const listed = await plainListing(dir);
-    const loose = new Set(listed.filter((path) => isRecords(path) && !wanted(path)));
-    const files = await readAll(
-      dir,
-      listed.filter((path) => !loose.has(path)),
-      count,
-    );
-    // With no git to say what belongs, the checks get the records that the code names, and no prompt does.
-    const code = files.filter(({ path }) => isSource(path));
-    const used = new Set(
-      [...loose].slice(0, mostIgnoredSources).filter((path) => code.some(({ bytes }) => bytes?.includes(nameOf(path)))),
-    );
-    const forChecks = (await readAll(dir, [...used], count)).map((file) => ({ ...file, hidden: true }));
-    const others = [...loose].filter((path) => !used.has(path)).map(placeholder);
-    return { git: null, files: [...ignored, ...files, ...forChecks, ...others] };
+    return { git: null, files: [...ignored, ...(await readPlain(dir, wanted, count))] };
   }
 
   const [tagged, ignored, head] = await Promise.all([
@@ -80,10 +66,43 @@ export async function readFolder(
   return { git: { ...origin, untracked: { named, others: withheld.size } }, files };
 }
 
-/** Tables, logs and documents, other than the tests' own. */
-export const isRecords = (path: string): boolean =>
-  /\.(?:[ct]sv|jsonl|xlsx?|ods|log|sqlite3?|db|pdf|docx?|eml|mbox|vcf)$/i.test(path) &&
-  !/(?:^|\/)(?:\w*tests?\w*|fixtures)\//.test(path);
+/** Tables, logs and documents. */
+const records = /\.(?:[ct]sv|jsonl|xlsx?|ods|log|sqlite3?|db|pdf|docx?|eml|mbox|vcf)$/i;
+const assets = /\.(?:json|ya?ml|po|j2|jinja2?|png|svg|gif|jpe?g|wav|ogg|mp3|ttf|woff2?)$/i;
+/** The tests' own files, and the settings of tools. */
+const belongs =
+  /(?:^|\/)(?:\w*tests?\w*|fixtures|\.github)\/|(?:^|\/)(?:\.\w+(?:rc|ignore|config|-version)(?:\.\w+)?|(?:biome|deno)\.jsonc?)$|[.-]lock(?:\.yaml)?$|\.(?:toml|ini|cfg|typed)$|(?:^|\/)src\/main\/resources\//;
+
+/**
+ * With no git to say what belongs, the code says it. A file that it names is read, though records are for the checks
+ * alone, as are the assets in a folder that it names.
+ */
+async function readPlain(
+  dir: string,
+  wanted: (path: string) => boolean,
+  count: (bytes: number) => void,
+): Promise<BaseFile[]> {
+  const listed = await plainListing(dir);
+  const isOwn = (path: string): boolean => wanted(path) || belongs.test(path);
+  const own = await readAll(dir, listed.filter(isOwn), count);
+  const code = own
+    .flatMap(({ path, bytes }) => (bytes && !/\.md$|(?:^|\/)\.\w*ignore$/.test(path) ? bytes : []))
+    .join('\n');
+  const names = new Set(code.match(/[\p{L}\d_-]+(?:\.[\p{L}\d_-]+)+/gu));
+  const folders = new Set(code.match(/(?<=["'`/])[\p{L}\d_-]+(?=["'`/])/gu));
+  const isNamed = (path: string): boolean => names.has(nameOf(path).replace(/^.* |^\./, ''));
+  const others = listed.filter((path) => !isOwn(path));
+  const used = new Set(
+    others.filter((path) => isNamed(path) || (assets.test(path) && folders.has(nameOf(dirname(path))))),
+  );
+  const read = await readAll(dir, [...used].slice(0, mostIgnoredSources), count);
+  const taken = new Set(read.map(({ path }) => path));
+  return [
+    ...own,
+    ...read.map((file) => (isNamed(file.path) && !records.test(file.path) ? file : { ...file, hidden: true })),
+    ...others.filter((path) => !taken.has(path)).map(placeholder),
+  ];
+}
 
 const placeholder = (path: string): BaseFile => ({ path, mode: '100644', bytes: null, hidden: true });
 

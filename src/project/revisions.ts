@@ -1,7 +1,7 @@
 import { SurefootError } from '../core/error.js';
 import { type BaseFile, type Mode, maxFileBytes, sizeGuard } from './base.js';
 import { commitOf, filteredPaths, git, gitBytes, gitList, type TreeEntry, treeOf } from './git.js';
-import { isSecretFile } from './secrets.js';
+import { isSecretFile } from './secret-files.js';
 
 /** Two versions of a project as git holds them. */
 export interface Comparison {

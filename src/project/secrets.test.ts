@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { isSecretFile, maskSecrets } from './secrets.js';
+import { isSecretFile } from './secret-files.js';
+import { maskSecrets } from './secrets.js';
 
 const secret = 'Zq8r41mVx0LpT7wYc2Nd';
 
@@ -39,7 +40,20 @@ test.each([
   'token = base64.b64encode(sha256(x))',
   'fields = ["password", "address1"]',
   'key = "utf8DecoderForInput"',
+  'commit = "3105541e0b6e67b7fff0e57a4abd2d725dc385b0"  # by the author, for the secret page',
+  'user = "123e4567-e89b-42d3-a456-426614174000"  # auth',
 ])('code such as %s stays as it is', (code) => expect(maskSecrets(code, 'a.py')).toBe(code));
+
+test.each([
+  `AKIA${'Q7ZP'.repeat(4)}`,
+  `AIza${'Sy4bK'.repeat(7)}`,
+  `sk_live_${'4eC39Hq'.repeat(4)}`,
+  `sk-${'aB3dE6gH'.repeat(6)}`,
+  `ghp_${'Ab1'.repeat(12)}`,
+  `eyJ${'hbGc1'.repeat(3)}.eyJ${'zdW1i'.repeat(3)}.${'Sf1Kx'.repeat(4)}`,
+])('the token %s is masked by its form alone', (token) => {
+  expect(maskSecrets(`connect("${token}")`, 'a.py')).toMatch(/^connect\("<secret-\w{6}>"\)$/);
+});
 
 test('files for secrets are told from others by their names', () => {
   const held = ['token.json', 'api_keys.txt', '.s3cfg', 'id_rsa_work', 'AuthKey.p8', 'secrets/prod/db.yaml'];

@@ -10,7 +10,8 @@ import { plainText } from '../core/text.js';
 import { type BaseFile, loadBase } from './base.js';
 import { likeOriginal } from './line-ends.js';
 import { checkPath } from './paths.js';
-import { isSecretFile, maskerOf, maskSecrets, standIns } from './secrets.js';
+import { isSecretFile } from './secret-files.js';
+import { maskerOf, maskSecrets, standIns } from './secrets.js';
 
 const maxTextBytes = 1_000_000;
 

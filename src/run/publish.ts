@@ -8,7 +8,6 @@ import { commitAt, committedFirst, createBranch, type Home, homeOf } from '../pr
 import { deliver } from '../project/deliver.js';
 import { applyEdits, editsOf, patchOf } from '../project/edits.js';
 import { entryAt } from '../project/output.js';
-import { isRecords } from '../project/pin.js';
 import { namesFile } from '../project/request.js';
 import { openWorkspace } from '../project/workspace.js';
 import { languageOfPath } from '../toolchains/index.js';
@@ -49,7 +48,8 @@ async function publishChange(
   const taken = [...uncommitted, ...(untracked?.named ?? [])].sort();
   const change: Change = { ...planned, notes, taken, remarks: [...planned.remarks] };
   const others =
-    untracked?.others ?? [...base.files.values()].filter(({ path, hidden }) => hidden && isRecords(path)).length;
+    untracked?.others ??
+    [...base.files.values()].filter(({ path, hidden, bytes }) => hidden && !bytes && !path.endsWith('/')).length;
   if (others > 0)
     change.remarks.push(
       `Untracked files that are not source were left out (${others}). To use one, name it in the request.`,

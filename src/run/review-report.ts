@@ -5,7 +5,7 @@ import type { State } from '../chain/state.js';
 import { placed, reviewable } from '../chain/steps/critique.js';
 import type { CheckResult, Evidence } from '../core/evidence.js';
 import type { Report, ReviewFinding } from '../core/result.js';
-import { isSecretFile } from '../project/secrets.js';
+import { isSecretFile } from '../project/secret-files.js';
 
 const levels = ['high', 'medium', 'low'];
 /** A test that fails in one of these ways shows only that it was written badly. */

@@ -153,12 +153,32 @@ test('private files and secrets reach no prompt, sandbox or branch, and what was
 
 test.each([true, false])('a file is not named by a word that happens to be its name (in git: %s)', async (inGit) => {
   const repo = repository({ 'run.sh': 'echo hullo\n' }, inGit);
-  repo.write({ 'salaries.csv': 'planted\n', ...(inGit && { notes: 'planted\n' }) });
+  repo.write({ 'salaries.csv': 'planted\n', notes: 'planted\n' });
   const report = await change(repo, 'Print the notes and the salaries.', edit('run.sh', 'echo hullo', 'echo notes'));
   expect([report.prompts.includes('planted'), report.change.remarks]).toEqual([
     false,
     [expect.stringMatching(/left out/)],
   ]);
+});
+
+test('outside git, a file that is not source is read only if the code names it', async () => {
+  const named = { 'greeting.yaml': 'word: howdy\n', 'rates.csv': 'planted\n', 'locales/de.json': '"planted"\n' };
+  const script = 'cat greeting.yaml rates.csv "locales/$1.json"\necho hullo "notes"\n';
+  const repo = repository({ 'run.sh': script, 'README.md': 'See diary.md.\n', ...named }, false);
+  const others = ['notes.txt', 'diary.md', 'budget.json', 'notes/doctor.txt'];
+  repo.write(Object.fromEntries(others.map((path) => [path, 'planted\n'])));
+  const box = `ls ${Object.keys(named).join(' ')} && ${others.map((path) => `test ! -e ${path}`).join(' && ')}`;
+  const report = await change(
+    repo,
+    'Greet right.',
+    edit('run.sh', 'echo hullo "notes"', 'echo hello'),
+    '--test-cmd',
+    box,
+  );
+
+  expect([report.prompts.includes('howdy'), report.prompts.includes('planted')]).toEqual([true, false]);
+  expect(report.checks).toContainEqual(expect.objectContaining({ kind: 'command', status: 'pass' }));
+  expect(report.change.remarks).toEqual([expect.stringContaining('left out (4)')]);
 });
 
 test('two unfinished builds with the same opening words each deliver', async () => {

@@ -6,7 +6,7 @@ import { isError, messageOf, SurefootError } from '../../core/error.js';
 import { hashValue } from '../../core/hash.js';
 import type { Snapshot, Workspace } from '../../core/snapshot.js';
 import { plainListing } from '../../project/pin.js';
-import { isSecretFile } from '../../project/secrets.js';
+import { isSecretFile } from '../../project/secret-files.js';
 import type { Recorder } from './recorder.js';
 
 /**

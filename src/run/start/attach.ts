@@ -6,7 +6,8 @@ import { imageTypeOf } from '../../core/images.js';
 import type { Blobs, Workspace } from '../../core/snapshot.js';
 import type { Attachment, Task } from '../../core/task.js';
 import { checkPath } from '../../project/paths.js';
-import { isSecretFile, maskSecrets } from '../../project/secrets.js';
+import { isSecretFile } from '../../project/secret-files.js';
+import { maskSecrets } from '../../project/secrets.js';
 import type { Host } from '../host.js';
 
 /** A path, or a file that is on no disk. */

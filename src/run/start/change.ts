@@ -141,7 +141,7 @@ export async function changeJob(
 }
 
 const buildFiles =
-  /(?:^|\/)(?:package(?:-lock)?\.json|[jt]sconfig[\w.]*\.json|pyproject\.toml|setup\.cfg|pytest\.ini|requirements[\w-]*\.txt|go\.(?:mod|sum)|Cargo\.toml|pom\.xml|CMakeLists\.txt|(?:Make|Docker|Gem)file|\.gitignore|(?:README|AGENTS|CLAUDE|SPEC)\.md|schema\.sql|migrations\/.*\.sql)$|\.(?:vue|svelte|s[ac]ss|proto|graphql|gradle)$/;
+  /(?:^|\/)(?:package(?:-lock)?\.json|[jt]sconfig[\w.]*\.json|pyproject\.toml|setup\.cfg|pytest\.ini|requirements[\w-]*\.txt|go\.(?:mod|sum)|Cargo\.toml|pom\.xml|CMakeLists\.txt|(?:Make|Docker|Gem)file|\.gitignore|(?:README|CHANGELOG|AGENTS|CLAUDE|SPEC)\.md|schema\.sql|migrations\/.*\.sql)$|\.(?:vue|svelte|s[ac]ss|proto|graphql|gradle)$/;
 
 /** Code, and what it takes to build it. Any other file that git does not track may be private. */
 export const isSource = (path: string): boolean => languageOfPath(path) !== null || buildFiles.test(path);
