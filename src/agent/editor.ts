@@ -15,6 +15,8 @@ export interface Editor {
   unread(): ReturnType<Workspace['unread']>;
   /** The paths that differ from the start, in the order in which they were written. */
   changed(): string[];
+  /** Why this text would be refused however it were sent, so that nobody is told to send it another way. */
+  whyLocked(path: string, text: string, files: Files): string | undefined | null;
   /** Null deletes. Gives the refusals; the rest is accepted. */
   propose(changes: Changes, said?: Said): Promise<Refusal[]>;
   /** The same for a whole snapshot, such as a command leaves. */
@@ -33,6 +35,7 @@ export function openEditor(workspace: Workspace, start: Snapshot, rules: Rules):
     files: () => workspace.files(editor.snapshot),
     unread: () => workspace.unread(editor.snapshot),
     changed: () => [...new Set([...written, ...differing(start, editor.snapshot)])].filter(differs),
+    whyLocked: (path, text, files) => rules.locked?.(path, files.get(path) ?? null, text, files),
     async propose(changes, said) {
       for (const path of changes.keys()) written.add(path);
       return editor.accept(await workspace.write(editor.snapshot, changes), said);

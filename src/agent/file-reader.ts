@@ -39,7 +39,7 @@ export function fileReader(editor: Editor, { expected, seen, begun, drafts }: Or
         !earlier.includes(path) && existing.has(path) && (!seen.has(path) || (reply.unseen.has(path) && !reply.acted));
       const files = found.files.filter(({ path, text, edited }) => {
         if (text === existing.get(path)) return false;
-        if (edited || !isUnseen(path)) return true;
+        if (edited || !isUnseen(path) || editor.whyLocked(path, text, existing)) return true;
         problems.push(`You had not seen all of ${path}, so your version was not used. Change it with an edit block.`);
         return false;
       });

@@ -141,20 +141,19 @@ describe('examples', () => {
     `Make main.py read its settings from config.yaml.${fenced('$ python main.py 3 4\n7')}`,
   ])('a change is held to %j', async (request) => {
     const repo = repository({ 'main.py': `${adder}\n`, 'config.yaml': 'a: 1\n' });
-    const { run, model } = await desk(() => program(joiner));
-    const { stdout } = await run([
-      'change',
-      request,
-      '--repo',
-      repo.dir,
-      '--chain',
-      'change-single',
-      '--json',
-      ...model,
-    ]);
+    const { change } = await desk(() => program(joiner));
+    const { stdout } = await change(request, repo.dir, '--chain', 'change-single');
     const { report } = JSON.parse(stdout);
     expect([examplesOf(report), report.verdict]).toEqual([['fail'], 'failed']);
     expect(Object.keys(report.snapshot)).toEqual(['main.py']);
+  });
+
+  test("a call of a class's method finds the file that defines the class", async () => {
+    const shape = (factor: number): string => `class Square:\n    @staticmethod\n    def rim(side):\n        return ${factor} * side\n`;
+    const repo = repository({ 'shapes.py': shape(3) });
+    const { change } = await desk(() => `shapes.py${fenced(shape(4))}`);
+    const { stdout } = await change(`Mend shapes.py.${fenced('>>> Square.rim(2)\n8')}`, repo.dir, '--chain', 'change-single');
+    expect(examplesOf(JSON.parse(stdout).report)).toEqual(['pass']);
   });
 });
 
@@ -208,21 +207,11 @@ describe('a later word', () => {
   test('as the next request replaces a part and an example of the delivered spec', async () => {
     const request = 'Put a label before the sum: for 3 and 4 it is now Total: 7.';
     const spec = `## Behaviours\n- Put a label before the sum\n## Examples\n- for 3 and 4 it is now Total: 7${fenced('$ program 3 4\nTotal: 7')}## Replaces\n- Part 2: Put a label before the sum`;
-    const { run, model, cwd, server } = await desk(playing(() => spec, coding));
+    const { run, change, model, cwd, server } = await desk(playing(() => spec, coding));
     await run(['build', requirement, '--out', 'out', '--effort', 'low', ...model]);
     const path = join(cwd, 'out/SPEC.md');
     writeFileSync(path, `${readFileSync(path, 'utf8')}\n## Ideas\n\nA dark mode.\n`);
-    const { stdout, stderr } = await run([
-      'change',
-      request,
-      '--repo',
-      'out',
-      '--apply',
-      '--json',
-      '--effort',
-      'low',
-      ...model,
-    ]);
+    const { stdout, stderr } = await change(request, 'out', '--apply', '--effort', 'low');
     const { report } = JSON.parse(stdout);
 
     expect(JSON.stringify(server.requests)).toContain('Part 2: It prints the sum of its arguments.');
@@ -238,21 +227,11 @@ describe('a later word', () => {
   });
 
   test('as an edit of the spec is what the next change is held to', async () => {
-    const { run, model, cwd } = await desk(playing(() => 'No.', coding));
+    const { run, change, model, cwd } = await desk(playing(() => 'No.', coding));
     await run(['build', requirement, '--out', 'out', '--effort', 'low', ...model]);
     const path = join(cwd, 'out/SPEC.md');
     writeFileSync(path, readFileSync(path, 'utf8').replace(/^( +)7$/m, '$1Total: 7'));
-    const { stdout } = await run([
-      'change',
-      'Follow the spec.',
-      '--repo',
-      'out',
-      '--apply',
-      '--json',
-      '--effort',
-      'low',
-      ...model,
-    ]);
+    const { stdout } = await change('Follow the spec.', 'out', '--apply', '--effort', 'low');
     const { report } = JSON.parse(stdout);
     expect([examplesOf(report), report.verdict === 'failed']).toEqual([['pass'], false]);
     expect(readFileSync(join(cwd, 'out/tests/cases.json'), 'utf8').match(/"stdout": .*/g)).toEqual([

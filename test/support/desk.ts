@@ -24,5 +24,7 @@ export async function desk(respond: Respond = () => greeter, key?: string) {
     runCli(args, { cwd, ...more, env: { ...env, ...more.env } });
   const build = (args: string[], more?: Partial<CliSetup>) =>
     run(['build', '--chain', 'single', ...model, ...args], more);
-  return { cwd, home, server, model, run, build };
+  const change = (request: string, repo: string, ...flags: string[]) =>
+    run(['change', request, '--repo', repo, '--json', ...model, ...flags]);
+  return { cwd, home, server, model, run, build, change };
 }

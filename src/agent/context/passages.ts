@@ -15,7 +15,7 @@ interface Passage {
  * around `line`. The rest is marked as left out.
  */
 export function abridge(path: string, text: string, request: string, line: number, maxChars: number): string {
-  const lines = text.split('\n');
+  const lines = text.replace(/\n$/, '').split('\n');
   const textOf = (from: number, to: number): string => lines.slice(from, to).join('\n');
   const starts = [...new Set([0, ...symbolsOf(path, text).map((symbol) => symbol.line - 1)])];
   const count = termCounter(termsOf(request));

@@ -6,6 +6,7 @@ import { mentionedFiles } from './frames.js';
 import { symbolsOf } from './map.js';
 import { abridge } from './passages.js';
 import { rankProject } from './rank.js';
+import { narrowed } from './view.js';
 
 const files = new Map([
   ['README.md', 'Parses durations, and shows the parsed duration.'],
@@ -23,6 +24,16 @@ test.each([
   ['Bad duration\n    at total (/srv/dist/cart.js:2:9)', 'src/cart.ts'],
 ])('%j leads to %s', (request, path) => {
   expect(rankProject(files, request)[0]?.path).toBe(path);
+});
+
+test('a role with tools is shown the files that rank near the best or that were changed, and a map of the rest', () => {
+  const request = 'parseDuration() says "unit not understood"';
+  const places = [{ path: 'lib/util.py' }, ...rankProject(files, request)];
+  const shown = (tools: boolean) =>
+    narrowed(files, { request, places, tools, aimed: false, editTests: false }, { window: 200_000, strength: 'capable' } as never);
+  expect([...shown(true).files.keys()]).toEqual(['lib/util.py', 'app/time.py']);
+  expect(shown(true).map).toContain('app/util.py: pad');
+  expect(shown(false).files.size).toBe(files.size);
 });
 
 test('frames are mapped by their endings and their quoted code, and libraries are left out', () => {

@@ -7,7 +7,7 @@ import { abridge } from './passages.js';
 /** However large the window, more code than this costs money and buries what matters. */
 const mostTokens = { weak: 2500, capable: 24_000 };
 /** A model with tools reads what else it needs, and pays for the first prompt again in every turn. */
-const withTools = { tokens: 10_000, files: 4, mapChars: 2000 };
+const withTools = { tokens: 10_000, files: 4, mapChars: 2000, likeness: 0.8 };
 const codeShare = 0.55;
 const mostFiles = 12;
 const abridgedShares = [0.4, 0.25, 0.2, 0.15];
@@ -18,6 +18,8 @@ const mostChoiceTokens = 1200;
 export interface Place {
   path: string;
   line?: number;
+  /** Set where only the ranking speaks for the file. */
+  score?: number;
 }
 
 interface Interest {
@@ -58,7 +60,10 @@ export function narrowed(all: Files, interest: Interest, { window, strength }: M
   const lead = places.find(({ path }) => mayChange(path));
   const focus = lead ? [lead, ...places.filter((place) => place !== lead)] : places;
   const room = Math.min(tools ? withTools.tokens : mostTokens[strength], window * codeShare - roughTokens(request));
-  const files = fitting(all, focus.slice(0, tools ? withTools.files : mostFiles), request, room);
+  const least = Math.max(0, ...interest.places.map(({ score = 0 }) => score)) * withTools.likeness;
+  const near = focus.filter(({ score = least }, rank) => rank === 0 || score >= least).slice(0, withTools.files);
+  const shares = tools && near.length === 1 ? [1] : abridgedShares;
+  const files = fitting(all, tools ? near : focus.slice(0, mostFiles), request, room, shares);
 
   const first = lead?.path ?? '';
   const abridged = (path: string): boolean => files.get(path) !== all.get(path);
@@ -81,12 +86,12 @@ export function narrowed(all: Files, interest: Interest, { window, strength }: M
 }
 
 /** Files go in whole while they fit. One of the first few that does not is abridged, to leave room for the next. */
-function fitting(all: Files, focus: Place[], request: string, room: number): Files {
+function fitting(all: Files, focus: Place[], request: string, room: number, shares: number[]): Files {
   const files = new Map<string, string>();
   let left = room;
   for (const [rank, { path, line = 1 }] of focus.entries()) {
     const whole = all.get(path) ?? '';
-    const share = Math.min(left, room * (abridgedShares[rank] ?? 0));
+    const share = Math.min(left, room * (shares[rank] ?? 0));
     const fits = roughTokens(whole) <= (rank === 0 ? left : Math.max(share, left / 2));
     if (!fits && rank > 0 && share < leastTokens) continue;
     const text = fits ? whole : abridge(path, whole, request, line, Math.max(share, leastTokens) * 3);

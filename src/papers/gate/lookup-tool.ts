@@ -3,6 +3,8 @@ import { provide } from '../../agent/packages.js';
 import { defineTool } from '../../agent/tools/tool.js';
 
 const maxChars = 6000;
+const nothing =
+  'Nothing was found. A library is looked up by the dotted names in `symbols`. Guides that come with a package are files in its folder, which a command can search.';
 
 /** The gate's sources, for a role that would rather read than guess. */
 export const lookup = defineTool({
@@ -19,6 +21,6 @@ export const lookup = defineTool({
     const { packages } = await provide(use.editor.snapshot, use);
     const asked = { language: target.language, text: query, symbols };
     const passages = await effects.lookUp(`${key}/lookup`, asked, { packages, maxChars }, signal);
-    return { text: passages.map(({ title, text }) => `${title}\n${text}`).join('\n\n') || 'Nothing was found.' };
+    return { text: passages.map(({ title, text }) => `${title}\n${text}`).join('\n\n') || nothing };
   },
 });
