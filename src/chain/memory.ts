@@ -158,9 +158,10 @@ function viewOfProject(all: Files, blamed: Place[], step: DialogueFields, state:
   const request = context.task.requirement;
   const ranked = state.focus ?? rankProject(all, request);
   const aimed = ranked.slice(0, 1).filter(({ tries }) => tries);
-  const changed = Object.keys(state.working.snapshot).map(
-    (path) => ({ path, line: ranked.find((one) => one.path === path)?.line }),
-  );
+  const changed = Object.keys(state.working.snapshot).map((path) => ({
+    path,
+    line: ranked.find((one) => one.path === path)?.line,
+  }));
   const records = changed.filter(({ path }) => holdsCases(path, all.get(path) ?? ''));
   const places = [...aimed, ...blamed, ...changed.filter((place) => !records.includes(place)), ...ranked];
   const profile = context.effects.profile(step.assistant);

@@ -53,7 +53,10 @@ export function callsTheCode(calls: ShownCall[], prose: string, project: Files |
 }
 
 function namesIn(calls: ShownCall[]): string[] {
-  return [...new Set(calls.flatMap(({ code }) => code.match(/(?<![\w.$])[A-Za-z_]\w*(?=(?:\.\w+)?\()/g) ?? []))].slice(0, 20);
+  return [...new Set(calls.flatMap(({ code }) => code.match(/(?<![\w.$])[A-Za-z_]\w*(?=(?:\.\w+)?\()/g) ?? []))].slice(
+    0,
+    20,
+  );
 }
 
 function homeOf(name: string, project: Files = new Map()): string | undefined {

@@ -149,10 +149,16 @@ describe('examples', () => {
   });
 
   test("a call of a class's method finds the file that defines the class", async () => {
-    const shape = (factor: number): string => `class Square:\n    @staticmethod\n    def rim(side):\n        return ${factor} * side\n`;
+    const shape = (factor: number): string =>
+      `class Square:\n    @staticmethod\n    def rim(side):\n        return ${factor} * side\n`;
     const repo = repository({ 'shapes.py': shape(3) });
     const { change } = await desk(() => `shapes.py${fenced(shape(4))}`);
-    const { stdout } = await change(`Mend shapes.py.${fenced('>>> Square.rim(2)\n8')}`, repo.dir, '--chain', 'change-single');
+    const { stdout } = await change(
+      `Mend shapes.py.${fenced('>>> Square.rim(2)\n8')}`,
+      repo.dir,
+      '--chain',
+      'change-single',
+    );
     expect(examplesOf(JSON.parse(stdout).report)).toEqual(['pass']);
   });
 });

@@ -15,7 +15,10 @@ const mostSymbols = 12;
 export function symbolsOf(path: string, text: string): { name: string; line: number }[] {
   if (!languageOfPath(path)) return [];
   return text.split('\n').flatMap((content, index) => {
-    if (content.length > longestLine || /^\s*(?:#|\/\/|\*|(?:\} else )?(?:if|for|while|switch|return|defer|go)\b.*\{$)/.test(content))
+    if (
+      content.length > longestLine ||
+      /^\s*(?:#|\/\/|\*|(?:\} else )?(?:if|for|while|switch|return|defer|go)\b.*\{$)/.test(content)
+    )
       return [];
     const name = definitions.reduce<string | undefined>(
       (found, pattern) => found ?? pattern.exec(content)?.[1],

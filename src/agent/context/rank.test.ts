@@ -30,7 +30,10 @@ test('a role with tools is shown the files that rank near the best or that were 
   const request = 'parseDuration() says "unit not understood"';
   const places = [{ path: 'lib/util.py' }, ...rankProject(files, request)];
   const shown = (tools: boolean) =>
-    narrowed(files, { request, places, tools, aimed: false, editTests: false }, { window: 200_000, strength: 'capable' } as never);
+    narrowed(files, { request, places, tools, aimed: false, editTests: false }, {
+      window: 200_000,
+      strength: 'capable',
+    } as never);
   expect([...shown(true).files.keys()]).toEqual(['lib/util.py', 'app/time.py']);
   expect(shown(true).map).toContain('app/util.py: pad');
   expect(shown(false).files.size).toBe(files.size);

@@ -47,7 +47,9 @@ export const write = defineTool({
     if ('problem' in checked) return failure(checked.problem);
     const { path } = checked;
     if (files.has(path) && !use.seen.has(path))
-      return failure(use.editor.whyLocked(path, content, files) ?? `You have not seen all of ${path}. Read it first, or use edit.`);
+      return failure(
+        use.editor.whyLocked(path, content, files) ?? `You have not seen all of ${path}. Read it first, or use edit.`,
+      );
     const removals = new Map(removes?.length ? [[path, removes]] : []);
     const said = await propose(path, content, { removals }, { argument: 'content', fileStart: 0 }, use);
     return said.failed ? said : { ...said, seen: [path] };

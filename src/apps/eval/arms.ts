@@ -6,6 +6,7 @@ import { hashValue } from '../../core/hash.js';
 import type { Host } from '../../run/host.js';
 import { type Definition, speakingRoles } from '../../run/job.js';
 import { loadSettings, overrideSettings, type Settings, type SettingsInput } from '../../settings/settings.js';
+import { type OutsideAgent, readAgent } from './outside/agent.js';
 import type { ArmRecord } from './results.js';
 
 export interface ArmSpec {
@@ -14,11 +15,14 @@ export interface ArmSpec {
   /** Laid over the settings that all arms share. */
   settings: SettingsInput;
   thresholds?: Settings['thresholds'];
+  /** The file that describes an outside agent, which takes the chain's place. */
+  agent?: string;
 }
 
 export interface Arm {
   record: ArmRecord;
   definition: Definition;
+  agent?: OutsideAgent;
 }
 
 const reimplementations = ['single', 'single-repair', 'sop', 'chatdev', 'ua-chatdev'];
@@ -56,12 +60,16 @@ export async function resolveArms(specs: ArmSpec[], common: SettingsInput, host:
 
 function resolveArm(spec: ArmSpec, shared: Settings, host: Host): Arm {
   const { thresholds } = spec;
-  const settings = { ...overrideSettings(shared, spec.settings, host), ...(thresholds && { thresholds }) };
+  const agent = spec.agent === undefined ? undefined : readAgent(spec.agent, host);
+  // That chain asks for one model and nothing else.
+  const given = agent ? { ...spec.settings, chain: 'single', skip: [] } : spec.settings;
+  const settings = { ...overrideSettings(shared, given, host), ...(thresholds && { thresholds }) };
   const definition = { chain: loadChain(settings.chain, host.cwd), settings };
   const chain = adjust(definition.chain, settings);
   // Refuses a model for a role that the chain does not have.
   speakingRoles(definition);
-  const name = spec.name ?? basename(settings.chain, extname(settings.chain));
+  const source = spec.agent ?? settings.chain;
+  const name = spec.name ?? basename(source, extname(source));
   if (!/^[\p{L}\p{N}][\p{L}\p{N}_.+-]{0,59}$/u.test(name)) {
     throw new SurefootError('usage', `"${name}" cannot name an arm.`, {
       hint: 'Give --arm a name of up to 60 letters, digits, dots, dashes and underscores.',
@@ -70,13 +78,13 @@ function resolveArm(spec: ArmSpec, shared: Settings, host: Host): Arm {
   const { chain: _chain, model = 'local:default', ...rest } = portable(settings);
   const record = {
     name,
-    chain: chain.name,
+    chain: agent ? 'outside agent' : chain.name,
     model: String(model),
     settings: rest,
-    fingerprint: hashValue([{ ...chain, description: '' }, model, rest]).slice(0, 16),
-    reimplementation: reimplementations.includes(chain.name),
+    fingerprint: hashValue([agent ? { ...agent, reads: [] } : { ...chain, description: '' }, model, rest]).slice(0, 16),
+    reimplementation: !agent && reimplementations.includes(chain.name),
   };
-  return { record, definition };
+  return { record, definition, agent };
 }
 
 /** The settings with no address or folder of this machine. */

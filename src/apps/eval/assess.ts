@@ -1,4 +1,4 @@
-import type { RunResult } from '../../core/result.js';
+import type { Report, RunResult, Stop } from '../../core/result.js';
 import type { Store } from '../../journal/store.js';
 import { type ScoreTools, scoreProject } from '../../papers/metrics/score.js';
 import { analyseCommunication } from './analysis/index.js';
@@ -17,8 +17,14 @@ export interface Assessor {
   tools?: ScoreTools;
 }
 
+/** What it takes to score a run, which an outside agent's has too. */
+export interface Attempt extends Pick<RunResult, 'run' | 'model' | 'verdict' | 'usage' | 'durationMs'> {
+  stop?: Pick<Stop, 'kind'> | null;
+  report: (Pick<Report, 'snapshot' | 'packages'> & Partial<Pick<Report, 'target'>>) | null;
+}
+
 /** Scores a run that has ended. The project is taken from the store, so it may have been built on another machine. */
-export function assess(arm: string, task: EvalTask, run: RunResult, assessor: Assessor): Promise<TaskResult> {
+export function assess(arm: string, task: EvalTask, run: Attempt, assessor: Assessor): Promise<TaskResult> {
   const { store, examiner, tools } = assessor;
   return inCheckout(task, run.report?.snapshot, store.blobs, async ({ dir, files }) => {
     const project = { dir, files, packages: run.report?.packages ?? [] };
@@ -42,8 +48,7 @@ export function assess(arm: string, task: EvalTask, run: RunResult, assessor: As
       durationMs: cached > 0 ? null : run.durationMs,
       scores: score ? flatScores(score) : {},
       metrics: score && keepable(score),
-      communication: analyseCommunication(events),
-      gate: gateCountsOf(events),
+      ...(events.length > 0 && { communication: analyseCommunication(events), gate: gateCountsOf(events) }),
     };
   });
 }

@@ -50,6 +50,9 @@ export async function evaluate(taskSets: string[], options: EvalOptions = {}): P
   if (options.cache && host.executor) {
     throw new SurefootError('usage', 'Workers do not use the reply cache.', { hint: 'Leave out --cache.' });
   }
+  if (host.executor && arms.some(({ agent }) => agent)) {
+    throw new SurefootError('usage', 'Workers run no outside agent.', { hint: 'Run it without the queue.' });
+  }
   const dir = resolve(host.cwd, options.out ?? `eval-${basename(files[0] ?? '', extname(files[0] ?? ''))}`);
   const { baselines, ...before } = await refuseConflicts(dir, arms, options);
   const sandbox = await openSandbox(arms.every((arm) => arm.definition.settings.sandbox === 'none') ? 'none' : 'auto');
@@ -137,12 +140,15 @@ function enrol(arms: Arm[], { head, results }: Kept): void {
 }
 
 function refuseLeaks(files: string[], arms: Arm[]): void {
-  for (const { docs } of arms.map((arm) => arm.definition.settings)) {
-    const root = docs && existsSync(docs) ? join(realpathSync(docs), sep) : undefined;
-    const exposed = root && files.find((file) => realpathSync(file).startsWith(root));
-    if (!exposed) continue;
-    throw new SurefootError('usage', `${exposed} lies in the --docs folder, where a run could read its checks.`, {
-      hint: 'Move the task set out of that folder.',
-    });
+  for (const { definition, agent } of arms) {
+    const { docs } = definition.settings;
+    for (const folder of agent?.reads ?? (docs && existsSync(docs) ? [docs] : [])) {
+      const exposed = files.find((file) => realpathSync(file).startsWith(join(realpathSync(folder), sep)));
+      if (!exposed) continue;
+      const place = agent ? `${folder}, which an agent reads` : 'the --docs folder';
+      throw new SurefootError('usage', `${exposed} lies in ${place}, where a run could read its checks.`, {
+        hint: 'Move the task set out of that folder.',
+      });
+    }
   }
 }

@@ -15,7 +15,9 @@ import type { Host } from '../../run/host.js';
 import { createTask, type Definition, speakingRoles } from '../../run/job.js';
 import { changeJob } from '../../run/start/change.js';
 import { modelForRole } from '../../settings/settings.js';
+import type { Attempt } from './assess.js';
 import { withReplyCache } from './cache.js';
+import type { OutsideAgent } from './outside/agent.js';
 
 /** One arm on one task. It is plain JSON, and holds no hidden check. */
 export interface EvalJob {
@@ -35,6 +37,8 @@ export interface Executor {
   prepare(definition: Definition): Promise<void>;
   /** Starts or continues the run. A run that was stopped resolves too. */
   run(job: EvalJob, signal: AbortSignal): Promise<RunResult>;
+  /** Has another tool do the job, from its start, with the model that the Programmer would have. */
+  runOutside(agent: OutsideAgent, job: EvalJob, signal: AbortSignal): Promise<Attempt>;
   close(): Promise<void>;
 }
 
@@ -75,6 +79,12 @@ export function createExecutor(store: Store, host: Host): Executor {
       if (!started) await rm(out, { recursive: true, force: true });
       const task = started?.task ?? (await taskOf(job, store, host));
       return execute({ run, task, out, definition }, store, { ...host, signal, openModel: lend(cache) });
+    },
+    async runOutside(agent, job, signal) {
+      const { attemptOutside } = await import('./outside/attempt.js');
+      const choice = modelForRole(job.definition.settings, 'programmer');
+      const model = await lend(false)(choice, { home: host.home, env: host.env, signal });
+      return attemptOutside(agent, job, model, store.blobs, signal);
     },
     async close() {
       await Promise.allSettled([...models.values()].map(async (opening) => (await opening).plain.close()));

@@ -3,7 +3,7 @@ import { messageOf, SurefootError } from '../../core/error.js';
 import type { Recorded } from '../../core/events.js';
 import { hashValue } from '../../core/hash.js';
 import { type Arm, portableModel } from './arms.js';
-import { type Assessor, assess } from './assess.js';
+import { type Assessor, type Attempt, assess } from './assess.js';
 import type { EvalJob, Executor } from './executor.js';
 import type { Folder } from './folder.js';
 import type { TaskResult, Unfinished } from './results.js';
@@ -68,7 +68,7 @@ export async function schedule(pending: Pending[], shop: Workshop): Promise<Unfi
   return unfinished;
 }
 
-async function attempt({ arm: { record }, task }: Pending, job: EvalJob, shop: Workshop): Promise<TaskResult> {
+async function runChain(job: EvalJob, shop: Workshop): Promise<Attempt> {
   const run = await shop.executor.run(job, shop.signal);
   if (!run.report && !ownStops.includes(run.stop?.kind ?? '')) {
     const { kind = 'crashed', message = 'The run did not end.', hint } = run.stop ?? {};
@@ -76,6 +76,11 @@ async function attempt({ arm: { record }, task }: Pending, job: EvalJob, shop: W
   }
   const outage = outageIn(await shop.store.events(run.run));
   if (outage) throw new SurefootError('provider', `Time ran out while the provider was failing: ${outage}`);
+  return run;
+}
+
+async function attempt({ arm: { record, agent }, task }: Pending, job: EvalJob, shop: Workshop): Promise<TaskResult> {
+  const run = await (agent ? shop.executor.runOutside(agent, job, shop.signal) : runChain(job, shop));
   const result = await assess(record.name, task, run, shop);
   await shop.folder.add(result);
   // Only a run can tell which model the default turned out to be.

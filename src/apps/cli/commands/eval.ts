@@ -14,6 +14,7 @@ type Flags = Omit<RunFlags, 'chain' | 'language'> &
   Selection & {
     chain?: string[];
     arm?: string[];
+    agent?: string[];
     preset?: 'ua-chatdev';
     calibrateOn?: number;
     baseline?: string[];
@@ -32,6 +33,7 @@ const evalRun: Subcommand<Flags> = {
       .argument('[tasks...]', "task sets: JSON Lines, or SRDD's CSV (default: the starter set)")
       .option('--chain <name|path>', 'an arm that runs this chain; may be repeated', repeated)
       .option('--arm <name:settings>', 'an arm such as quick:chain=surefoot,skip=inspection; may be repeated', repeated)
+      .option('--agent <file>', 'an arm that runs another tool, as this YAML file says; may be repeated', repeated)
       .addOption(
         new Option('--preset <name>', "a paper's experiment, with its arms and tables").choices(['ua-chatdev']),
       )
@@ -55,7 +57,7 @@ const evalRun: Subcommand<Flags> = {
     if (calibrateOn !== undefined && !preset) {
       throw new SurefootError('usage', '--calibrate-on needs a preset.', { hint: 'Add --preset ua-chatdev.' });
     }
-    const { chain = [], arm = [], baseline, jobs, cache, metrics, embedder, ...rest } = others;
+    const { chain = [], arm = [], agent = [], baseline, jobs, cache, metrics, embedder, ...rest } = others;
     const [evaluate, { parseArm }, { evalText, unfinishedText }, { presetText }, { watchEvaluation }] =
       await Promise.all([
         preset
@@ -66,7 +68,11 @@ const evalRun: Subcommand<Flags> = {
         import('../view/eval-preset.js'),
         import('../view/eval-progress.js'),
       ]);
-    const arms = [...chain.map((name) => ({ settings: { chain: name } })), ...arm.map(parseArm)];
+    const arms = [
+      ...chain.map((name) => ({ settings: { chain: name } })),
+      ...arm.map(parseArm),
+      ...agent.map((file) => ({ agent: file, settings: {} })),
+    ];
     const settings = await settingsFrom(rest);
     const signal = cli.catchInterrupts();
     const progress = watchEvaluation(cli.stderr, cli.env);
