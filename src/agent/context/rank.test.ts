@@ -26,15 +26,16 @@ test.each([
   expect(rankProject(files, request)[0]?.path).toBe(path);
 });
 
-test('a role with tools is shown the files that rank near the best or that were changed, and a map of the rest', () => {
+test('a role with tools is shown the files that rank near the best, were changed or are small, and a map of the rest', () => {
   const request = 'parseDuration() says "unit not understood"';
-  const places = [{ path: 'lib/util.py' }, ...rankProject(files, request)];
+  const long = new Map([...files].map(([path, text]) => [path, text + ' '.repeat(path === 'README.md' ? 0 : 1600)]));
+  const places = [{ path: 'lib/util.py' }, ...rankProject(long, request)];
   const shown = (tools: boolean) =>
-    narrowed(files, { request, places, tools, aimed: false, editTests: false }, {
+    narrowed(long, { request, places, tools, aimed: false, editTests: false }, {
       window: 200_000,
       strength: 'capable',
     } as never);
-  expect([...shown(true).files.keys()]).toEqual(['lib/util.py', 'app/time.py']);
+  expect([...shown(true).files.keys()]).toEqual(['lib/util.py', 'app/time.py', 'README.md']);
   expect(shown(true).map).toContain('app/util.py: pad');
   expect(shown(false).files.size).toBe(files.size);
 });

@@ -7,7 +7,7 @@ import { abridge } from './passages.js';
 /** However large the window, more code than this costs money and buries what matters. */
 const mostTokens = { weak: 2500, capable: 24_000 };
 /** A model with tools reads what else it needs, and pays for the first prompt again in every turn. */
-const withTools = { tokens: 10_000, files: 4, mapChars: 2000, likeness: 0.8 };
+const withTools = { tokens: 10_000, files: 4, mapChars: 2000, likeness: 0.8, smallTokens: 500 };
 const codeShare = 0.55;
 const mostFiles = 12;
 const abridgedShares = [0.4, 0.25, 0.2, 0.15];
@@ -61,8 +61,12 @@ export function narrowed(all: Files, interest: Interest, { window, strength }: M
   const focus = lead ? [lead, ...places.filter((place) => place !== lead)] : places;
   const room = Math.min(tools ? withTools.tokens : mostTokens[strength], window * codeShare - roughTokens(request));
   const least = Math.max(0, ...interest.places.map(({ score = 0 }) => score)) * withTools.likeness;
-  const near = focus.filter(({ score = least }, rank) => rank === 0 || score >= least).slice(0, withTools.files);
-  const shares = tools && near.length === 1 ? [1] : abridgedShares;
+  // A small file costs less to show than to be asked for.
+  const isSmall = (path: string): boolean => roughTokens(all.get(path) ?? '') <= withTools.smallTokens;
+  const near = focus
+    .filter(({ path, score = least }, rank) => rank === 0 || score >= least || isSmall(path))
+    .slice(0, withTools.files);
+  const shares = tools && near.slice(1).every(({ path }) => isSmall(path)) ? [0.85] : abridgedShares;
   const files = fitting(all, tools ? near : focus.slice(0, mostFiles), request, room, shares);
 
   const first = lead?.path ?? '';
