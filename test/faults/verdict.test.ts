@@ -72,6 +72,27 @@ test('a median that is rounded raises a question, which the summary shows in pla
   expect(stdout).not.toContain('sure of');
 });
 
+test.each([
+  ['', 0],
+  [' Say `too many eggs` if there are more than 4.', 1],
+])(
+  'a rival that words a message otherwise is a question only if the requirement gives the words: %j',
+  async (rule, open) => {
+    const code = 'import sys\nprint(dict(zip("01234", "abcde")).get(sys.argv[1], "too many eggs"))';
+    const token = (text: string, logprob = -0.01, ...others: string[]) => {
+      const top_logprobs = [text, ...others].map((token) => ({ token, logprob }));
+      return {
+        choices: [{ delta: { content: text }, logprobs: { content: [{ token: text, logprob, top_logprobs }] } }],
+      };
+    };
+    const [before = '', after = ''] = program(code).split(' many');
+    const ending = { choices: [{ delta: {}, finish_reason: 'stop' }] };
+    const chunks = [token(before), token(' many', -1.2, ' few'), token(after), ending];
+    const report = await single(`Print a number's letter.${rule}${shown(['python main.py 4', 'e'])}`, { chunks });
+    expect(report.questions?.filter(({ answers }) => answers.includes('too few eggs'))).toHaveLength(open);
+  },
+);
+
 test('the user settles it with one key, the rival takes over, and the answer is delivered as a test', async () => {
   const formatted = 'import statistics, sys\nprint(f"{round(statistics.median(map(float, sys.argv[1:]))):g}")';
   const { run, model, read } = await served({ '': program(formatted) });

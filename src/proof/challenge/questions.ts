@@ -104,7 +104,8 @@ export async function questionsOf(
       if (questions.length >= mostQuestions) return { questions, uncompared: [] };
       if (stage.leftMs() <= 0) return { questions, uncompared: survivors.slice(index) };
       const other = await outputOf(sample.trial, stage, survivor.edits());
-      if (other === null || isAlike(other, sample.output)) continue;
+      if (other === null || isAlike(other, sample.output) || onlyRewords(survivor, sample.output, other, round))
+        continue;
       // Chance or the clock may be what differs.
       if ((await outputOf(sample.trial, stage)) !== sample.output) break;
       const { path, line, fault, plausible } = survivor;
@@ -115,6 +116,16 @@ export async function questionsOf(
     }
   }
   return { questions, uncompared: [] };
+}
+
+/** The survivor prints a message of its own in place of one of the program's, and the requirement gives neither. */
+function onlyRewords({ path = '', edits }: Mutant, output: string, other: string, round: Round): boolean {
+  const [own, its] = [round.after.get(path) ?? '', String(edits().get(path) ?? '')];
+  const [mine, theirs] = [output.trim(), other.trim()];
+  const isLiteral = (message: string, code: string): boolean =>
+    /\p{L} \p{L}/u.test(message) && ['"', "'", '`'].some((quote) => code.includes(quote + message + quote));
+  const isStated = [mine, theirs].some((message) => round.requirement.toLowerCase().includes(message.toLowerCase()));
+  return isLiteral(mine, own) && isLiteral(theirs, its) && !isLiteral(theirs, own) && !isStated;
 }
 
 /** Empty lines at the end are not compared, so an example of one item cannot show one after every item. */
