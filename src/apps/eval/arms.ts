@@ -25,6 +25,19 @@ export interface Arm {
   agent?: OutsideAgent;
 }
 
+/** One arm on one task. It is plain JSON, and holds no hidden check. */
+export interface EvalJob {
+  /** The same each time that the job is given, so that a run which was begun is continued. */
+  run: string;
+  requirement: string;
+  /** The existing project, if the task is to change one. */
+  base?: Record<string, string>;
+  definition: Definition;
+  out: string;
+  /** Use the reply cache. */
+  cache: boolean;
+}
+
 const reimplementations = ['single', 'single-repair', 'sop', 'chatdev', 'ua-chatdev'];
 /** These say where things are or how a run is shown, not what it does. */
 const incidental = ['baseUrl', 'ofFolder', 'searchUrl', 'webRecord', 'strict', 'interactive'];

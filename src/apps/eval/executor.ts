@@ -15,22 +15,10 @@ import type { Host } from '../../run/host.js';
 import { createTask, type Definition, speakingRoles } from '../../run/job.js';
 import { changeJob } from '../../run/start/change.js';
 import { modelForRole } from '../../settings/settings.js';
+import type { EvalJob } from './arms.js';
 import type { Attempt } from './assess.js';
 import { withReplyCache } from './cache.js';
 import type { OutsideAgent } from './outside/agent.js';
-
-/** One arm on one task. It is plain JSON, and holds no hidden check. */
-export interface EvalJob {
-  /** The same each time that the job is given, so that a run which was begun is continued. */
-  run: string;
-  requirement: string;
-  /** The existing project, if the task is to change one. */
-  base?: Record<string, string>;
-  definition: Definition;
-  out: string;
-  /** Use the reply cache. */
-  cache: boolean;
-}
 
 export interface Executor {
   /** Throws if no run of this arm could start, before anything is spent. */

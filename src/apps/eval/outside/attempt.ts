@@ -10,8 +10,8 @@ import { inScratch } from '../../../project/scratch.js';
 import { openWorkspace } from '../../../project/workspace.js';
 import { openSandbox } from '../../../sandbox/open.js';
 import type { Box } from '../../../sandbox/sandbox.js';
+import type { EvalJob } from '../arms.js';
 import type { Attempt } from '../assess.js';
-import type { EvalJob } from '../executor.js';
 import type { OutsideAgent } from './agent.js';
 import { openCounter } from './counter.js';
 
