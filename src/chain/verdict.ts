@@ -29,8 +29,17 @@ export async function challenged(candidate: Candidate, state: State, context: Co
     rivals,
     doubted: await context.effects.doubts(candidate.snapshot),
     ...(generated && { generated }),
+    ...(isRefactoring(specOf(state, context.task), context.task.requirement) && { refactoring: true }),
   };
   return (await examine(candidate, target, suite, { ...context, key: `${context.key}/challenge` }, challenge)).evidence;
+}
+
+const isRead = ({ author, parts }: Spec): boolean => author === 'model' && parts.length > 0;
+
+/** With no model's reading, such as of a log or of bare commits, the words alone say whether behaviour is to stay. */
+function isRefactoring(spec: Spec, words: string): boolean {
+  if (isRead(spec)) return Boolean(spec.refactoring);
+  return /\b(?:refactor|renam)/i.test(words) && !/\b(?:fix(?:e[sd])?|bug(?:fix)?|feat)\b/i.test(words);
 }
 
 /** Each question once, however many survivors raise it. */
@@ -45,10 +54,8 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
   const { snapshot, review, refused = [] } = candidate;
   const evidence = await challenged(candidate, state, context);
   const spec = asChecked(specOf(state, task), evidence.results);
-  // With no model's reading, such as of a log or of bare commits, the words alone say whether behaviour is to stay.
-  const isRead = spec.author === 'model' && spec.parts.length > 0;
-  const refactoring = isRead ? spec.refactoring : /\b(?:refactor|renam)/i.test(task.requirement);
-  const held: Spec = { ...spec, stack: state.target, refactoring, author: isRead ? 'model' : 'rule' };
+  const refactoring = isRefactoring(spec, task.requirement);
+  const held: Spec = { ...spec, stack: state.target, refactoring, author: isRead(spec) ? 'model' : 'rule' };
   const isCapable = (role: string): boolean => effects.profile(role).strength !== 'weak';
   const [before, after] = [await effects.workspace.files({}), await effects.workspace.files(snapshot)];
   const assessed = assessParts({

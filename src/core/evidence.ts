@@ -101,6 +101,8 @@ export interface Doubted {
 }
 
 export interface ChallengeRequest {
+  /** Behaviour is to stay, so the checks should pass without the change too. */
+  refactoring?: boolean;
   /** Other versions of the program. */
   rivals: Snapshot[];
   /** The least sure first. */

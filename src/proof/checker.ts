@@ -98,8 +98,9 @@ export function createChecker(setup: CheckerSetup): Checker {
     return Object.fromEntries(await Promise.all(fields));
   }
 
-  function budgetFor({ target }: CheckRequest): Budget {
-    const mayBeSlow = !repo || target.kind === 'page' || target.kind === 'server';
+  function budgetFor({ target, suite }: CheckRequest): Budget {
+    const drivesApp = (target.kind === 'page' || target.kind === 'server') && Object.keys(suite.files).length > 0;
+    const mayBeSlow = !repo || drivesApp;
     const { challengeMs } = setup;
     return { budgetMs: challengeMs ?? 60_000, graceMs: challengeMs === undefined && mayBeSlow ? 240_000 : 0 };
   }

@@ -21,6 +21,7 @@ import {
   type Planned,
   type Round,
 } from './bench.js';
+import { hasOldCode } from './challenge/mutants.js';
 import { projectChecks } from './commands.js';
 import { failsAsStated } from './compare.js';
 import { probeHeading, probeStart } from './probes/index.js';
@@ -152,7 +153,7 @@ async function testFiles(kind: 'test' | 'own-test', round: Round): Promise<Plann
   const work = ifStartable(round, (bench) => runTestFiles(kind, paths, bench));
   async function run(): ReturnType<Planned['run']> {
     const results = await round.once([kind, paths], tested, work);
-    if (!repo || !Array.isArray(results)) return results;
+    if (!hasOldCode(round) || !Array.isArray(results)) return results;
     const alone = Object.fromEntries(
       Object.entries(written).filter(([path]) => kind === 'test' || paths.includes(path)),
     );

@@ -117,7 +117,9 @@ export function runAlone(command: string, bench: Bench, prepare?: (box: Box) => 
 /** One of the project's own checks, before and after. Only what newly fails counts, and only if it fails twice. */
 export async function ownCheck(command: Command, trial: Trial): Promise<CheckResult> {
   const { dir, checks } = command;
-  const [before, after] = [await trial.before(), await trial.after()];
+  const after = await trial.after();
+  // Only tests can be lost, so a build or a linter that passes is not run on the base.
+  const before = checks !== 'tests' && (after.passed || after.obstacle) ? after : await trial.before();
   const { spec } = trial;
   const tests =
     spec &&

@@ -21,6 +21,8 @@ export interface MutationRules {
   code?(text: string): string;
   /** Where the tests begin, in a language that keeps them at the end of the file that they test. */
   testsFrom?: RegExp;
+  /** Lines for the top of a mutant, which keep checkers from ending its build. */
+  preamble?: string;
   /** A mutant has to be built before it says anything. */
   compiled?: true;
 }

@@ -1,4 +1,5 @@
 import type { CheckResult } from '../../core/evidence.js';
+import { compilerErrors } from '../../toolchains/failures.js';
 import { runCommand } from '../../toolchains/run-command.js';
 import { commandsFor } from '../../toolchains/units.js';
 import { type Bench, inBox, type Round } from '../bench.js';
@@ -13,8 +14,12 @@ export type Fate = 'caught' | 'survived' | 'unreached' | 'invalid' | 'untried';
 
 /** The checks against the mutants, and what that has shown of each check so far. */
 export interface Contest {
-  /** Every check that is yet to be seen failing gets its chance. The others run only until one fails. */
-  attempt(mutant: Mutant, isOldCode?: boolean): Promise<Fate>;
+  /**
+   * Every check that is yet to be seen failing gets its chance. The others run only until one fails.
+   * `isQuick` leaves whole suites for a later attempt, which goes on from there.
+   */
+  attempt(mutant: Mutant, isQuick?: boolean): Promise<Fate>;
+  isUnfinished(mutant: Mutant): boolean;
   /** For the Tester's slow tests alone, which have no time for one fault after another. */
   sweep(mutant: Mutant): Promise<void>;
   /** Runs the Tester's tests and the examples again on the candidate, while time allows, to find out the flaky ones. */
@@ -34,9 +39,13 @@ export function openContest(
   results: CheckResult[],
   bench: Bench,
   stage: Stage,
-  reserveMs: number,
+  sparedMs: number,
 ): Contest {
   const runners = runnersOf(round, results);
+  // The project's own tests are not repeated, and raise no question.
+  const reserveMs = runners.every(({ isUsers }) => isUsers) ? sparedMs / 10 : sparedMs;
+  /** What the quick runners made of a mutant. */
+  const begun = new Map<Mutant, Fate>();
   const resultOf = new Map(results.map((result) => [result.id, result]));
   const caught = new Map(results.flatMap(({ id, caught: fault }) => (fault ? [[id, fault] as const] : [])));
   const flaky = new Set<string>();
@@ -66,43 +75,61 @@ export function openContest(
     return !build || (await inBox(staged, (box) => runCommand(box, bench.project, build))).passed;
   }
 
+  /** The project's own runner builds what it tests, so a build is needed only to explain a failure of no one test. */
+  async function failsToBuild(mutant: Mutant, failed: Sight[], isCutOff: boolean): Promise<boolean> {
+    const { path = '' } = mutant;
+    if (failed.length === 0 || stage.leftMs() <= 0 || !rulesFor(path)?.compiled) return false;
+    const errors = compilerErrors(failed.flatMap(({ detail }) => detail.split('\n')));
+    if (errors.some(({ location }) => location && path.endsWith(location.path))) return true;
+    return (isCutOff || !failed.some(({ name, detail }) => name || /^FAILED /.test(detail))) && !(await builds(mutant));
+  }
+
   /** Null if the mutant could not be run. */
-  async function failuresOn(mutant: Mutant, runner: Runner, isOldCode = false): Promise<Sight[] | null> {
-    const { ms = 0, passing = new Set() } = runner.usual ?? {};
-    const run = (): Promise<Sight[]> =>
-      runner.run(stage.with({ edits: mutant.edits(), shared: runner.shared, capMs: 2000 + 4 * ms }));
-    const sights = await run();
+  async function failuresOn(mutant: Mutant, runner: Runner): Promise<Sight[] | null> {
+    const { ms = 0, passing = new Set(), isClean } = runner.usual ?? {};
+    const { isOldCode = false } = mutant;
+    // Old code that is merely slow on a busy machine must not pass for one that the tests tell from the new.
+    const capMs = (2000 + 4 * ms) * (isOldCode ? 3 : 1);
+    const run = (untilFailure?: boolean): Promise<Sight[]> =>
+      runner.run(stage.with({ edits: mutant.edits(), shared: runner.shared, capMs, untilFailure }));
+    const sights = await run(isClean && !runner.ids.some(isOpen));
     if (runner.shared && sights.every(({ status }) => status === 'not-run')) return null;
     // Where no test is seen again, the mutant has cut them all off.
     const isCutOff = !sights.some(({ name }) => passing.has(name));
     const failed = sights.filter(
       ({ id, name, status }) => status === 'fail' && !flaky.has(id) && (passing.has(name) || isCutOff),
     );
+    if (runner.isUsers && (await failsToBuild(mutant, failed, isCutOff))) return null;
     const { fault, path, line } = mutant;
     const firsts = failed.filter(
       (sight) => !mutant.rival && !isCutOff && isOpen(sight.id) && failsAsStated(sight, isOldCode),
     );
     // Over many mutants a flaky test is bound to fail on one, so where it is cheap the failure has to come again.
-    const again = firsts.length > 0 && !runner.isUsers && ms < slowMs ? await run() : [];
-    for (const { id, name } of firsts) {
-      if (again.some((one) => one.name === name && one.status === 'pass')) flaky.add(id);
-      else caught.set(id, { fault, path, line });
+    const again = firsts.length > 0 && ms < slowMs ? await run(isClean && runner.isUsers) : [];
+    const wavers = ({ name }: Sight): boolean => again.some((one) => one.name === name && one.status === 'pass');
+    for (const sight of firsts) {
+      if (!wavers(sight)) caught.set(sight.id, { fault, path, line });
+      else if (!runner.isUsers) flaky.add(sight.id);
     }
-    return failed;
+    return runner.isUsers ? failed.filter((sight) => !wavers(sight)) : failed;
   }
 
   return {
     nearly,
     hasOpen: () => runners.some(({ ids }) => ids.some(isOpen)),
-    async attempt(mutant, isOldCode) {
-      let fate = 'unreached' as Fate;
-      for (const runner of runners) {
+    async attempt(mutant, isQuick) {
+      let fate = begun.get(mutant) ?? 'unreached';
+      for (const runner of begun.delete(mutant) ? runners.filter(({ isWhole }) => isWhole) : runners) {
+        if (isQuick && runner.isWhole && !runners[0]?.isWhole) {
+          begun.set(mutant, fate);
+          return fate === 'caught' ? fate : 'untried';
+        }
         if (fate === 'caught' && (mutant.rival || !runner.ids.some(isOpen))) continue;
         const usual = await usualOf(runner);
         if (!usual) return fate === 'caught' ? fate : 'untried';
         if (usual.passing.size === 0 || !reaches(usual.coverage, mutant)) continue;
-        const isBuilt = fate !== 'unreached' || isOldCode || runner.shared || (await builds(mutant));
-        const failed = isBuilt && (await failuresOn(mutant, runner, isOldCode));
+        const needsBuild = fate === 'unreached' && !mutant.isOldCode && !runner.shared && !runner.isUsers;
+        const failed = (!needsBuild || (await builds(mutant))) && (await failuresOn(mutant, runner));
         if (fate === 'caught') continue;
         if (stage.leftMs() <= 0) return 'untried';
         if (!failed) return 'invalid';
@@ -112,6 +139,7 @@ export function openContest(
       }
       return fate;
     },
+    isUnfinished: (mutant) => begun.has(mutant),
     async sweep(mutant) {
       for (const runner of runners.filter(
         ({ ids, isUsers, shared }) => !isUsers && !shared && ids.filter(isOpen).length > 1,

@@ -2,14 +2,14 @@ import type { Case, Challenge, ChallengeRequest, CheckResult, Evidence } from '.
 import type { Bench, Round } from '../bench.js';
 import { testedSnapshot } from '../checks.js';
 import { type Contest, type Fate, openContest } from './contest.js';
-import { type Mutant, mutantsOf, rivalsOf, sweepsOf, withoutChange } from './mutants.js';
+import { hasOldCode, type Mutant, mutantsOf, rivalsOf, sweepsOf, withoutChange } from './mutants.js';
 import { hollowCases, questionsOf, samplesOf } from './questions.js';
 import { type Budget, openStage, type Stage } from './stage.js';
 
 type Challenged = Pick<Evidence, 'results' | 'challenge'>;
 
-/** The shares of the time that are kept from the mutants: for repeats and questions, and where there can be no question. */
-const reserve = { always: 0.2, idle: 0.7 };
+/** The shares of the time that are kept from the mutants: for repeats and questions, where there can be no question, and to clear up. */
+const reserve = { always: 0.2, idle: 0.9, closing: 0.03 };
 const firstMutants = 4;
 const mostSurvivors = 20;
 
@@ -20,10 +20,10 @@ export function challenge(
   asked: ChallengeRequest,
   budget: Budget,
 ): Promise<Challenged> {
-  const { budgetMs } = budget;
+  const budgetMs = budget.budgetMs * (1 - reserve.closing);
   const tested = testedSnapshot(round);
   return round.once(['challenge', round.request], tested, async (bench) => {
-    const stage = openStage(bench, (path) => round.workspace.bytes(tested, path), budget);
+    const stage = openStage(bench, (path) => round.workspace.bytes(tested, path), { ...budget, budgetMs });
     const contest = openContest(round, results, bench, stage, budgetMs * reserve.always);
     return run(contest, { round, results, asked, bench, stage, budgetMs }).finally(stage.close);
   });
@@ -45,29 +45,41 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
 
   const mutants = await mutantsOf(round, asked.doubted);
   // In a language without rules, all that can be shown is that a check misses the program when it is gone.
-  const undone = round.repo || mutants.length === 0 ? await withoutChange(round) : null;
+  const undone = hasOldCode(round) || mutants.length === 0 ? await withoutChange(round) : null;
   const fates = new Map<Mutant, Fate>();
   const held = new Set<string>();
-  async function confirmBy(some: Mutant[]): Promise<void> {
+  async function confirmBy(some: Mutant[], isQuick = true): Promise<void> {
     for (const mutant of some) {
       if (!contest.hasOpen() && (mutant.aside || held.has(blockOf(mutant)))) continue;
-      fates.set(mutant, await contest.attempt(mutant));
+      fates.set(mutant, await contest.attempt(mutant, isQuick));
       if (fates.get(mutant) === 'caught') held.add(blockOf(mutant));
     }
   }
+  // Tests that do not need the change cannot prove it, whatever else they notice.
+  const isIdle = (fate: Fate | null): boolean => fate === 'survived' && !asked.refactoring;
   // On a slow machine the varied inputs must not take the time of every mutant, nor the mutants all of theirs.
   const noticed = await stage.unhurried(async () => {
-    const fate = undone && (await contest.attempt(undone, true));
+    const fate = undone && (await contest.attempt(undone));
+    if (isIdle(fate)) return fate;
     for (const sweep of sweepsOf(mutants)) await contest.sweep(sweep);
     await confirmBy(mutants.slice(0, firstMutants));
     return fate;
   });
+  if (isIdle(noticed))
+    return {
+      results,
+      challenge: { tried: 0, caught: 0, survivors: [], unchecked: [], passesWithout: true, questions: [] },
+    };
   const { samples, isCut } = await samplesOf(cases, round, bench, stage);
   const hollow = hollowCases(cases, samples, isCut).map(({ id }) => id);
   await confirmBy(mutants.slice(firstMutants));
+  await confirmBy(mutants.filter(contest.isUnfinished), false);
   // These can confirm nothing more. They are tried for the survivors among them.
   const rivals = samples.length > 0 ? await rivalsOf(round, asked.rivals, asked.doubted) : [];
-  for (const mutant of [...rivals, ...mutants.filter((one) => !one.aside && !fates.has(one))]) {
+  for (const mutant of [
+    ...rivals,
+    ...mutants.filter((one) => !one.aside && (!fates.has(one) || contest.isUnfinished(one))),
+  ]) {
     if (samples.length > 0 || stage.leftMs() > budgetMs * reserve.idle)
       fates.set(mutant, await contest.attempt(mutant));
   }

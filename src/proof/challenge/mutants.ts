@@ -2,6 +2,7 @@ import { matchLines } from '../../confidence/lines.js';
 import type { Doubted } from '../../core/evidence.js';
 import type { Snapshot } from '../../core/snapshot.js';
 import { plainText } from '../../core/text.js';
+import { kindOf } from '../../project/loss.js';
 import { languageFor, languageOfPath } from '../../toolchains/index.js';
 import { type Mutation, type MutationRules, mutationsOf } from '../../toolchains/mutation.js';
 import { holdsTests } from '../../toolchains/units.js';
@@ -17,6 +18,8 @@ export interface Mutant extends Partial<Pick<Mutation, 'line' | 'block' | 'aside
   fault: string;
   /** The model wrote it, or nearly did, so it is not known to be wrong. */
   rival?: true;
+  /** It is the project as it was, whose crash may be the very fault that was mended. */
+  isOldCode?: true;
   /** For a dropped statement or result: the file, and the stretch of it that goes. */
   cut?: Pick<Mutation, 'start' | 'end' | 'text'> & { whole: string };
   edits(): Edits;
@@ -32,6 +35,12 @@ export function isTestFile(path: string): boolean {
 
 export const rulesFor = (path: string): MutationRules | null =>
   (languageOfPath(path) ?? languageFor('web')).mutation?.(path) ?? null;
+
+/** A fault that only a type checker or a linter notices would end the build before any test has seen it. */
+function unchecked(path: string, text: string): string {
+  const { preamble } = rulesFor(path) ?? {};
+  return preamble ? text.replace(/^(?:#!.*\n)?/, (shebang) => shebang + preamble) : text;
+}
 
 /** The text with its secrets, which a mutant has to keep if it is to run as the program does. */
 async function textOf({ workspace }: Round, snapshot: Snapshot, path: string): Promise<string> {
@@ -62,7 +71,7 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
     )) {
       const turn = counts.get(mutation.block) ?? 0;
       counts.set(mutation.block, turn + 1);
-      const edits = (): Edits => new Map([[path, text.slice(0, start) + put + text.slice(end)]]);
+      const edits = (): Edits => new Map([[path, unchecked(path, text.slice(0, start) + put + text.slice(end))]]);
       const rank = isDoubted(mutation.line) ? -1 : turn + (mutation.aside ? mostPerBlock : 0);
       if (turn < mostPerBlock * (mutation.block === 0 ? 3 : 1) || rank < 0)
         turns.push({
@@ -91,10 +100,14 @@ export function sweepsOf(mutants: Mutant[]): Mutant[] {
         const old = texts.get(path) ?? whole;
         texts.set(path, old.slice(0, start) + text + old.slice(end));
       }
-      return texts;
+      return new Map([...texts].map(([path, text]) => [path, unchecked(path, text)]));
     },
   }));
 }
+
+/** Whether there was a program before. Where there was none, every test fails without the change. */
+export const hasOldCode = ({ repo, before }: Round): boolean =>
+  Boolean(repo) && [...before.keys()].some((path) => !isTestFile(path) && (rulesFor(path) || kindOf(path) === 'code'));
 
 /** The project with the change taken out, and its new tests left in. Null if only tests have changed. */
 export async function withoutChange(round: Round): Promise<Mutant | null> {
@@ -106,7 +119,7 @@ export async function withoutChange(round: Round): Promise<Mutant | null> {
     edits.set(path, code ? code + tests.join('') : await round.workspace.bytes({}, path));
   }
   return edits.size > 0
-    ? { fault: round.repo ? 'without the change' : 'without the program', edits: () => edits }
+    ? { fault: round.repo ? 'without the change' : 'without the program', isOldCode: true, edits: () => edits }
     : null;
 }
 

@@ -19,6 +19,8 @@ export interface Sight extends Outcome {
   name: string;
   /** The check that it speaks for. */
   id: string;
+  /** It passes only because its failures are older than the change. */
+  isExcused?: boolean;
 }
 
 /** A case, a test file or a command: the least that can be run by itself. */
@@ -30,11 +32,13 @@ export interface Runner {
   shared: boolean;
   /** It runs the project's own tests. */
   isUsers?: boolean;
-  /** What it did on the candidate itself, once that is known. */
-  usual?: { ms: number; passing: Set<string>; coverage: Coverage };
+  /** It runs all of them, which is slow, so it comes last. */
+  isWhole?: boolean;
+  /** What it did on the candidate itself, once that is known. `isClean`: no test failed, not even an excused one. */
+  usual?: { ms: number; passing: Set<string>; coverage: Coverage; isClean: boolean };
 }
 
-const mostTestFiles = 8;
+const mostTestFiles = 4;
 
 /** The checks of the user's and the Tester's that can be challenged, the quickest and likeliest first. */
 export function runnersOf(round: Round, results: CheckResult[]): Runner[] {
@@ -121,24 +125,25 @@ function commandRunner(command: Command, id: string, { request, repo, testComman
   }
   async function run(bench: Bench): Promise<Sight[]> {
     if (!repo) return [{ id, name: '', ...(await runAlone(command.line, bench, (box) => asDelivered(box, bench))) }];
-    const { passed, output, failures, cutShort } = await inBox(bench, async (box) => {
+    const { passed, output, failures, cutShort, tests } = await inBox(bench, async (box) => {
       await asDelivered(box, bench);
       return runCommand(box, bench.project, command);
     });
     // The first run is on the candidate, where the failures that are older than the change show.
     usual ??= failures;
     const fresh = added(usual, failures);
-    const fails = !passed && (cutShort || fresh.length > 0 || failures.length === 0);
-    return [
-      {
-        id,
-        name: '',
-        status: fails ? 'fail' : 'pass',
-        detail: fresh.flatMap(({ lines }) => lines).join('\n') || output,
-      },
-    ];
+    if (fresh.length === 0) {
+      const fails = !passed && (cutShort || failures.length === 0);
+      return [{ id, name: '', status: fails ? 'fail' : 'pass', detail: output, isExcused: !passed && !fails }];
+    }
+    // A file that does not load or compile is no test that has passed before.
+    const unloaded = new Set(tests?.filter(({ name }) => name === '').map((test) => test.id));
+    return fresh.map(({ name, lines }) => ({
+      ...{ id, name: unloaded.has(name) ? name : '' },
+      ...{ status: 'fail', detail: lines.join('\n') },
+    }));
   }
-  return { ids: [id], shared: false, isUsers: true, run };
+  return { ids: [id], shared: false, isUsers: true, isWhole: true, run };
 }
 
 /** Runs it on the candidate, to learn what passes, how long that takes and which lines it reaches. */
@@ -147,11 +152,15 @@ export async function rehearse(runner: Runner, stage: Stage, expected: (id: stri
     const began = performance.now();
     const sights = await runner.run(stage.with(staging));
     const passing = new Set(sights.filter(({ status }) => status === 'pass').map(({ name }) => name));
-    runner.usual = { ms: performance.now() - began, passing, coverage: staging.coverage ?? new Map() };
+    const isClean = !sights.some(({ status, isExcused }) => status === 'fail' || isExcused);
+    runner.usual = { ms: performance.now() - began, passing, coverage: staging.coverage ?? new Map(), isClean };
     return sights;
   };
   const traced = await attempt({ shared: runner.shared, coverage: new Map() });
-  const wavers = (sights: Sight[]): boolean => sights.some(({ id, status }) => status === 'fail' && expected(id));
+  // A file of the project's may hold an old failure beside the tests that pass.
+  const wavers = (sights: Sight[]): boolean =>
+    sights.some(({ id, status }) => status === 'fail' && expected(id)) &&
+    !(runner.isUsers && sights.some(({ status }) => status === 'pass'));
   // What it leaves in the home folder stays in a shared box, and would pass for a mutant's fault.
   if (!wavers(traced) && !(runner.shared && wavers(await runner.run(stage.with({ shared: true }))))) return traced;
   // The tracing or the shared box may be the cause, or the test may be flaky. Later runs tell which.

@@ -13,6 +13,8 @@ export interface Staging {
   shared?: boolean;
   /** Gets the lines that were run. */
   coverage?: Coverage;
+  /** Asks the test runners to stop at the first test that fails. */
+  untilFailure?: boolean;
 }
 
 /** Where programs that differ a little from the candidate are run, until the time is up. */
@@ -50,11 +52,11 @@ export function openStage(
   let isBuilt = false;
   let held: Held = { key: '', paths: new Set(), builds: new Map() };
 
-  /** The time is for the faults. The first box and the first build are what any check needs, so they are not counted. */
+  /** The first box and the first build are what any check needs, so the grace pays for them. */
   async function settingUp<T>(work: () => Promise<T>): Promise<T> {
     const began = performance.now();
     const result = await work();
-    deadline += performance.now() - began;
+    deadline += Math.min(graceMs, performance.now() - began);
     return result;
   }
 
@@ -76,7 +78,7 @@ export function openStage(
   }
 
   async function lend(
-    { edits = new Map(), capMs = longestMs, shared, coverage }: Staging,
+    { edits = new Map(), capMs = longestMs, shared, coverage, untilFailure }: Staging,
     open: () => Promise<Box>,
   ): Promise<Box> {
     if (shared) kept ??= settingUp(open);
@@ -95,7 +97,7 @@ export function openStage(
     };
     const trace = coverage && (await traceLines({ ...box, write }, bench.project));
     return {
-      ...capped(box, capMs, trace?.env),
+      ...capped(box, capMs, { ...trace?.env, ...(untilFailure && { SUREFOOT_UNTIL_FAILURE: '1' }) }),
       write,
       async close() {
         for (const [path, lines] of (await trace?.read()) ?? []) coverage?.set(path, lines);

@@ -16,6 +16,7 @@ PATH=\${PATH//${quote([`${folder}/go:`])}/}
 shift
 if [[ " $* " =~ \\ --?json ]]; then go test "$@" | tee -a ${quote([`${folder}/go.jsonl`])}; exit "\${PIPESTATUS[0]}"; fi
 [ -z "$SUREFOOT_GO_COVER" ] || set -- -coverpkg=./... -coverprofile="$SUREFOOT_GO_COVER/$$.cover" "$@"
+[ -z "$SUREFOOT_UNTIL_FAILURE" ] || set -- -failfast -vet=off "$@"
 go test -json "$@" | ${quote([process.execPath])} ${quote([`${folder}/go/relay.cjs`])}
 exit "\${PIPESTATUS[0]}"
 `;

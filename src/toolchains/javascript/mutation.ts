@@ -33,6 +33,7 @@ export function mutationFor(grammar: Grammar): MutationRules {
     grammar,
     swaps: { '===': ['!=='], '!==': ['==='], '??': ['&&'], '**': ['*'] },
     words: { statement: ';', result: 'undefined' },
+    ...(grammar !== 'javascript' && { preamble: '/* eslint-disable */\n// @ts-nocheck\n' }),
     query:
       grammar === 'javascript'
         ? query
@@ -43,6 +44,7 @@ export function mutationFor(grammar: Grammar): MutationRules {
 /** The rules for the scripts within a page or a component. */
 export const inlineMutation: MutationRules = {
   ...mutationFor('typescript'),
+  preamble: undefined,
   code: (text) =>
     text
       .split(/(?<=<script(?![^>]*json)[^>]{0,200}>)([\s\S]*?)(?=<\/script>)/i)

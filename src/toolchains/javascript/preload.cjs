@@ -43,11 +43,17 @@ function readPlaywright({ config, suites, errors }) {
     if (!/^Error: No tests found/.test(message)) outcome(location?.file ?? '.', [], 'failed', message);
 }
 
+// How each is known, read, asked for its report, and stopped at the first failure. Jest would stop without its report.
 const frameworks = [
-  [/\/vitest\/vitest\.mjs$/, readJest, ['--reporter=default', '--reporter=json', `--outputFile.json=${report}`]],
+  [
+    /\/vitest\/vitest\.mjs$/,
+    readJest,
+    ['--reporter=default', '--reporter=json', `--outputFile.json=${report}`],
+    '--bail=1',
+  ],
   [/\/jest(?:-cli)?\/bin\/jest\.js$/, readJest, ['--json', `--outputFile=${report}`]],
-  [/\/mocha\/bin\/_?mocha(?:\.js)?$/, readMocha, ['--reporter=json', `--reporter-option=output=${report}`]],
-  [/\/(?:@playwright\/test|playwright)\/cli\.js$/, readPlaywright, ['--reporter=list,json']],
+  [/\/mocha\/bin\/_?mocha(?:\.js)?$/, readMocha, ['--reporter=json', `--reporter-option=output=${report}`], '--bail'],
+  [/\/(?:@playwright\/test|playwright)\/cli\.js$/, readPlaywright, ['--reporter=list,json'], '--max-failures=1'],
 ];
 
 function script() {
@@ -58,7 +64,7 @@ function script() {
   }
 }
 
-const [, read, flags] = (log && frameworks.find(([path]) => path.test(script()))) || [];
+const [, read, flags, stop] = (log && frameworks.find(([path]) => path.test(script()))) || [];
 if (read && (read !== readPlaywright || process.argv[2] === 'test')) {
   // Only the outermost runner reports: a test may start another as its subject.
   delete process.env.SUREFOOT_REPORT;
@@ -70,6 +76,8 @@ if (read && (read !== readPlaywright || process.argv[2] === 'test')) {
   // Mocha takes one reporter only.
   const own = read === readMocha ? process.argv.findIndex((word) => /^(?:-R|--reporter(?:=.*)?)$/.test(word)) : -1;
   if (own > 0) process.argv.splice(own, process.argv[own].includes('=') ? 1 : 2);
+  const isToldToStop = process.argv.some((word) => /^(?:--bail|--max-failures|-[bx]$)/.test(word));
+  if (process.env.SUREFOOT_UNTIL_FAILURE && stop && !isToldToStop) flags.push(stop);
   const end = process.argv.indexOf('--');
   process.argv.splice(end < 0 ? process.argv.length : end, 0, ...flags);
   note({ begun: true });

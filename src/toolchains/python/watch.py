@@ -9,6 +9,7 @@ import sys
 
 ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 REPORT = os.environ.get("SUREFOOT_PYTHON_REPORT")
+UNTIL_FAILURE = "SUREFOOT_UNTIL_FAILURE" in os.environ
 runners = []
 
 
@@ -64,6 +65,8 @@ class PytestLog:
 
 def pytest_configure(config):
     if begin(config):
+        if UNTIL_FAILURE:
+            config.option.maxfail = 1
         config.pluginmanager.register(PytestLog(str(config.rootdir)))
 
 
@@ -100,6 +103,7 @@ def watch_unittest():
     def run(self, test):
         if not begin(self):
             return usual_run(self, test)
+        self.failfast |= UNTIL_FAILURE
         make = self._makeResult
         self._makeResult = lambda: listen(make())
         result = usual_run(self, test)
