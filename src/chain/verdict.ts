@@ -25,10 +25,12 @@ export async function challenged(candidate: Candidate, state: State, context: Co
     return evidence;
   const rivals = (state.rivals ?? []).filter((snapshot) => !sameCode({ snapshot }, candidate));
   const { generated } = state;
+  const upheld = context.effects.profile('tester').strength === 'weak' ? [] : state.upheld;
   const challenge = {
     rivals,
     doubted: await context.effects.doubts(candidate.snapshot),
     ...(generated && { generated }),
+    ...(faultsIn(evidence, upheld).length > 0 && { upheld }),
     ...(isRefactoring(specOf(state, context.task), context.task.requirement) && { refactoring: true }),
   };
   return (await examine(candidate, target, suite, { ...context, key: `${context.key}/challenge` }, challenge)).evidence;

@@ -101,6 +101,8 @@ export interface Doubted {
 }
 
 export interface ChallengeRequest {
+  /** The failing tests that a capable Tester stands by. */
+  upheld?: string[];
   /** Behaviour is to stay, so the checks should pass without the change too. */
   refactoring?: boolean;
   /** Other versions of the program. */

@@ -45,7 +45,7 @@ export function checksPass({ results }: Evidence): boolean {
 
 const neverRan =
   /\b(?:Import|ModuleNotFound|Name|Reference|Syntax|UnboundLocal)Error\b|(?<!'NoneType' object )has no attribute|unexpected keyword|is not a (?:function|constructor)|could not be loaded|failed to run|Cannot find (?:module|package)|\[(?:build|setup) failed\]|could not compile|config\.webServer|COMPILATION ERROR|time limit|before this test finished/;
-const crashed = /\b(?!Assertion|Timeout)[A-Z]\w+(?:Error|Exception)\b|runtime error/;
+const crashed = /\b(?!Assertion|Timeout)[A-Z]\w+(?:Error|Exception)\b|runtime error|[cC]onnection refused|CONNECTION_REFUSED|ECONNREFUSED/;
 const asserted = /Assertion|\bassert |DID NOT RAISE|not raised|expect\(/;
 
 /**
@@ -59,4 +59,12 @@ export function failsAsStated(
   if (neverRan.test(detail)) return false;
   if (isOldCode) return true;
   return output === undefined ? asserted.test(detail) || !crashed.test(detail) : errorType.startsWith('wrong-');
+}
+
+/** Several tests fail with one message and by no assertion, as they do where the program does not start. */
+export function failAlike(failed: Pick<CheckResult, 'detail'>[]): boolean {
+  const messages = failed.map(({ detail }) =>
+    (/^.*(?:Error|Exception).*/m.exec(detail) ?? /.+/.exec(detail))?.[0].replace(/:\d+/g, ''),
+  );
+  return failed.length > 1 && new Set(messages).size === 1 && !failed.some(({ detail }) => asserted.test(detail));
 }

@@ -3,7 +3,7 @@ import { compilerErrors } from '../../toolchains/failures.js';
 import { runCommand } from '../../toolchains/run-command.js';
 import { commandsFor } from '../../toolchains/units.js';
 import { type Bench, inBox, type Round } from '../bench.js';
-import { failsAsStated } from '../compare.js';
+import { failAlike, failsAsStated } from '../compare.js';
 import { type Mutant, rulesFor } from './mutants.js';
 import { sameValue } from './questions.js';
 import { type Runner, reaches, rehearse, runnersOf, type Sight } from './runners.js';
@@ -101,8 +101,9 @@ export function openContest(
     );
     if (runner.isUsers && (await failsToBuild(mutant, failed, isCutOff))) return null;
     const { fault, path, line } = mutant;
+    const isDead = isCutOff || (!isOldCode && !runner.isUsers && failed.length >= passing.size && failAlike(failed));
     const firsts = failed.filter(
-      (sight) => !mutant.rival && !isCutOff && isOpen(sight.id) && failsAsStated(sight, isOldCode),
+      (sight) => !mutant.rival && !isDead && isOpen(sight.id) && failsAsStated(sight, isOldCode),
     );
     // Over many mutants a flaky test is bound to fail on one, so where it is cheap the failure has to come again.
     const again = firsts.length > 0 && ms < slowMs ? await run(isClean && runner.isUsers) : [];

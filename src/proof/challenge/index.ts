@@ -43,6 +43,11 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
     results.flatMap(({ id, status, output = '' }) => (id === one.id && status === 'pass' ? [[one, output]] : []));
   const cases = new Map(round.request.suite.cases.flatMap(passed));
 
+  // A failing test that is upheld decides the verdict, unless it turns out to be flaky.
+  const upheld = results.filter(({ id, status }) => status === 'fail' && asked.upheld?.includes(id));
+  if (upheld.length > 0) await contest.repeat();
+  if (upheld.some((result) => !contest.marked(result).flaky)) return { results: results.map(contest.marked) };
+
   const mutants = await mutantsOf(round, asked.doubted);
   // In a language without rules, all that can be shown is that a check misses the program when it is gone.
   const undone = hasOldCode(round) || mutants.length === 0 ? await withoutChange(round) : null;
