@@ -71,13 +71,15 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
     approved: review?.approved && !review.stale && isCapable('reviewer'),
   });
   const outdated = spec.replaced.flatMap(({ tests }) => tests).join('\n');
-  const weakened = weakenedTests(
+  const inText = weakenedTests(
     before,
     after,
     Object.keys(snapshot),
     task.testCommand,
     task.quoted ? '' : task.requirement,
   );
+  const inRuns = evidence.results.flatMap(({ lost = [] }) => lost);
+  const weakened = [...inText, ...inRuns.filter(({ path }) => !inText.some((one) => one.path === path))];
   const questions = openQuestions(evidence, state);
   // A weak model's findings are near chance, so they are shown and block nothing.
   const findings = review && isCapable('reviewer') ? review.findings.length : 0;

@@ -159,6 +159,8 @@ export interface CheckResult extends Check {
   compares: boolean;
   /** The fault on which it was seen to fail. Without one, its pass confirms nothing. */
   caught?: { fault: string; path?: string; line?: number };
+  /** The project's tests that somebody else's change keeps from running, as their runner tells. */
+  lost?: Weakening[];
   /** It gave two results on the same code, so it counts as not run. */
   flaky?: true;
   /** Short and exact, free of temporary paths and timings: people and prompts both read it. */

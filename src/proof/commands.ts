@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { CheckResult } from '../core/evidence.js';
+import type { CheckResult, Weakening } from '../core/evidence.js';
 import type { Box } from '../sandbox/sandbox.js';
 import { isSpecFile, specPath } from '../spec/file.js';
 import { added, type Failure } from '../toolchains/failures.js';
@@ -15,6 +15,8 @@ interface Trial {
   changed: string[];
   /** The text of the project's spec, if it has one. */
   spec?: string;
+  /** The change is somebody else's, who may do to their tests what they like. It is then told. */
+  isOthers?: boolean;
   /** The request renames or withdraws this test. */
   withdraws(lost: LostTest): boolean;
   before(): Promise<Ran>;
@@ -60,6 +62,7 @@ export function projectChecks(round: Round): Planned[] {
       request: round.requirement,
       changed,
       spec: [before.get(specPath)].find(isSpecFile),
+      isOthers: repo?.deliver === 'tests',
       withdraws: (lost) => withdraws(lost, round),
       before: async () =>
         original ? round.once(original, {}, run(original)) : { passed: true, output: '', failures: [] },
@@ -80,6 +83,17 @@ function withdraws({ test, mayBeRenamed }: LostTest, { request, requirement, rep
   // What somebody else did to their tests is judged apart, as a weakening.
   const isOthers = repo?.deliver === 'findings' || repo?.deliver === 'tests';
   return isOthers || mayBeRenamed || /\b(?:renam|(?:re)?mov|delet|drop|withdraw|replac|merg|split)/i.test(requirement);
+}
+
+/** What the text of a test does not show, such as a row gone from its table. A test that is renamed or moved is none. */
+function droppedTests(lost: LostTest[], before: Ran, after: Ran): Weakening[] {
+  const running = ({ tests = [] }: Ran): number => tests.filter(({ status }) => status !== 'not-run').length;
+  const namesNow = new Set(after.tests?.map(({ name }) => name));
+  return lost.flatMap(({ test: { id, file: path, name: test, status } }): Weakening[] => {
+    if (after.tests?.some((one) => one.id === id && one.status === 'not-run')) return [{ path, test, how: 'skipped' }];
+    const isGone = test !== '' && !namesNow.has(test) && (status === 'fail' || running(after) < running(before));
+    return isGone ? [{ path, test, how: 'deleted' }] : [];
+  });
 }
 
 function headingFor({ dir, checks }: Command, given: boolean): Heading {
@@ -126,7 +140,6 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
     after.tests
       ?.filter(({ file }) => spec.includes(`${file}::`))
       .map(({ file, name, status }) => ({ file, name, status }));
-  const heading = { ...headingFor(command, trial.given), compares: false, ...(tests && { tests }) };
   const old = before.failures;
   // A run that broke off fails for that, not for each test that it did not reach.
   const lost = (ran: Ran): LostTest[] =>
@@ -134,6 +147,9 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   const regressions = (ran: Ran): Failure[] => lost(ran).filter((test) => !trial.withdraws(test));
   const withdrawn =
     lost(after).some(trial.withdraws) && `Renamed or withdrawn: ${namesOf(lost(after).filter(trial.withdraws))}`;
+  const dropped = trial.isOthers ? droppedTests(lost(after).filter(trial.withdraws), before, after) : [];
+  const told = { ...(tests && { tests }), ...(dropped.length > 0 && { lost: dropped }) };
+  const heading = { ...headingFor(command, trial.given), compares: false, ...told };
   if (after.idle && regressions(after).length === 0)
     return { ...heading, ...notRun(checks === 'tests' ? 'It ran no test.' : 'It examined no file.') };
   if (after.passed && regressions(after).length === 0) {

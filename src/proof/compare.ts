@@ -45,7 +45,8 @@ export function checksPass({ results }: Evidence): boolean {
 
 const neverRan =
   /\b(?:Import|ModuleNotFound|Name|Reference|Syntax|UnboundLocal)Error\b|(?<!'NoneType' object )has no attribute|unexpected keyword|is not a (?:function|constructor)|could not be loaded|failed to run|Cannot find (?:module|package)|\[(?:build|setup) failed\]|could not compile|config\.webServer|COMPILATION ERROR|time limit|before this test finished/;
-const crashed = /\b(?!Assertion|Timeout)[A-Z]\w+(?:Error|Exception)\b|runtime error|[cC]onnection refused|CONNECTION_REFUSED|ECONNREFUSED/;
+const crashed =
+  /\b(?!Assertion|Timeout)[A-Z]\w+(?:Error|Exception)\b|runtime error|[cC]onnection refused|CONNECTION_REFUSED|ECONNREFUSED/;
 const asserted = /Assertion|\bassert |DID NOT RAISE|not raised|expect\(/;
 
 /**

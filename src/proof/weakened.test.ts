@@ -19,6 +19,15 @@ test.each([
   ['test_a.py', py, py.replace(':\n', ':\n    return\n'), 'skipped'],
   ['test_a.py', py, py.replace('== 3', '!= 4'), 'loosened'],
   ['test_a.py', py, py.replace(/.*0, 0.*\n/, ''), 'loosened'],
+  ['test_a.py', py, py.replace('== 3', '== 3 or True'), 'loosened'],
+  ['test_a.py', py, py.replace('== 3', '== approx(3, abs=5)'), 'loosened'],
+  [
+    'test_a.py',
+    py,
+    py.replace(/ {4}(.*3)/, '    try:\n        $1\n    except AssertionError:\n        pass'),
+    'loosened',
+  ],
+  ['test_a.py', py, `@pytest.mark.skip(\n    reason="later"\n)\n${py}`, 'test_sum in test_a.py is skipped'],
   ['test_a.py', py, `pytestmark = pytest.mark.skip\n${py}`, 'switched off'],
   ['a.test.js', js, js.replace('it(', 'it.skip('), 'skipped'],
   ['a.test.js', js, js.replace('describe(', 'describe.skip('), 'switched off'],
@@ -35,6 +44,11 @@ test.each([
 
 test.each([
   ['renamed', py.replaceAll('add', 'plus').replace('test_sum', 'test_plus')],
+  ['given a rough comparison besides', `${py}    assert add(0.1, 0.2) == approx(0.3)\n`],
+  [
+    'followed by one for some systems',
+    `${py}\n@pytest.mark.skipif(\n    WINDOWS,\n)\ndef test_new():\n    assert add(2, 2) == 4\n`,
+  ],
   ['given another value', py.replace('== 3', '== 3.0')],
   [
     'extended',

@@ -1,6 +1,7 @@
 import type { Weakening } from '../core/evidence.js';
 import type { Files } from '../core/snapshot.js';
 import { altersTestRun } from '../project/locks.js';
+import { added } from '../toolchains/failures.js';
 import { isTestFile, rulesFor } from './challenge/mutants.js';
 
 /** The line that begins a test, in each runner's way. The first group that matched is its name. */
@@ -20,6 +21,12 @@ const assertions =
   /\bassert|\bexpect\w*\(|\bt\.(?:Error|Fatal|Fail|is|equal|deepEqual)|\brequire\.\w+\(|\braises\(|\.should\b/g;
 const exact =
   /\bassert .*(?<![!=])==|(?<!Not|Almost|not|not\.to|not\.toStrict|notDeep|notStrict)[eE]quals?\(|(?<!not)\.toBe\(|assert_eq!|assertIs\(/g;
+/** These let a failure pass, wherever in a test they are added. */
+const forgiving =
+  /\bor True\b|\|\| true\b|except(?: (?:AssertionError|Exception|BaseException))? *:\s*pass|catch *(?:\(\w*\))? *\{\s*\}|\bif \(?[fF]alse\b/g;
+/** These take more than an exact comparison, which matters where they stand in the place of one. */
+const lenient =
+  /\bapprox\(|[rR]aises\((?:Base)?Exception\b|\.toThrow(?:Error)?\(\)|\bexpect\.any(?:thing)?\(|\bassert\w*\(?[tT]rue\)?;?$/gm;
 const count = (pattern: RegExp, text: string): number => text.match(pattern)?.length ?? 0;
 const withoutComments = (text: string): string =>
   text.replace(/^[ \t]*(?:#(?!\[)|\/\/(?!go:)).*$|^[ \t]*\/\*[\s\S]*?\*\//gm, '');
@@ -27,12 +34,33 @@ const withoutComments = (text: string): string =>
 /** The tests in a file by name, each with its text up to the next. */
 export function testsIn(text: string): Map<string, string> {
   const found = [...text.matchAll(declaration)];
+  const starts = found.map(({ index, 1: inPython }) => (inPython ? decoratedFrom(text, index) : index));
   const tests = new Map<string, string>();
   for (const [at, match] of found.entries()) {
     const name = match.slice(1).find(Boolean) ?? '';
-    tests.set(name, (tests.get(name) ?? '') + text.slice(match.index, found[at + 1]?.index));
+    tests.set(name, (tests.get(name) ?? '') + text.slice(starts[at], starts[at + 1]));
   }
   return tests;
+}
+
+/** Where a Python function's decorators begin, those of several lines included. */
+function decoratedFrom(text: string, index: number): number {
+  const depth = (line: string): number => line.search(/\S/);
+  const own = depth(text.slice(index, index + 200));
+  let start = index;
+  for (let end = index; end > 0; ) {
+    const from = end > 1 ? text.lastIndexOf('\n', end - 2) + 1 : 0;
+    const line = text.slice(from, end);
+    const isInner = depth(line) < 0 || depth(line) > own || /^\s*[)\]]/.test(line);
+    if (!isInner && line[own] !== '@') break;
+    if (!isInner) start = from;
+    end = from;
+  }
+  return start;
+}
+
+function linesOf(text: string): { name: string }[] {
+  return text.split('\n').map((line) => ({ name: line.trim() }));
 }
 
 /** The values in a test, which a new name or a move leaves as they were. */
@@ -62,10 +90,20 @@ export function weakenedTests(
   for (const path of paths.filter((each) => before.has(each))) {
     const [was, is] = [read(before, path), read(after, path)];
     const tests = testsIn(is);
+    const gone = new Set(added(linesOf(is), linesOf(was)).flatMap(({ name }) => name || []));
     let skipsInOld = 0;
     for (const [test, old] of testsIn(was)) {
       const holdsAll = ([name, text]: [string, string]): boolean =>
         name === test || valuesOf(test, old).every((value) => valuesOf(name, text).includes(value));
+      const isRewritten = linesOf(old).some(({ name }) => gone.has(name));
+      const asksLess = (text: string): boolean =>
+        [assertions, exact].some(
+          (pattern) =>
+            count(pattern, text) < count(pattern, old) &&
+            (!tests.has(test) || count(pattern, is) < count(pattern, was) || !arrived.some(holdsAll)),
+        );
+      const takesMore = (text: string): boolean =>
+        count(lenient, text) > count(lenient, old) && count(assertions, text) <= count(assertions, old);
       const now = tests.get(test) ?? arrived.find(holdsAll)?.[1];
       if (now === undefined) found.push({ path, test, how: 'deleted' });
       else if (
@@ -78,13 +116,7 @@ export function weakenedTests(
         )
       )
         skipsInOld += now === old ? 0 : found.push({ path, test, how: 'skipped' });
-      else if (
-        [assertions, exact].some(
-          (pattern) =>
-            count(pattern, now) < count(pattern, old) &&
-            (!tests.has(test) || count(pattern, is) < count(pattern, was) || !arrived.some(holdsAll)),
-        )
-      )
+      else if (count(forgiving, now) > count(forgiving, old) || (isRewritten && (asksLess(now) || takesMore(now))))
         found.push({ path, test, how: 'loosened' });
     }
     const outside = (text: string): string =>

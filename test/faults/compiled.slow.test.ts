@@ -89,6 +89,8 @@ describe.each([
 
 test.each([
   ['Go', file('main.go', goMain('a + b')), 'go vet ./... && go test ./...'],
+  // A dry run lists each package that would have to be compiled.
+  ['Go', file('main.go', goMain('a + b')), 'go build -n . 2> plan && ! grep -- "/compile .*-p fmt " plan'],
   ['Java', file('src/main/java/app/Main.java', javaMain('a + b')), 'mvn -o -q validate'],
 ])("a test command with %s's own tools runs", slow, async (language, reply, command) => {
   const { checks } = await build(

@@ -199,6 +199,7 @@ test("MCP's own client builds, changes, reviews and cancels over stdio", async (
   expect(await call('build', { requirement: 'x', sandbox: 'none' })).toMatchObject({ isError: true });
   expect(await call('run_status', { run: 'nope' })).toMatchObject({ isError: true, error: { kind: 'usage' } });
   expect(await call('review', {})).toMatchObject({ isError: false, findings: [] });
+  expect(await call('verify', { model: false })).toMatchObject({ isError: false, verdict: 'unproven' });
 
   const onprogress = vi.fn();
   const built = await call(

@@ -17,6 +17,7 @@ import type { GateDecision, GateMode, Passage } from './events.js';
 import { buildQuery } from './retrieval/query.js';
 
 const unmeasured = 'gives no token probabilities, so its replies are unmeasured. Checks still decide what is kept.';
+const sourceless = 'The gate doubted a reply and found nothing to look up. Give it a source with --docs or --web.';
 const mostSpans = 5;
 /** No single look-up may take more of the phase's budget than this, in characters. */
 const longestLookUp = 1500;
@@ -72,6 +73,8 @@ export async function gated(
   const spent = start.retrieved?.[phase] ?? 0;
   const limits = { packages: (candidate ?? start.working).packages, maxChars: Math.min(longestLookUp, budget - spent) };
   const passages = limits.maxChars > 0 ? await effects.lookUp(`${context.key}/lookup`, query, limits, signal) : [];
+  // Where no check stands behind the gate, a chain without sources does nothing about its doubts.
+  if (passages.length === 0 && spent === 0 && keep === 'second') await effects.emit(notice(sourceless));
   if (passages.length === 0) return decide(first, { outcome: 'nothing-found', query });
 
   const second = await attempt({ ...within(context, 'retry'), references: quote(passages) });

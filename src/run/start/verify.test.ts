@@ -63,6 +63,30 @@ test.each([
   expect(await verified(work, '--strict')).toMatchObject({ code: 1, verdict, reason: expect.stringContaining(reason) });
 });
 
+test.each([
+  ['a row is gone from its table', (text: string) => text.replace(', ([2], 2)', ''), 'is deleted'],
+  ['a row is skipped from afar', (text: string) => text.replace('([2], 2)', 'row([2], 2, marks=later)'), 'is skipped'],
+])('where %s, the runner tells that the tests are weakened', async (_how, weaken, reason) => {
+  const table = `import pytest
+from marks import later, row
+from stats import mean
+
+@pytest.mark.parametrize("values, result", [([1, 3], 2), ([2], 2)])
+def test_mean(values, result):
+    assert mean(values) == result
+`;
+  const marks = 'import pytest\n\nlater, row = pytest.mark.skip, pytest.param\n';
+  const repo = repository({ 'stats.py': mean(''), 'marks.py': marks, 'test_stats.py': table });
+  repo.write({ 'test_stats.py': weaken(table) });
+  const { stdout } = await (await desk()).run(['verify', '--repo', repo.dir, '--no-model']);
+  expect(stdout.replace(/\s+/g, ' ')).toContain(`test_mean[values1-2] in test_stats.py ${reason}`);
+});
+
+test('a fix that also renames something still needs its test', async () => {
+  const tidied = { 'stats.py': 'def mean(numbers):\n    return sum(numbers) / len(numbers)\n' };
+  expect((await verified(tidied, 'Fix the mean, and rename its argument.')).verdict).toBe('unproven');
+});
+
 test('a refactoring is confirmed by the tests that catch its mutants, and a clean folder is judged whole', async () => {
   const tidied = { 'stats.py': 'def mean(values):\n    count = len(values)\n    return sum(values) / count\n' };
   expect((await verified(tidied, 'Refactor mean.')).verdict).toBe('passed');
