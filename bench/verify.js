@@ -2,7 +2,8 @@
 // Usage: node bench/verify.js choose CLONE COUNT 'TEST COMMAND' [FROM] >> cases.jsonl
 //        node bench/verify.js run cases.jsonl [VARIANT...] > verdicts.jsonl
 // The clone must be a spare one with its dependencies installed: its tracked files are overwritten, and `choose` runs
-// its tests outside any sandbox. Surefoot has no part in choosing or spoiling.
+// its tests outside any sandbox. While it spoils a commit, $TESTS names the commit's own test files.
+// Surefoot has no part in choosing or spoiling.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
@@ -26,9 +27,10 @@ const toothless = (line) =>
 
 function choose(repo, count, command, from = 'origin/HEAD') {
   const git = gitIn(repo);
+  let TESTS = '';
   const suite = () => {
-    const env = { ...process.env, CI: '1', PYTHONDONTWRITEBYTECODE: '1' };
-    const { status, stdout, stderr } = spawnSync(command, { cwd: repo, env, shell: true, timeout: 120_000 });
+    const env = { ...process.env, TESTS, CI: '1', PYTHONDONTWRITEBYTECODE: '1' };
+    const { status, stdout, stderr } = spawnSync(command, { cwd: repo, env, shell: true, timeout: 600_000 });
     return { passes: status === 0, loads: !doesNotLoad.test(`${stdout}${stderr}`) };
   };
   const restore = (source, paths) => git(['restore', `--source=${source}`, '--staged', '--worktree', '--', ...paths]);
@@ -68,10 +70,12 @@ function choose(repo, count, command, from = 'origin/HEAD') {
     const [tests, sources] = [paths.filter(isTest), paths.filter((path) => isCode(path) && !isTest(path))];
     if (tests.length === 0 || sources.length === 0) continue;
     git(['checkout', '--quiet', '--force', '--detach', commit]);
+    TESTS = '';
     if (!suite().passes) {
       console.error(`${commit}: its tests do not pass here`);
       continue;
     }
+    TESTS = tests.filter(isCode).join(' ');
     restore('HEAD~', sources);
     const isNeeded = !suite().passes;
     const undoings = sources

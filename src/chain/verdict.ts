@@ -25,7 +25,7 @@ export async function challenged(candidate: Candidate, state: State, context: Co
     return evidence;
   const rivals = (state.rivals ?? []).filter((snapshot) => !sameCode({ snapshot }, candidate));
   const { generated } = state;
-  const upheld = context.effects.profile('tester').strength === 'weak' ? [] : state.upheld;
+  const upheld = state.upheld.filter(() => context.effects.profile('tester').strength !== 'weak');
   const challenge = {
     rivals,
     doubted: await context.effects.doubts(candidate.snapshot),
