@@ -59,6 +59,19 @@ phases:
         tools: [read, search, browse, lookup]
         turns: 12
         prompt: "{{> prompts/change/review.md}}"
+      # A finding that a failing test shows is no longer an opinion.
+      - name: suspicions
+        kind: repeat
+        when: [has-findings, has-tools]
+        times: 1
+        steps:
+          - *tests
+          - kind: check
+            unless: checked
+          - *dispute
+          - name: rescore
+            kind: check
+            unless: checked
       - &challenge
         kind: challenge
         when: checks-pass
@@ -75,6 +88,9 @@ phases:
           - kind: check
             unless: checked
           - *dispute
+          - name: rescore
+            kind: check
+            unless: checked
           - *challenge
       - <<: *dispute
         name: answers

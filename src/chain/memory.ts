@@ -47,7 +47,19 @@ export const memoryVariables = [
     'unrun',
     'commits',
   ],
-  ...['spec', 'said', 'asked', 'standing', 'chooseStack', 'languages', 'existing', 'written', 'questions', 'gaps'],
+  ...[
+    'spec',
+    'said',
+    'asked',
+    'standing',
+    'chooseStack',
+    'languages',
+    'existing',
+    'written',
+    'questions',
+    'gaps',
+    'screenshots',
+  ],
 ];
 
 /** What the state tells a dialogue. */
@@ -113,6 +125,9 @@ export async function recall(step: DialogueFields, state: State, context: Contex
   const lines = (path: string): string[] => (all.get(path) ?? '').split('\n');
   const { window, images } = effects.profile(step.assistant);
   const guidance = unseenGuidance(before, [...files.keys()], new Set());
+  // Where a whole project is judged, its diff would only repeat the files.
+  const isWhole = task.repo?.deliver === 'tests' && before.size === 0;
+  const isDiffed = (path: string): boolean => !isWhole || files.get(path) !== all.get(path);
   const reports = {
     guidance: guidance.text.trim(),
     attachments: await describeAttachments(task.attachments ?? [], effects.blobs, Math.min(window / 2, 60_000), images),
@@ -130,7 +145,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     references: context.references ?? '',
     checks: bullets(passedChecks(state)),
     interfaces: used.has('interfaces') ? await renderInterfaces(files) : '',
-    diff: used.has('diff') ? diffOf(before, all, Object.keys(snapshot)) : '',
+    diff: used.has('diff') ? diffOf(before, all, Object.keys(snapshot).filter(isDiffed)) : '',
     frames: mentionedFiles(task.requirement, all)
       .flatMap(({ path, line }) =>
         line ? `${path}:${line}: ${lines(path)[line - 1]?.trim().slice(0, 200) ?? ''}` : [],

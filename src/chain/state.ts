@@ -63,6 +63,8 @@ export interface State {
   suite: Suite;
   /** The failing tests that the Tester has looked at again and stands by. */
   upheld: string[];
+  /** What the Tester says that each of those shows, in plain words. */
+  explained?: Record<string, string>;
   documents: Snapshot;
   /** How many rounds running have left the code as it was. */
   unchanged: number;

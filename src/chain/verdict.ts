@@ -104,12 +104,16 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
     upheld: state.upheld.filter(() => isCapable('tester')),
     open: open.filter((clause): clause is string => Boolean(clause)),
   });
+  const explain = (check: CheckResult): CheckResult => {
+    const said = check.status === 'fail' && state.explained?.[check.id];
+    return said ? { ...check, detail: `The Tester says: ${said}\n${check.detail}` } : check;
+  };
   const { questions: _all, ...challenge } = evidence.challenge ?? { questions: [] };
   return {
     ...{ verdict, spec, parts: assessed.parts },
     reason:
       broken && verdict === 'failed' ? `It breaks what was asked for earlier: “${broken.text}” ${reason}` : reason,
-    checks: assessed.confirming.length > 0 ? evidence.results : evidence.results.map(unlessIdle),
+    checks: (assessed.confirming.length > 0 ? evidence.results : evidence.results.map(unlessIdle)).map(explain),
     findings: review?.stale === false ? review.findings : [],
     questions: questions.map(({ trial, rival, ...shown }) => shown),
     ...('tried' in challenge && { challenge }),

@@ -25,6 +25,8 @@ for (const [title, key, count] of [['[1] up', 'w', '1'], ['[2] down', 's', '-1']
 const team: Respond = ({ messages }) => {
   const prompt = messages.map(({ content }) => JSON.stringify(content)).join('\n');
   if (prompt.includes('<text>')) return '## Behaviours\n- W counts up.\n- S counts down.';
+  const disputed = /Test (test:.*?down)/.exec(prompt)?.[1];
+  if (disputed) return `KEEP ${disputed}: The S key does nothing.`;
   const path = /Write (\S+) to find out/.exec(prompt)?.[1];
   if (!path) return '<INFO> Finished';
   const finish = { name: 'finish', arguments: { summary: 'Test the keys' } };
@@ -44,6 +46,7 @@ test.skipIf(await lacksBrowser())(
       ['[1] up', 'pass'],
       ['[2] down', 'fail'],
     ]);
+    expect(report.checks.at(-1)?.detail).toMatch(/^The Tester says: The S key does nothing\./);
     expect(report.verdict).toBe('failed');
     expect(report.packages).toEqual([]);
     expect(Object.keys(report.snapshot).sort()).toEqual(

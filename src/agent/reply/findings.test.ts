@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { readFindings, readPartClaims, readWithdrawals } from './findings.js';
+import { readFindings, readPartClaims, readRulings } from './findings.js';
 
 const review =
   'I found:\r\n1. `main.py:12` skips one\r\n   row.\r\n- db.py leaks\r\n\r\nPart 3: missing\r\n- **Part 2:** present, checked by example:1, case:3fa9c1';
@@ -27,9 +27,10 @@ it('finds a cited test whose title has "and" in it', () => {
 it('matches withdrawals against the ids', () => {
   const text =
     'WITHDRAW case:12: wrong sum\r\nKEEP case:1: fine\r\n- WITHDRAW `t/a.py::adds two` - not asked\r\nWITHDRAW case:13: unknown';
-  expect(readWithdrawals(text, ['case:1', 'case:12', 't/a.py::adds two'])).toEqual([
-    { id: 'case:12', reason: 'wrong sum' },
-    { id: 't/a.py::adds two', reason: 'not asked' },
+  expect(readRulings(text, ['case:1', 'case:12', 't/a.py::adds two'])).toEqual([
+    { id: 'case:12', keep: false, reason: 'wrong sum' },
+    { id: 'case:1', keep: true, reason: 'fine' },
+    { id: 't/a.py::adds two', keep: false, reason: 'not asked' },
   ]);
 });
 

@@ -108,19 +108,19 @@ function cites(text: string, id: string): boolean {
   return text.split(id).some((after, at) => at > 0 && !/^(?:\w|::)/.test(after));
 }
 
-/** The checks that the Tester takes back. A later `KEEP` line undoes a withdrawal. */
-export function readWithdrawals(text: string, ids: string[]): { id: string; reason: string }[] {
+/** The checks that the Tester keeps or takes back. The last line on each counts. */
+export function readRulings(text: string, ids: string[]): { id: string; keep: boolean; reason: string }[] {
   const longestFirst = ids.toSorted((a, b) => b.length - a.length);
-  const reasons = new Map<string, string>();
+  const reasons = new Map<string, { keep: boolean; reason: string }>();
   for (const line of visibleLines(text)) {
     const [, verb, rest = ''] = /^(withdraw|keep):? +["'[]?(.*)/i.exec(withoutInfo(line)) ?? [];
     const id = verb && longestFirst.find((each) => startsWithId(rest, each.replace(/\*\*|`/g, '')));
     if (!id) continue;
     const reason = rest.slice(id.replace(/\*\*|`/g, '').length).replace(/^["'\]]?[\s:,.–—-]*/, '');
-    if (verb.toLowerCase() === 'keep') reasons.delete(id);
-    else reasons.set(id, reason || 'No reason was given.');
+    const keep = verb.toLowerCase() === 'keep';
+    reasons.set(id, { keep, reason: reason || (keep ? '' : 'No reason was given.') });
   }
-  return Array.from(reasons, ([id, reason]) => ({ id, reason }));
+  return Array.from(reasons, ([id, ruling]) => ({ id, ...ruling }));
 }
 
 function withoutInfo(line: Line): string {

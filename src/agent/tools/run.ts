@@ -54,7 +54,7 @@ function some(items: string[]): string[] {
 export const browse = defineTool({
   name: 'browse',
   description:
-    "Opens the program as a user does, performs some actions, and gives what the page then holds, its console and a screenshot. Start a server with run first, and give its address. Without `url` it opens the project's own page, or its desktop window. Cookies and storage last from one call to the next.",
+    'Opens the program as a user does, performs some actions, and gives what the page then holds, its console and a screenshot. Without `url` it starts the project afresh: its page, its server or its desktop window. For a server that you started with run, give its address. Cookies and storage last from one call to the next.',
   input: z.object({
     url: z.string().optional().describe("http://localhost:PORT/…, or a page's path in the project"),
     actions: z

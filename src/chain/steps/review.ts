@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import { roughTokens } from '../../agent/context/view.js';
 import { converse, type Reading, spoken } from '../../agent/converse.js';
-import { readFindings, readPartClaims, readWithdrawals } from '../../agent/reply/findings.js';
+import { readFindings, readPartClaims, readRulings } from '../../agent/reply/findings.js';
 import { isApproval } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
 import type { PartClaim } from '../../core/evidence.js';
+import type { Hash } from '../../core/hash.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Files } from '../../core/snapshot.js';
 import { type Context, done, type StepResult } from '../context.js';
@@ -31,9 +32,12 @@ const mostScreenshots = 4;
 async function review(step: ReviewStep, state: State, context: Context): Promise<StepResult> {
   if (step.of === 'tests') return reviewTests(step, state, context);
   const dialogue = await subtask(step, 'judge', state, context);
-  const shots = new Set(state.working.evidence?.results.flatMap(({ screenshot }) => screenshot ?? []));
-  const screenshots = [...shots].slice(0, mostScreenshots).map((hash) => ({ mediaType: 'image/png' as const, hash }));
-  dialogue.images = [...(dialogue.images ?? []), ...screenshots];
+  const shots = context.effects.profile(step.assistant).images ? await screenshotsOf(state, context) : [];
+  dialogue.images = [
+    ...(dialogue.images ?? []),
+    ...shots.map(({ hash }) => ({ mediaType: 'image/png' as const, hash })),
+  ];
+  dialogue.memory.reports.screenshots = shots.map(({ caption }) => `- ${caption}`).join('\n');
 
   const { files } = dialogue.memory;
   const written = new Map([...files].filter(([path]) => Object.hasOwn(state.working.snapshot, path)));
@@ -67,6 +71,21 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
   const best = sameCode(working, state.best) ? working : state.best;
   const detail = result.approved ? 'approved' : `${findings.length} finding${findings.length === 1 ? '' : 's'}`;
   return done({ ...state, working, best }, detail);
+}
+
+/** The start, and then the fullest screens that the tests ended on: a PNG is the larger the more it shows. */
+async function screenshotsOf({ working }: State, { effects }: Context): Promise<{ hash: Hash; caption: string }[]> {
+  const shots = new Map<Hash, { hash: Hash; caption: string; rank: number }>();
+  for (const { screenshot: hash, kind, test, title } of working.evidence?.results ?? []) {
+    if (!hash || shots.has(hash)) continue;
+    const rank = kind === 'start' ? Number.MAX_SAFE_INTEGER : (await effects.blobs.get(hash)).length;
+    shots.set(hash, {
+      hash,
+      rank,
+      caption: kind === 'start' ? 'when it has started' : `after the test "${test ?? title}"`,
+    });
+  }
+  return [...shots.values()].sort((a, b) => b.rank - a.rank).slice(0, mostScreenshots);
 }
 
 function readOpinion(reply: Utterance, files: Files, checks: string[]): Reading<Review> {
@@ -108,17 +127,19 @@ async function reviewTests(step: ReviewStep, state: State, context: Context): Pr
   const ids = disputed.map((test) => test.id);
   const editor = testersEditor(state, context);
   const outcome = await converse(await subtask(step, 'judge', state, context, editor), {
-    read: async (reply) => ({ solution: readWithdrawals(spoken(reply), ids) }),
+    read: async (reply) => ({ solution: readRulings(spoken(reply), ids) }),
   });
   if (outcome.status !== 'done') return { state, ...outcome };
 
   const withdrawn = disputed.flatMap(({ id, title, file, test }) => {
-    const reason = outcome.solution.find((withdrawal) => withdrawal.id === id)?.reason;
+    const reason = outcome.solution.find((ruling) => ruling.id === id && !ruling.keep)?.reason;
     return reason === undefined ? [] : [{ id, title, file, test, reason }];
   });
   for (const { id, title, reason } of withdrawn)
     await context.effects.emit({ type: 'test.withdrawn', key: context.key, id, title, reason });
-  const judged = { ...state, upheld: [...state.upheld, ...ids] };
+  const kept = outcome.solution.flatMap(({ id, keep, reason }) => (keep && reason ? [[id, reason]] : []));
+  const explained = { ...state.explained, ...Object.fromEntries(kept) };
+  const judged = { ...state, upheld: [...state.upheld, ...ids], explained };
   const detail = `withdrew ${withdrawn.length} of ${ids.length} failing tests`;
   const mended = editor.changed();
   if (mended.length > 0) {

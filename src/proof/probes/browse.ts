@@ -9,6 +9,7 @@ import { errand } from './browse-script.js';
 import { type Display, openDisplay, type Pane, whileRunning } from './display.js';
 import { browserTools } from './page.js';
 import { lastLines } from './probe.js';
+import { startServer } from './start-server.js';
 import { quiet } from './window.js';
 
 type Seen = Awaited<ReturnType<Shell['browse']>>;
@@ -32,6 +33,8 @@ export async function screenTools(): Promise<{ readable: string[] }> {
 export async function browse(box: Box, bench: Bench, visit: Visit): Promise<Seen> {
   const { kind, entry } = bench.target;
   if (!visit.url && kind === 'window') return useWindow(box, bench, visit.actions);
+  const isServed = kind === 'server' || (kind === 'page' && bench.toolchain.start(bench.project) !== null);
+  if (!visit.url && isServed) return useServer(box, bench, visit);
   const page = visit.url ?? (entry.endsWith('.html') ? entry : 'index.html');
   const address = /^(?:localhost|127\.0\.0\.1)\b/.test(page) ? `http://${page}` : page;
   if (!/^https?:/.test(address) && !(await box.read(address.replace(/^\/|[?#].*/g, ''))))
@@ -47,6 +50,18 @@ export async function browse(box: Box, bench: Bench, visit: Visit): Promise<Seen
   await box.remove(screenshot);
   const broke = exit.limit ? 'The page stopped responding.' : png ? '' : lastLines(exit.stderr, 6);
   return { text: `${exit.stdout}${broke}`.trim(), failed: exit.code !== 0, png };
+}
+
+/** For a role that has started no server, or may not. What the server stores stays in the box for the next visit. */
+async function useServer(box: Box, bench: Bench, visit: Visit): Promise<Seen> {
+  const { toolchain, project } = bench;
+  const failure = await toolchain.ready?.(box, project, []);
+  const server = failure ? { failure } : await startServer(box, toolchain, project, { waitMs: 60_000 });
+  if ('failure' in server)
+    return refused(
+      `The server did not start. If you have started it, give its address.\n${lastLines(server.failure.stderr, 10)}`,
+    );
+  return browse(box, bench, { ...visit, url: `http://localhost:${server.port}` }).finally(server.running.stop);
 }
 
 async function useWindow(box: Box, { toolchain, project }: Bench, actions: BrowserAction[]): Promise<Seen> {

@@ -156,7 +156,8 @@ class PytestLog:
     def pytest_runtest_logreport(self, report):
         if report.failed:
             crash = getattr(report.longrepr, "reprcrash", None)
-            where = crash and "%s\nat %s:%d" % (crash.message[:400], os.path.relpath(crash.path, root), crash.lineno)
+            inside = crash and crash.path.startswith(root + os.sep)
+            where = crash and crash.message[:400] + ("\nat %s:%d" % (os.path.relpath(crash.path, root), crash.lineno) if inside else "")
             self.outcome = ("fail", where or report.longreprtext[-400:])
             self.failed = report.nodeid
         elif getattr(self, "failed", None) != report.nodeid and (report.skipped or report.when == "call"):

@@ -35,9 +35,9 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
   const section = (title: string, lines: string[]): string =>
     lines.length === 0 ? '' : `${style.bold(title)}\n${indent(lines.join('\n'), 2)}`;
   const verdict = style[verdictColours[report.verdict]](style.bold(report.verdict.toUpperCase()));
-  const parts = report.parts.map(({ status, text }) => {
-    const [kind, label] = partLooks[status];
-    return `${mark(kind, style)} ${oneLine(text)} ${style.dim(`(${label})`)}`;
+  const parts = report.parts.map((part) => {
+    const [kind, label] = lookOf(part, report);
+    return `${mark(kind, style)} ${oneLine(part.text)} ${style.dim(`(${label})`)}`;
   });
   const findings = report.findings.map(({ path, line, text }) => {
     const where = path ? `${path}${line ? `:${line}` : ''}: ` : '';
@@ -77,6 +77,15 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** A part that has tests is never called untested. */
+function lookOf({ status, unconfirming = [] }: Part, { checks }: Report): [Mark, string] {
+  const own = status === 'untested' ? checks.filter(({ id }) => unconfirming.includes(id)) : [];
+  if (own.some((check) => check.status === 'fail')) return ['bad', 'a test of it fails'];
+  return own.some((check) => check.status === 'pass')
+    ? ['doubt', 'its tests were not seen to fail']
+    : partLooks[status];
 }
 
 /** For a run without a verdict. */
