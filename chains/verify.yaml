@@ -50,7 +50,8 @@ phases:
       - name: rescore
         kind: check
         unless: checked
-      - name: inspection
+      - &inspection
+        name: inspection
         kind: review
         when: checks-pass
         unless: weak-model
@@ -72,6 +73,7 @@ phases:
           - name: rescore
             kind: check
             unless: checked
+          - *inspection
       - &challenge
         kind: challenge
         when: checks-pass

@@ -8,6 +8,7 @@ import { narrowed, type Place, type View } from '../agent/context/view.js';
 import type { Memory } from '../agent/dialogue.js';
 import { clip, render, variablesOf } from '../agent/template.js';
 import type { CheckResult } from '../core/evidence.js';
+import { onlyJudges } from '../core/repository.js';
 import type { Finding } from '../core/result.js';
 import type { Files } from '../core/snapshot.js';
 import { serviceRule } from '../sandbox/services.js';
@@ -98,6 +99,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     ].join(' '),
     testGuide: task.repo ? advice.guide : (ofProject?.tests ?? language.guide.tests),
     testFile: advice.path,
+    written: onlyJudges(task.repo),
     editTests: mayEditTests(state, task),
     edits,
     alternative,

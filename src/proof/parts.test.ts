@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
 import { evidenceOf } from '../../test/support/evidence.js';
-import type { Case, PartClaim } from '../core/evidence.js';
+import type { Case, CheckResult, PartClaim } from '../core/evidence.js';
 import { splitParts } from '../spec/parts.js';
 import { emptySpec } from '../spec/spec.js';
-import { assessParts } from './parts.js';
+import { assessParts, partsOf } from './parts.js';
 
 const requirement = '`add TEXT` prints `saved N`. `undo` prints `reverted`. `wipe` prints `erased`. It is quick.';
 const files = new Map([
@@ -48,4 +48,9 @@ it.each(['[2, 4] is quick', 'speed > [4] is quick', 'T.test_part_4_quick', 'Test
       'confirmed test:a',
     );
   },
+);
+
+it.each(['[6, 7] kept', 'store > [6] [7] kept', 'T.test_part_6_and_7_kept', 'test_part_6_part_7', 'TestPart6_7_Kept'])(
+  'ties %s to both of its parts',
+  (test) => expect(partsOf({ test } as CheckResult)).toEqual([6, 7]),
 );

@@ -96,9 +96,10 @@ export function assessParts({ spec, requirement, files, cases, results, claims, 
   };
 }
 
-/** The parts that a check's author names: `[2, 5] An empty list`, or `test_part_2_5_empty`. */
+/** The parts that a check's author names: `[2, 5] An empty list`, `[2] [5] …`, or `test_part_2_5_empty`. */
 export function partsOf({ parts, test = '' }: CheckResult): number[] {
-  const [, listed, spelt] = /(?:^|[ >/])\[(?:parts? )?([\d, ]+)\]|parts?_?(\d+(?:_\d+)*)/i.exec(test) ?? [];
+  const [, listed, spelt] =
+    /(?:^|[ >/])((?:\[(?:parts?[ _])?[\d,_ ]+\][ _]?)+)|parts?_?(\d+(?:_(?:and_|part_?)?\d+)*)/i.exec(test) ?? [];
   return parts ?? (listed ?? spelt)?.match(/\d+/g)?.map(Number) ?? [];
 }
 

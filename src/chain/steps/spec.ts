@@ -1,7 +1,6 @@
 import type { z } from 'zod';
 import { roughTokens } from '../../agent/context/view.js';
 import { converse, spoken } from '../../agent/converse.js';
-import { onlyJudges } from '../../core/repository.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Spec } from '../../core/spec.js';
 import { extend, type Word } from '../../spec/spec.js';
@@ -65,7 +64,6 @@ async function readWord(step: SpecStep, state: State, context: Context, asked: s
             .join(', ')
         : '',
     existing: task.repo !== undefined,
-    written: onlyJudges(task.repo),
   };
   let latest: Word | undefined;
   let tries = 0;

@@ -40,7 +40,7 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
     return `${mark(kind, style)} ${oneLine(part.text)} ${style.dim(`(${label})`)}`;
   });
   const findings = report.findings.map(({ path, line, text }) => {
-    const where = path ? `${path}${line ? `:${line}` : ''}: ` : '';
+    const where = path && !text.startsWith(path) ? `${path}${line ? `:${line}` : ''}: ` : '';
     return `${mark('doubt', style)} ${oneLine(where + text)}`;
   });
   return [
