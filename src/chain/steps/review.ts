@@ -37,7 +37,8 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
     ...(dialogue.images ?? []),
     ...shots.map(({ hash }) => ({ mediaType: 'image/png' as const, hash })),
   ];
-  dialogue.memory.reports.screenshots = shots.map(({ caption }) => `- ${caption}`).join('\n');
+  const screenshots = shots.map(({ caption }) => `- ${caption}`).join('\n');
+  const reports = { ...dialogue.memory.reports, screenshots };
 
   const { files } = dialogue.memory;
   const written = new Map([...files].filter(([path]) => Object.hasOwn(state.working.snapshot, path)));
@@ -47,7 +48,7 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
   const opinions: Review[] = [];
   for (const [index, paths] of groups.entries()) {
     const fixed = { ...dialogue.memory.fixed, files: groups.length > 1 ? paths.join(', ') : '' };
-    const memory = { ...dialogue.memory, fixed, focus: paths.map((path) => ({ path })), readsAll: true };
+    const memory = { ...dialogue.memory, fixed, reports, focus: paths.map((path) => ({ path })), readsAll: true };
     const key = groups.length > 1 ? `${context.key}/files.${index}` : context.key;
     const outcome = await converse(
       { ...dialogue, key, memory, craft },
