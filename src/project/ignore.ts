@@ -25,6 +25,7 @@ const litter = [
   '/target/',
   '/coverage/',
   '/test-results/',
+  '/e2e/test-results/',
 ];
 
 /** The paths that the project's own .gitignore files exclude, or that are litter. As in git, the deepest rule decides. */

@@ -20,3 +20,11 @@ test('a withdrawn parameter skips its function, and a withdrawn case changes no 
   );
   expect(await skip('test_a.py', text)).toBeUndefined();
 });
+
+test('a browser test is skipped within its group, and one of a loop by its title', async () => {
+  const grouped = "test.describe('keys', () => {\n  test('up', f);\n  test('down', f);\n});\n";
+  expect(await skip('a.spec.js', grouped, 'a.spec.js', 'keys > up')).toMatch(/test\.skip .*'up'.*\n {2}test\('down'/);
+  expect(await skip('a.spec.js', "for (const key of 'ws') test(key, f);", 'a.spec.js', 's')).toBe(
+    `for (const key of 'ws') void (["s"].includes(key) ? test.skip : test)(key, f);`,
+  );
+});

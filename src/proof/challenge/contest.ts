@@ -4,6 +4,7 @@ import { runCommand } from '../../toolchains/run-command.js';
 import { commandsFor } from '../../toolchains/units.js';
 import { type Bench, inBox, type Round } from '../bench.js';
 import { failAlike, failsAsStated } from '../compare.js';
+import { aimAtParts } from './aim.js';
 import { type Mutant, rulesFor } from './mutants.js';
 import { sameValue } from './questions.js';
 import { type Runner, reaches, rehearse, runnersOf, type Sight } from './runners.js';
@@ -20,6 +21,8 @@ export interface Contest {
    */
   attempt(mutant: Mutant, isQuick?: boolean): Promise<Fate>;
   isUnfinished(mutant: Mutant): boolean;
+  /** Confirms each part by a test that names it. Gives the mutants that were caught on the way. */
+  aim(mutants: Mutant[]): Promise<Mutant[]>;
   /** For the Tester's slow tests alone, which have no time for one fault after another. */
   sweep(mutant: Mutant): Promise<void>;
   /** Runs the Tester's tests and the examples again on the candidate, while time allows, to find out the flaky ones. */
@@ -141,6 +144,11 @@ export function openContest(
       return fate;
     },
     isUnfinished: (mutant) => begun.has(mutant),
+    async aim(mutants) {
+      const found = await aimAtParts(round, results, mutants, stage, builds);
+      for (const [id, { fault, path, line }] of found) caught.set(id, { fault, path, line });
+      return [...found.values()];
+    },
     async sweep(mutant) {
       for (const runner of runners.filter(
         ({ ids, isUsers, shared }) => !isUsers && !shared && ids.filter(isOpen).length > 1,

@@ -1,6 +1,7 @@
 import type { Case, Challenge, ChallengeRequest, CheckResult, Evidence } from '../../core/evidence.js';
 import type { Bench, Round } from '../bench.js';
 import { testedSnapshot } from '../checks.js';
+import { testsOfParts } from './aim.js';
 import { type Contest, type Fate, openContest } from './contest.js';
 import { hasOldCode, type Mutant, mutantsOf, rivalsOf, sweepsOf, withoutChange } from './mutants.js';
 import { hollowCases, questionsOf, samplesOf } from './questions.js';
@@ -66,6 +67,13 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
   const noticed = await stage.unhurried(async () => {
     const fate = undone && (await contest.attempt(undone));
     if (isIdle(fate)) return fate;
+    if (testsOfParts(results).length > 0) {
+      for (const mutant of await contest.aim(mutants)) {
+        fates.set(mutant, 'caught');
+        held.add(blockOf(mutant));
+      }
+      return fate;
+    }
     for (const sweep of sweepsOf(mutants)) await contest.sweep(sweep);
     await confirmBy(mutants.slice(0, firstMutants));
     return fate;
@@ -77,7 +85,7 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
     };
   const { samples, isCut } = await samplesOf(cases, round, bench, stage);
   const hollow = hollowCases(cases, samples, isCut).map(({ id }) => id);
-  await confirmBy(mutants.slice(firstMutants));
+  await confirmBy(mutants.filter((one) => !fates.has(one)));
   await confirmBy(mutants.filter(contest.isUnfinished), false);
   // These can confirm nothing more. They are tried for the survivors among them.
   const rivals = samples.length > 0 ? await rivalsOf(round, asked.rivals, asked.doubted) : [];

@@ -20,6 +20,8 @@ export interface Mutant extends Partial<Pick<Mutation, 'line' | 'block' | 'aside
   rival?: true;
   /** It is the project as it was, whose crash may be the very fault that was mended. */
   isOldCode?: true;
+  /** It drops a statement or forces a branch, which is noticed far more often than a changed constant. */
+  isCoarse?: boolean;
   /** For a dropped statement or result: the file, and the stretch of it that goes. */
   cut?: Pick<Mutation, 'start' | 'end' | 'text'> & { whole: string };
   edits(): Edits;
@@ -75,7 +77,7 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
       const rank = isDoubted(mutation.line) ? -1 : turn + (mutation.aside ? mostPerBlock : 0);
       if (turn < mostPerBlock * (mutation.block === 0 ? 3 : 1) || rank < 0)
         turns.push({
-          mutant: { ...mutation, path, edits, ...(empties && { cut: { start, end, text: put, whole: text } }) },
+          mutant: { ...mutation, path, edits, isCoarse: empties || put === rules.words.no || put === rules.words.yes, ...(empties && { cut: { start, end, text: put, whole: text } }) },
           turn: rank,
         });
     }

@@ -50,23 +50,38 @@ function titleOf(node: Node, callee: RegExp): string[] {
 function testCalls(root: Node): { name: string; calleeEnd: number }[] {
   return root.descendantsOfType('call_expression').flatMap((node) =>
     titleOf(node, /^(?:test|it)$/).map((title) => {
-      const groups = ancestors(node).flatMap((each) => titleOf(each, /^(?:describe|suite|test)$/));
+      const groups = ancestors(node).flatMap((each) => titleOf(each, /^(?:(?:test\.)?describe|suite|test)$/));
       const calleeEnd = node.startIndex + fieldText(node, 'function').length;
       return { name: [...groups.reverse(), title].join(' > '), calleeEnd };
     }),
   );
 }
 
-/** Marks the named tests as skipped. */
+/** Marks the named tests as skipped. One whose title is made as the file runs, such as in a loop, is told apart then. */
 export function skipTests(path: string, text: string, reasons: Map<string, string>): Promise<string> {
   return withTree(grammarOf(path), text, (root) => {
     const tests = testCalls(root);
     const skipped = tests.filter(({ name }) => reasons.has(name));
-    if (reasons.has('') || (tests.length > 0 && skipped.length === tests.length))
+    const computed = root.descendantsOfType('call_expression').flatMap((node) => {
+      const [callee, title] = [node.childForFieldName('function'), node.childForFieldName('arguments')?.firstNamedChild];
+      return callee && title && /^(?:test|it)$/.test(callee.text) && title.type !== 'string' ? { callee, title } : [];
+    });
+    if (reasons.has('') || (tests.length > 0 && skipped.length === tests.length && computed.length === 0))
       return commentedOut('//', text, reasons);
-    return skipped.reduceRight((result, { name, calleeEnd }) => {
-      const note = reasons.get(name)?.replaceAll('*/', '* /');
-      return `${result.slice(0, calleeEnd)}.skip /* ${note} */${result.slice(calleeEnd)}`;
-    }, text);
+    const others = [...reasons.keys()].filter((name) => !tests.some((test) => test.name === name));
+    const titles = JSON.stringify(others.map((name) => name.split(' > ').at(-1)));
+    const insertions = [
+      ...skipped.map(({ name, calleeEnd }) => ({
+        at: calleeEnd,
+        put: `.skip /* ${reasons.get(name)?.replaceAll('*/', '* /')} */`,
+      })),
+      ...(others.length > 0 ? computed : []).flatMap(({ callee, title }) => [
+        { at: callee.startIndex, put: `void (${titles}.includes(${title.text}) ? ${callee.text}.skip : ` },
+        { at: callee.endIndex, put: ')' },
+      ]),
+    ];
+    return insertions
+      .sort((a, b) => b.at - a.at)
+      .reduce((result, { at, put }) => result.slice(0, at) + put + result.slice(at), text);
   });
 }

@@ -38,7 +38,7 @@ function inputRules(inputs: Inputs): string[] {
 }
 
 export const windowTests =
-  'They get a display: try them with `with-screen python3 -m unittest` and the file. Open the real window inside the test, and send it real events, by event_generate and update in Tkinter or pygame.event.post in pygame. Patch the main loop, the clock and random where you must.';
+  'They get a display: try them with `with-screen python3 -m unittest` and the file. Open the real window inside the test, and send it real events, by event_generate and update in Tkinter or pygame.event.post in pygame. Patch the main loop, the clock, random and the state of held keys where you must.';
 
 const guide: Guide = {
   rules: (kind, inputs) => [...(kind === 'command' ? inputRules(inputs) : []), ...rules[kind]],

@@ -1,0 +1,111 @@
+import type { CheckResult } from '../../core/evidence.js';
+import { languageOfPath } from '../../toolchains/index.js';
+import type { Round } from '../bench.js';
+import { runTestFiles } from '../checks.js';
+import { failAlike, failsAsStated } from '../compare.js';
+import { partsOf } from '../parts.js';
+import { testsIn } from '../weakened.js';
+import type { Mutant } from './mutants.js';
+import type { Stage } from './stage.js';
+
+const testsPerPart = 2;
+const turnsPerPart = 12;
+const linesAround = 2;
+
+/** The Tester's tests that pass and say which parts they test. */
+export const testsOfParts = (results: CheckResult[]): CheckResult[] =>
+  results.filter((one) => one.kind === 'test' && one.status === 'pass' && partsOf(one).length > 0);
+
+/**
+ * Finds, for each part, a fault that one of its tests notices. A file of tests that drive a program is too slow to run
+ * whole on one fault after another, so only a few tests of the parts that are still open run, on the fault nearest to them.
+ */
+export async function aimAtParts(
+  round: Round,
+  results: CheckResult[],
+  mutants: Mutant[],
+  stage: Stage,
+  builds: (mutant: Mutant) => Promise<boolean>,
+): Promise<Map<string, Mutant>> {
+  const sources = await round.workspace.read(round.request.suite.files);
+  const caught = new Map<string, Mutant>();
+  let tests = testsOfParts(results);
+  const isOpen = (part: number): boolean =>
+    !tests.some((one) => (one.caught || caught.has(one.id)) && partsOf(one).includes(part));
+  const openParts = (): number[] => [...new Set(tests.flatMap(partsOf))].filter(isOpen);
+
+  /** The others are marked as skipped, which every runner understands. */
+  async function run(some: CheckResult[], mutant?: Mutant, capMs?: number): Promise<CheckResult[]> {
+    const edits = mutant?.edits() ?? new Map();
+    const paths = [...new Set(some.flatMap(({ file }) => file ?? []))];
+    for (const path of paths) {
+      const others = results.filter((one) => one.file === path && one.test && !some.some(({ id }) => id === one.id || id.startsWith(`${one.id}/`)));
+      const skipped = new Map(others.map(({ test = '' }) => [test, 'Not now']));
+      const text = await languageOfPath(path)?.skipTests?.(path, sources.get(path) ?? '', skipped);
+      if (text) edits.set(path, text);
+    }
+    const seen = await runTestFiles('test', paths, stage.with({ edits, capMs }), false);
+    return seen.filter(({ id }) => some.some((one) => one.id === id));
+  }
+
+  const nearest = nearestTo(round, mutants);
+  const tried = new Map<Mutant, Set<string>>();
+  for (let turn = 0; turn < turnsPerPart; turn++) {
+    const chosen = (part: number): CheckResult[] => {
+      const own = tests.filter((one) => partsOf(one).includes(part));
+      return [...own, ...own].slice(turn % own.length).slice(0, Math.min(testsPerPart, own.length));
+    };
+    for (const part of openParts()) {
+      if (stage.leftMs() <= 0) return caught;
+      const aimed = isOpen(part) ? chosen(part) : [];
+      const text = aimed.map(({ file = '', test = '' }) => `${test}\n${bodyOf(test, sources.get(file) ?? '')}`);
+      const mutant = nearest(text.join('\n')).find((one) => aimed.some(({ id }) => !tried.get(one)?.has(id)));
+      if (!mutant) continue;
+      const some = [...new Set(openParts().flatMap(chosen))].filter(({ id }) => !tried.get(mutant)?.has(id));
+      tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...some.map(({ id }) => id)]));
+      const failed = (await run(some, mutant, capFor(some))).filter(({ status }) => status === 'fail');
+      if (stage.leftMs() <= 0 || (failed.length === some.length && failAlike(failed))) continue;
+      const stated = some.filter(({ id }) => failed.some((one) => one.id === id && failsAsStated(one, false)));
+      // A test that is flaky, or needs one that was skipped, fails without the fault too.
+      const again = stated.length > 0 && (await builds(mutant)) ? await run(stated) : [];
+      for (const { id, status } of again) {
+        if (status === 'pass') caught.set(id, mutant);
+        else tests = tests.filter((one) => one.id !== id);
+      }
+    }
+  }
+  return caught;
+}
+
+/** Enough for each test to wait in vain for something, and an end to a fault that never ends. */
+const capFor = (tests: CheckResult[]): number => 20_000 + 6000 * tests.length;
+
+function bodyOf(name: string, source: string): string {
+  return [...testsIn(source)].flatMap(([own, text]) => (name.endsWith(own) ? text : [])).join('\n');
+}
+
+/** Stems, so that "pauses" in a title meets `paused` in the code. */
+const wordsOf = (text: string): Set<string> =>
+  new Set(text.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}|\d{2,}/gu)?.map((word) => word.toLowerCase().slice(0, 5)));
+
+/** Ranks the mutants by the rare words that the lines around them share with a text. */
+function nearestTo({ after }: Round, mutants: Mutant[]): (text: string) => Mutant[] {
+  const placed = mutants.map((mutant) => {
+    const { path = '', line = 1 } = mutant;
+    const lines = (after.get(path) ?? '').split('\n');
+    const around = lines.slice(Math.max(0, line - 1 - linesAround), line + linesAround).join('\n');
+    return { mutant, own: wordsOf(lines[line - 1] ?? ''), around: wordsOf(around) };
+  });
+  const counts = new Map<string, number>();
+  for (const { around } of placed) for (const word of around) counts.set(word, (counts.get(word) ?? 0) + 1);
+  return (text) => {
+    const words = wordsOf(text);
+    const shared = (some: Set<string>): number =>
+      [...some].reduce((sum, word) => sum + (words.has(word) ? Math.log(placed.length / (counts.get(word) ?? 1)) : 0), 0);
+    const scored = placed.map(({ mutant, own, around }) => ({
+      mutant,
+      score: (1 + shared(own) + shared(around)) * (mutant.isCoarse ? 1 : 0.25) * (mutant.block ? 1 : 0.25),
+    }));
+    return scored.sort((a, b) => b.score - a.score).map(({ mutant }) => mutant);
+  };
+}
