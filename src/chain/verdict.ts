@@ -102,6 +102,7 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
     spec: held,
     weakened: weakened.filter(({ test }) => !test || !outdated.includes(test)),
     upheld: state.upheld.filter(() => isCapable('tester')),
+    explained: state.explained,
     open: open.filter((clause): clause is string => Boolean(clause)),
   });
   const explain = (check: CheckResult): CheckResult => {

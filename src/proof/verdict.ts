@@ -14,6 +14,8 @@ export interface Grounds extends Assessed {
   weakened?: Weakening[];
   /** The failing tests that a capable Tester has looked at again and stands by. */
   upheld?: string[];
+  /** What the Tester says that those show, by their ids. */
+  explained?: Record<string, string>;
   /** What else is open, such as a finding, each as a clause. */
   open?: string[];
 }
@@ -22,7 +24,8 @@ export function judge(grounds: Grounds): { verdict: Verdict; reason: string } {
   const faults = faultsIn(grounds.evidence, grounds.upheld);
   if (faults.length > 0) {
     const verb = faults.length === 1 ? 'A check fails' : `${faults.length} checks fail`;
-    return { verdict: 'failed', reason: `${verb}: ${list(faults.map(withErrorType))}.` };
+    const told = faults.map((fault) => grounds.explained?.[fault.id]?.replace(/[.。]$/, '') ?? withErrorType(fault));
+    return { verdict: 'failed', reason: `${verb}: ${list([...new Set(told)])}.` };
   }
   const gaps = [...(grounds.open ?? []), ...lacking(grounds)];
   const met = whoseResults(grounds.confirming);

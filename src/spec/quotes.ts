@@ -29,6 +29,11 @@ export function quoteFinder(text: string): (quote: string) => Range[] {
       if (text[start - 1] === mark && (isOpen(mark) || text[end] === mark)) start--;
       if (text[end] === mark && isOpen(mark)) end++;
     }
+    const count = (mark = ''): number => text.slice(start, end).split(mark).length;
+    for (const [opening, closing] of ['„“', '“”', '«»', '「」']) {
+      if (text[start - 1] === opening && count(closing) > count(opening)) start--;
+      if (text[end] === closing && count(opening) > count(closing)) end++;
+    }
     return [start, end];
   };
   const placesOf = (head: string, tail: string): Range[] => {

@@ -26,6 +26,10 @@ describe("a model's spec", () => {
     ]);
   });
 
+  it.each(['„Leeren“ löscht alles', 'It then says “Done”'])('keeps both quotation marks of %j', (text) => {
+    expect(read(text, `## Behaviours\n- ${text}`).word?.parts).toEqual([{ text, kind: 'behaviour' }]);
+  });
+
   it.each([
     [
       'WASD steer the snake, P pauses it, and the high score is kept.',

@@ -47,7 +47,7 @@ test.skipIf(await lacksBrowser())(
       ['[2] down', 'fail'],
     ]);
     expect(report.checks.at(-1)?.detail).toMatch(/^The Tester says: The S key does nothing\./);
-    expect(report.verdict).toBe('failed');
+    expect([report.verdict, report.reason]).toEqual(['failed', 'A check fails: The S key does nothing.']);
     expect(report.packages).toEqual([]);
     expect(Object.keys(report.snapshot).sort()).toEqual(
       ['.gitignore', 'app.spec.mjs', 'package.json', 'playwright.config.mjs'].map((name) => `e2e/${name}`),

@@ -2,6 +2,7 @@
 // it asks for the framework's own JSON report, and notes each outcome in it.
 const { appendFileSync, readFileSync, realpathSync } = require('node:fs');
 const { join, relative } = require('node:path');
+const { stripVTControlCharacters } = require('node:util');
 
 const log = process.env.SUREFOOT_REPORT;
 const report = join(__dirname, `report-${process.pid}.json`);
@@ -27,11 +28,17 @@ function readMocha({ passes, failures, pending }) {
     for (const { file = '.', fullTitle, err } of tests) outcome(file, [fullTitle], status, err?.stack);
 }
 
+/** Playwright adds its retries and the lines around the call, which would push the difference out of a short report. */
+const withoutExcerpt = (message = '') =>
+  stripVTControlCharacters(message).replace(/^(?: *>? *\d* \|.*\n|Call log:\n(?: {2}.*\n)+)/gm, (part) =>
+    part.startsWith('Call') ? part.split('\n', 2)[1].concat('\n') : '',
+  );
+
 function readPlaywright({ config, suites, errors }) {
   function read({ specs, suites: inner = [] }, titles) {
     for (const { title, file, tests } of specs) {
       for (const { status, results } of tests) {
-        const messages = results.at(-1)?.errors.map(({ message }) => message);
+        const messages = results.at(-1)?.errors.map(({ message }) => withoutExcerpt(message));
         const picture = results.at(-1)?.attachments?.find(({ contentType }) => contentType === 'image/png')?.path;
         outcome(join(config.rootDir, file), [...titles, title], status, messages?.join('\n'), picture);
       }

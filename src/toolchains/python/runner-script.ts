@@ -17,15 +17,17 @@ def note(**record):
     log.flush()
 
 
-def describe(error):
+def place(error):
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith(root + os.sep) and f.filename != runner]
+    return "\nat %s:%d: %s" % (os.path.relpath(frames[-1].filename, root), frames[-1].lineno, frames[-1].line) if frames else ""
+
+
+def describe(error):
     message = "\n".join(line for line in str(error).splitlines() if line.strip() and not line.startswith("? "))
     text = type(error).__name__ + (": " + message[:400] if message else "")
     if isinstance(error, SystemExit):
         text = "the program exited (SystemExit: %s)" % error.code
-    if frames:
-        text += "\nat %s:%d: %s" % (os.path.relpath(frames[-1].filename, root), frames[-1].lineno, frames[-1].line)
-    return text
+    return text + place(error)
 
 
 def declared():
@@ -145,6 +147,8 @@ class PytestLog:
     def pytest_exception_interact(self, node, call, report):
         if report.when == "collect":
             note(loadError=describe(call.excinfo.value.__cause__ or call.excinfo.value))
+        elif "\nat " not in self.outcome[1]:
+            self.outcome = (self.outcome[0], self.outcome[1] + place(call.excinfo.value))
 
     def pytest_collection_finish(self, session):
         if session.items:

@@ -84,7 +84,7 @@ function lookOf({ status, unconfirming = [] }: Part, { checks }: Report): [Mark,
   const own = status === 'untested' ? checks.filter(({ id }) => unconfirming.includes(id)) : [];
   if (own.some((check) => check.status === 'fail')) return ['bad', 'a test of it fails'];
   return own.some((check) => check.status === 'pass')
-    ? ['doubt', 'its tests were not seen to fail']
+    ? ['doubt', 'its tests pass, but are not proven']
     : partLooks[status];
 }
 
