@@ -69,6 +69,8 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
   const unchecked = spec.author === 'rule' && confirming.length > 0 ? (challenge?.unchecked ?? []) : [];
   const places = (untried: boolean): string[] =>
     unchecked.filter(({ why }) => (why === 'untried') === untried).map(({ path, line }) => `${path}:${line}`);
+  const isHurried = challenge?.unchecked.some(({ why }) => why === 'untried') && wanting.every((part) => part.unconfirming);
+  const cure = isHurried ? 'its tests were not seen to fail in the time, so raise --challenge-time' : 'give an example or a test of it';
   const gaps = [
     missing?.[0] &&
       `${count(missing.length, 'part')} of the requirement ${missing[1] ? 'are' : 'is'} missing (${list(missing)})`,
@@ -82,7 +84,7 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
     !isIdle && confirming.length === 0 && `no behaviour was confirmed: ${whyUnconfirmed(evidence)}`,
     questions[0] &&
       `${count(questions.length, 'question')} ${questions[1] ? 'are' : 'is'} open: answer with an example`,
-    confirming[0] && untested?.[0] && `no check confirms ${list(untested)}: give an example or a test of it`,
+    confirming[0] && untested?.[0] && `no check confirms ${list(untested)}: ${cure}`,
     confirming[0] &&
       spec.author === 'model' &&
       !parts.some(({ checks }) => checks.length > 0) &&

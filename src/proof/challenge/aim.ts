@@ -59,7 +59,7 @@ export async function aimAtParts(
       if (stage.leftMs() <= 0) return caught;
       const aimed = isOpen(part) ? chosen(part) : [];
       const text = aimed.map(({ file = '', test = '' }) => `${test}\n${bodyOf(test, sources.get(file) ?? '')}`);
-      const mutant = nearest(text.join('\n')).find((one) => aimed.some(({ id }) => !tried.get(one)?.has(id)));
+      const mutant = nearest(text.join('\n'), turn % 2 === 0).find((one) => aimed.some(({ id }) => !tried.get(one)?.has(id)));
       if (!mutant) continue;
       const some = [...new Set(openParts().flatMap(chosen))].filter(({ id }) => !tried.get(mutant)?.has(id));
       tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...some.map(({ id }) => id)]));
@@ -88,8 +88,8 @@ function bodyOf(name: string, source: string): string {
 const wordsOf = (text: string): Set<string> =>
   new Set(text.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}|\d{2,}/gu)?.map((word) => word.toLowerCase().slice(0, 5)));
 
-/** Ranks the mutants by the rare words that the lines around them share with a text. */
-function nearestTo({ after }: Round, mutants: Mutant[]): (text: string) => Mutant[] {
+/** Ranks the mutants by the rare words that the lines around them share with a text. A coarse fault may only crash, so the kinds take turns. */
+function nearestTo({ after }: Round, mutants: Mutant[]): (text: string, coarse: boolean) => Mutant[] {
   const placed = mutants.map((mutant) => {
     const { path = '', line = 1 } = mutant;
     const lines = (after.get(path) ?? '').split('\n');
@@ -98,13 +98,13 @@ function nearestTo({ after }: Round, mutants: Mutant[]): (text: string) => Mutan
   });
   const counts = new Map<string, number>();
   for (const { around } of placed) for (const word of around) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return (text) => {
+  return (text, coarse) => {
     const words = wordsOf(text);
     const shared = (some: Set<string>): number =>
       [...some].reduce((sum, word) => sum + (words.has(word) ? Math.log(placed.length / (counts.get(word) ?? 1)) : 0), 0);
     const scored = placed.map(({ mutant, own, around }) => ({
       mutant,
-      score: (1 + shared(own) + shared(around)) * (mutant.isCoarse ? 1 : 0.25) * (mutant.block ? 1 : 0.25),
+      score: (1 + shared(own) + shared(around)) * (mutant.isCoarse === coarse ? 1 : 0.25) * (coarse && !mutant.block ? 0.25 : 1),
     }));
     return scored.sort((a, b) => b.score - a.score).map(({ mutant }) => mutant);
   };
