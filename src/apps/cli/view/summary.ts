@@ -80,12 +80,12 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
 }
 
 /** A part that has tests is never called untested. */
-function lookOf({ status, unconfirming = [] }: Part, { checks }: Report): [Mark, string] {
+function lookOf({ status, unconfirming = [] }: Part, { checks, verdict }: Report): [Mark, string] {
   const own = status === 'untested' ? checks.filter(({ id }) => unconfirming.includes(id)) : [];
   if (own.some((check) => check.status === 'fail')) return ['bad', 'a test of it fails'];
-  return own.some((check) => check.status === 'pass')
-    ? ['doubt', 'its tests pass, but are not proven']
-    : partLooks[status];
+  if (!own.some((check) => check.status === 'pass')) return partLooks[status];
+  // A program that has failed is not challenged.
+  return verdict === 'failed' ? ['none', 'its tests pass'] : ['doubt', 'its tests pass, but are not proven'];
 }
 
 /** For a run without a verdict. */
