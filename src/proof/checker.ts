@@ -99,7 +99,9 @@ export function createChecker(setup: CheckerSetup): Checker {
   }
 
   function budgetFor({ target, suite }: CheckRequest): Budget {
-    const drivesApp = (target.kind === 'page' || target.kind === 'server' || repo?.deliver === 'tests') && Object.keys(suite.files).length > 0;
+    const drivesApp =
+      (target.kind === 'page' || target.kind === 'server' || repo?.deliver === 'tests') &&
+      Object.keys(suite.files).length > 0;
     const mayBeSlow = !repo || drivesApp;
     const { challengeMs } = setup;
     return { budgetMs: challengeMs ?? 60_000, graceMs: challengeMs === undefined && mayBeSlow ? 240_000 : 0 };

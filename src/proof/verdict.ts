@@ -69,8 +69,11 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
   const unchecked = spec.author === 'rule' && confirming.length > 0 ? (challenge?.unchecked ?? []) : [];
   const places = (untried: boolean): string[] =>
     unchecked.filter(({ why }) => (why === 'untried') === untried).map(({ path, line }) => `${path}:${line}`);
-  const isHurried = challenge?.unchecked.some(({ why }) => why === 'untried') && wanting.every((part) => part.unconfirming);
-  const cure = isHurried ? 'its tests were not seen to fail in the time, so raise --challenge-time' : 'give an example or a test of it';
+  const isHurried =
+    challenge?.unchecked.some(({ why }) => why === 'untried') && wanting.every((part) => part.unconfirming);
+  const cure = isHurried
+    ? 'its tests were not seen to fail in the time, so raise --challenge-time'
+    : 'give an example or a test of it';
   const gaps = [
     missing?.[0] &&
       `${count(missing.length, 'part')} of the requirement ${missing[1] ? 'are' : 'is'} missing (${list(missing)})`,

@@ -39,7 +39,9 @@ export async function aimAtParts(
     const edits = mutant?.edits() ?? new Map();
     const paths = [...new Set(some.flatMap(({ file }) => file ?? []))];
     for (const path of paths) {
-      const others = results.filter((one) => one.file === path && one.test && !some.some(({ id }) => id === one.id || id.startsWith(`${one.id}/`)));
+      const others = results.filter(
+        (one) => one.file === path && one.test && !some.some(({ id }) => id === one.id || id.startsWith(`${one.id}/`)),
+      );
       const skipped = new Map(others.map(({ test = '' }) => [test, 'Not now']));
       const text = await languageOfPath(path)?.skipTests?.(path, sources.get(path) ?? '', skipped);
       if (text) edits.set(path, text);
@@ -59,7 +61,9 @@ export async function aimAtParts(
       if (stage.leftMs() <= 0) return caught;
       const aimed = isOpen(part) ? chosen(part) : [];
       const text = aimed.map(({ file = '', test = '' }) => `${test}\n${bodyOf(test, sources.get(file) ?? '')}`);
-      const mutant = nearest(text.join('\n'), turn % 2 === 0).find((one) => aimed.some(({ id }) => !tried.get(one)?.has(id)));
+      const mutant = nearest(text.join('\n'), turn % 2 === 0).find((one) =>
+        aimed.some(({ id }) => !tried.get(one)?.has(id)),
+      );
       if (!mutant) continue;
       const some = [...new Set(openParts().flatMap(chosen))].filter(({ id }) => !tried.get(mutant)?.has(id));
       tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...some.map(({ id }) => id)]));
@@ -101,10 +105,16 @@ function nearestTo({ after }: Round, mutants: Mutant[]): (text: string, coarse: 
   return (text, coarse) => {
     const words = wordsOf(text);
     const shared = (some: Set<string>): number =>
-      [...some].reduce((sum, word) => sum + (words.has(word) ? Math.log(placed.length / (counts.get(word) ?? 1)) : 0), 0);
+      [...some].reduce(
+        (sum, word) => sum + (words.has(word) ? Math.log(placed.length / (counts.get(word) ?? 1)) : 0),
+        0,
+      );
     const scored = placed.map(({ mutant, own, around }) => ({
       mutant,
-      score: (1 + shared(own) + shared(around)) * (mutant.isCoarse === coarse ? 1 : 0.25) * (coarse && !mutant.block ? 0.25 : 1),
+      score:
+        (1 + shared(own) + shared(around)) *
+        (mutant.isCoarse === coarse ? 1 : 0.25) *
+        (coarse && !mutant.block ? 0.25 : 1),
     }));
     return scored.sort((a, b) => b.score - a.score).map(({ mutant }) => mutant);
   };

@@ -77,7 +77,13 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
       const rank = isDoubted(mutation.line) ? -1 : turn + (mutation.aside ? mostPerBlock : 0);
       if (turn < mostPerBlock * (mutation.block === 0 ? 3 : 1) || rank < 0)
         turns.push({
-          mutant: { ...mutation, path, edits, isCoarse: empties || put === rules.words.no || put === rules.words.yes, ...(empties && { cut: { start, end, text: put, whole: text } }) },
+          mutant: {
+            ...mutation,
+            path,
+            edits,
+            isCoarse: empties || put === rules.words.no || put === rules.words.yes,
+            ...(empties && { cut: { start, end, text: put, whole: text } }),
+          },
           turn: rank,
         });
     }

@@ -43,7 +43,11 @@ export const units: Units = {
     const names = [...(files.get(path) ?? '').matchAll(/^func ((?:Test|Example|Fuzz)\w*)\(/gm)].map(([, name]) => name);
     return { dir: posix.dirname(path), line: `go test -run '^(${names.join('|')})$' .` };
   },
-  newTest: (_files, _dirs, source) => ({ folder: posix.dirname(source), name: (topic) => `${topic}_test.go`, guide: 'Use what the project uses for its tests, or else the package testing. A name begins with Test.' }),
+  newTest: (_files, _dirs, source) => ({
+    folder: posix.dirname(source),
+    name: (topic) => `${topic}_test.go`,
+    guide: 'Use what the project uses for its tests, or else the package testing. A name begins with Test.',
+  }),
   idle: /matched no packages/,
   obstacle(output) {
     const newer = /go\.(?:mod|work) requires go >= (\S+)/.exec(output)?.[1];

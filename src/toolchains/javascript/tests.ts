@@ -63,7 +63,10 @@ export function skipTests(path: string, text: string, reasons: Map<string, strin
     const tests = testCalls(root);
     const skipped = tests.filter(({ name }) => reasons.has(name));
     const computed = root.descendantsOfType('call_expression').flatMap((node) => {
-      const [callee, title] = [node.childForFieldName('function'), node.childForFieldName('arguments')?.firstNamedChild];
+      const [callee, title] = [
+        node.childForFieldName('function'),
+        node.childForFieldName('arguments')?.firstNamedChild,
+      ];
       return callee && title && /^(?:test|it)$/.test(callee.text) && title.type !== 'string' ? { callee, title } : [];
     });
     if (reasons.has('') || (tests.length > 0 && skipped.length === tests.length && computed.length === 0))

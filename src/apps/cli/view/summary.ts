@@ -27,6 +27,7 @@ const partLooks: Record<Part['status'], [Mark, string]> = {
 /** More passing checks than this from one source are counted, not listed. */
 const listedPasses = 5;
 const shownQuestions = 3;
+const shownSurvivors = 3;
 
 export function summaryText(result: RunResult, place: Place, style: Style): string {
   const { report } = result;
@@ -153,7 +154,7 @@ function questionLines({ questions = [] }: Report, style: Style): string[] {
     : [];
 }
 
-function challengeLines({ challenge }: Report, style: Style): string[] {
+function challengeLines({ challenge, judged }: Report, style: Style): string[] {
   if (!challenge || challenge.tried + challenge.unchecked.length === 0) return [];
   const labels = {
     unreached: 'No check gets to',
@@ -164,7 +165,11 @@ function challengeLines({ challenge }: Report, style: Style): string[] {
     const places = challenge.unchecked.filter(({ why }) => why === wanted).map(({ path, line }) => `${path}:${line}`);
     return places.length > 0 ? `${mark('doubt', style)} ${label} ${fit(oneLine(places.join(', ')), 300)}` : [];
   });
-  return [`${challenge.caught} of ${challenge.tried} were caught`, ...gaps];
+  // The author of the code can tell whether such a fault matters.
+  const missed = challenge.survivors
+    .slice(0, judged ? shownSurvivors : 0)
+    .map(({ path, line, fault }) => `${mark('none', style)} Not caught: ${oneLine(`${path}:${line}, ${fault}`)}`);
+  return [`${challenge.caught} of ${challenge.tried} were caught`, ...missed, ...gaps];
 }
 
 function packageLines({ packages }: Report, style: Style): string[] {
