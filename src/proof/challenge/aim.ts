@@ -1,5 +1,6 @@
 import type { CheckResult } from '../../core/evidence.js';
 import { languageOfPath } from '../../toolchains/index.js';
+import { appIn } from '../../toolchains/javascript/package-file.js';
 import type { Round } from '../bench.js';
 import { runTestFiles } from '../checks.js';
 import { failAlike, failsAsStated } from '../compare.js';
@@ -32,7 +33,7 @@ export async function aimAtParts(
   let tests = testsOfParts(results);
   const isOpen = (part: number): boolean =>
     !tests.some((one) => (one.caught || caught.has(one.id)) && partsOf(one).includes(part));
-  const openParts = (): number[] => [...new Set(tests.flatMap(partsOf))].filter(isOpen);
+  const openParts = (): number[] => partsIn(tests).filter(isOpen);
 
   /** The others are marked as skipped, which every runner understands. */
   async function run(some: CheckResult[], mutant?: Mutant, capMs?: number): Promise<CheckResult[]> {
@@ -52,6 +53,9 @@ export async function aimAtParts(
 
   const nearest = nearestTo(round, mutants);
   const tried = new Map<Mutant, Set<string>>();
+  const broad = new Set<Mutant>();
+  // Where each run begins with a production build, there is no time for a fault of each part's own.
+  const needsBuild = appIn(round.after) !== undefined;
   for (let turn = 0; turn < turnsPerPart; turn++) {
     const chosen = (part: number): CheckResult[] => {
       const own = tests.filter((one) => partsOf(one).includes(part));
@@ -61,15 +65,20 @@ export async function aimAtParts(
       if (stage.leftMs() <= 0) return caught;
       const aimed = isOpen(part) ? chosen(part) : [];
       const text = aimed.map(({ file = '', test = '' }) => `${test}\n${bodyOf(test, sources.get(file) ?? '')}`);
-      const mutant = nearest(text.join('\n'), turn % 2 === 0).find((one) =>
-        aimed.some(({ id }) => !tried.get(one)?.has(id)),
+      const mutant = nearest(text.join('\n'), turn % 2 === 0).find(
+        (one) => !broad.has(one) && aimed.some(({ id }) => !tried.get(one)?.has(id)),
       );
       if (!mutant) continue;
       const some = [...new Set(openParts().flatMap(chosen))].filter(({ id }) => !tried.get(mutant)?.has(id));
       tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...some.map(({ id }) => id)]));
       const failed = (await run(some, mutant, capFor(some))).filter(({ status }) => status === 'fail');
       if (stage.leftMs() <= 0 || (failed.length === some.length && failAlike(failed))) continue;
-      const stated = some.filter(({ id }) => failed.some((one) => one.id === id && failsAsStated(one, false)));
+      // A fault that stops most parts, such as one in signing in, says nothing of those that it was not aimed at.
+      const isBroad = !needsBuild && partsIn(failed).length > Math.max(2, partsIn(some).length / 2);
+      if (isBroad) broad.add(mutant);
+      const stated = (isBroad ? aimed : some).filter(({ id }) =>
+        failed.some((one) => one.id === id && failsAsStated(one, false)),
+      );
       // A test that is flaky, or needs one that was skipped, fails without the fault too.
       const again = stated.length > 0 && (await builds(mutant)) ? await run(stated) : [];
       for (const { id, status } of again) {
@@ -80,6 +89,8 @@ export async function aimAtParts(
   }
   return caught;
 }
+
+const partsIn = (tests: CheckResult[]): number[] => [...new Set(tests.flatMap(partsOf))];
 
 /** Enough for each test to wait in vain for something, and an end to a fault that never ends. */
 const capFor = (tests: CheckResult[]): number => 20_000 + 6000 * tests.length;

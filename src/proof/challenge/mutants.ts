@@ -81,7 +81,7 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
             ...mutation,
             path,
             edits,
-            isCoarse: empties || put === rules.words.no || put === rules.words.yes,
+            isCoarse: empties || put === rules.words?.no || put === rules.words?.yes,
             ...(empties && { cut: { start, end, text: put, whole: text } }),
           },
           turn: rank,

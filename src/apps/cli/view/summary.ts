@@ -169,7 +169,13 @@ function challengeLines({ challenge, judged }: Report, style: Style): string[] {
   const missed = challenge.survivors
     .slice(0, judged ? shownSurvivors : 0)
     .map(({ path, line, fault }) => `${mark('none', style)} Not caught: ${oneLine(`${path}:${line}, ${fault}`)}`);
-  return [`${challenge.caught} of ${challenge.tried} were caught`, ...missed, ...gaps];
+  // The faults that were tried first are those that a check was likeliest to catch.
+  const isCut = challenge.caught === challenge.tried && challenge.unchecked.some(({ why }) => why === 'untried');
+  return [
+    `${challenge.caught} ${isCut ? 'caught before the time ran out' : `of ${challenge.tried} were caught`}`,
+    ...missed,
+    ...gaps,
+  ];
 }
 
 function packageLines({ packages }: Report, style: Style): string[] {
