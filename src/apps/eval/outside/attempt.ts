@@ -10,6 +10,7 @@ import { inScratch } from '../../../project/scratch.js';
 import { openWorkspace } from '../../../project/workspace.js';
 import { openSandbox } from '../../../sandbox/open.js';
 import type { Box } from '../../../sandbox/sandbox.js';
+import { languageFor } from '../../../toolchains/index.js';
 import type { EvalJob } from '../arms.js';
 import type { Attempt } from '../assess.js';
 import type { OutsideAgent } from './agent.js';
@@ -38,6 +39,7 @@ export async function attemptOutside(
       ...agent.env,
       ...{ OPENAI_BASE_URL: url, OPENAI_API_BASE: url, OPENAI_API_KEY: counter.key },
       ...{ TASK_FILE: '~/task.txt', MODEL_WINDOW: String(model.profile.window) },
+      ENTRY_FILE: languageFor(settings.language ?? 'python').entry,
     },
     network: { hosts: [counter.address] },
     limits: { timeMs: settings.maxTimeMs ?? longestMs },
