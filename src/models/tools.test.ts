@@ -271,6 +271,11 @@ describe('compatible servers', () => {
     expect(await model.complete(request)).toMatchObject({ text: quoted });
   });
 
+  it('reads such calls where remarks stand between and after them', async () => {
+    const { model } = await open('chat', [{ text: `${written}\nAnd again:\n${written}\n\nThat writes it twice.` }]);
+    expect(callsIn(await model.complete(request))).toMatchObject(Array(2).fill({ name: 'write', arguments: json }));
+  });
+
   it("writes the calls into the history where llama-server's template would drop them", async () => {
     const routes = { '/props': { default_generation_settings: { n_ctx: 32_768 }, chat_template: '{{ tools }}' } };
     const server = await startOpenAiServer(() => written, { routes });

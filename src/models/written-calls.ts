@@ -18,9 +18,11 @@ export function withCallsAsText(message: Message): Message {
   return calls.length === 0 ? message : { role: message.role, content: [wordsIn(message), ...calls].join('\n').trim() };
 }
 
-/** Where the calls begin that a server has left at the end of the text, or -1. One in a fence is only quoted. */
+/** Where the calls begin that a server has left in the text, or -1. One in a fence is only quoted. */
 export function callsLeftIn(text: string): number {
-  const at = text.trimEnd().endsWith('</tool_call>') ? text.search(/^<tool_call>/m) : -1;
+  const end = text.lastIndexOf('</tool_call>');
+  // A remark may follow the calls. A block that follows them would be lost.
+  const at = end >= 0 && !text.includes('```', end) ? text.slice(0, end).search(/^<tool_call>/m) : -1;
   return (text.slice(0, Math.max(0, at)).match(/^```/gm)?.length ?? 0) % 2 === 0 ? at : -1;
 }
 
@@ -28,7 +30,7 @@ export function callsLeftIn(text: string): number {
 export function readCalls(text: string, tools: ToolSpec[]): ToolCall[] {
   return text
     .slice(callOpening.length)
-    .split(/<\/tool_call>\s*<tool_call>/)
+    .split(/<\/tool_call>(?:\s*|\n[^<]*\n)<tool_call>/)
     .map((written, index, all) => {
       const end = index === all.length - 1 ? written.lastIndexOf('</tool_call>') : -1;
       const body = (end < 0 ? written : written.slice(0, end)).trim();
