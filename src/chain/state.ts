@@ -127,8 +127,10 @@ export function asksForTestChanges({ spec }: State, { repo, quoted }: Task): boo
   return repo !== undefined && (repo.editTests || (!quoted && spec?.changesTests !== undefined));
 }
 
-/** The tests of what a later word has replaced have to change with it. */
+/** The tests of what a later word has replaced have to change with it. The spec may not list them all, as for an assumption. */
 export function mayEditTests(state: State, task: Task): boolean {
-  const outdates = !task.quoted && state.spec?.replaced.some(({ tests }) => tests.length > 0) === true;
+  const { replaced = [], parts = [] } = state.spec ?? {};
+  const hasPast = task.after !== undefined || parts.some(({ earlier }) => earlier);
+  const outdates = !task.quoted && replaced.some(({ tests }) => hasPast || tests.length > 0);
   return asksForTestChanges(state, task) || (task.repo !== undefined && outdates);
 }

@@ -65,6 +65,8 @@ export interface Suite {
   files: Snapshot;
   /** The spec lets the project's own tests be changed, whatever was known at the start. */
   editTests?: true;
+  /** The titles of the project's tests that held only what a later word has replaced. They may go. */
+  outdated?: string[];
   /** Checks that the Tester took back. They are no longer run or counted. */
   withdrawn: (Pick<Check, 'id' | 'title' | 'file' | 'test'> & { reason: string })[];
 }

@@ -80,6 +80,7 @@ export function projectChecks(round: Round): Planned[] {
 function withdraws({ test, mayBeRenamed }: LostTest, { request, requirement, repo }: Round): boolean {
   if (request.suite.withdrawn.some((one) => one.test && test.name.endsWith(one.test))) return true;
   if (!Object.hasOwn(request.snapshot, test.file)) return false;
+  if (request.suite.outdated?.includes(`${test.file}::${test.name}`)) return true;
   // What somebody else did to their tests is judged apart, as a weakening.
   const isOthers = repo?.deliver === 'findings' || repo?.deliver === 'tests';
   return isOthers || mayBeRenamed || /\b(?:renam|(?:re)?mov|delet|drop|withdraw|replac|merg|split)/i.test(requirement);

@@ -8,6 +8,8 @@ export function earlierParts({ parts }: Spec, results: CheckResult[]): EarlierPa
   const isOpaque = suites.length > 0 && suites.every(({ status, tests }) => status === 'pass' && !tests);
 
   function statusOf(title: string): CheckResult['status'] {
+    const again = results.find((one) => one.title === title);
+    if (again) return again.status;
     const [, file, name] = /^(\S+?)::(.*)/.exec(title) ?? [];
     if (file === undefined)
       return suites.length > 0 && suites.every(({ status }) => status === 'pass') ? 'pass' : 'not-run';

@@ -75,12 +75,12 @@ export async function asProject(
   return { report: { ...report, snapshot: delivered, commands }, revisions };
 }
 
-/** The spec with the tests that confirmed each part, unless its place is taken by a file of somebody else's. */
+/** The spec with the passing tests of each part, unless its place is taken by a file of somebody else's. */
 function specFile({ spec, parts, checks }: Report, old: string | undefined): Files {
   if (!spec || (old !== undefined && !isSpecFile(old))) return new Map();
   const tested = spec.parts.map((part) => {
-    const ids = parts.find(({ text }) => text === part.text)?.checks ?? [];
-    const titles = checks.filter(({ id }) => ids.includes(id)).map(({ title }) => title.replaceAll('\n', ' '));
+    const { checks: confirming = [], unconfirming = [] } = parts.find(({ text }) => text === part.text) ?? {};
+    const titles = checks.filter(({ id, status }) => status === 'pass' && [...confirming, ...unconfirming].includes(id)).map(({ title }) => title.replaceAll('\n', ' '));
     return { ...part, tests: [...new Set([...part.tests, ...titles])] };
   });
   return new Map([[specPath, writeSpecFile({ ...spec, parts: tested }, old)]]);

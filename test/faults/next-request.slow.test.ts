@@ -4,7 +4,7 @@ import { withStore } from '../../src/run/host.js';
 import { change } from '../../src/run/start/change.js';
 import { wholeProject } from '../../src/run/turns.js';
 import { registry } from '../programs/registry.js';
-import { repository } from '../support/repository.js';
+import { edit, repository } from '../support/repository.js';
 import { file, team } from '../support/team.js';
 
 const example = (args: string, output: string): string => `\n\n\`\`\`\n$ python main.py ${args}\n${output}\n\`\`\`\n`;
@@ -34,6 +34,9 @@ test('a program grows over requests: one that breaks an older feature is caught,
   const broken = await next(second.run, subtract, ops(add, mul.replace('*', '**'), sub));
   expect([broken.verdict, crew.read('ops.py').includes('sub')]).toEqual(['failed', false]);
 
+  expect(second.report?.earlier).toMatchObject([{ status: 'holds' }]);
+  expect(broken.report?.reason).toMatch(/^It breaks what was asked for earlier: “Let it multiply/);
+
   const reversed = await next(
     broken.run,
     `Now add joins the digits.${example('add 3 4', '34')}`,
@@ -60,4 +63,23 @@ test('the next request has the packages that were agreed to, with nobody there t
   });
   expect(report?.checks.filter(({ status }) => status !== 'pass')).toEqual([]);
   expect(report?.packages).toMatchObject([{ name: 'shout', status: 'installed' }]);
+});
+
+test.each(['Assumption', 'Part'])('a request that replaces the %s of an old test may change or drop it', async (what) => {
+  const tests = (body: string) => `const test = require('node:test');\ntest('loads', () => require('./word.js'));\n${body}`;
+  const speaks = (word: string) => `test('speaks', () => require('node:assert').equal(require('./word.js'), '${word}'));\n`;
+  const item = what === 'Part' ? '## Behaviours\n1. English.\n   - Test: word.test.js::speaks' : '## Assumptions\n- English.';
+  const { dir, read } = repository({
+    'SPEC.md': `<!-- surefoot spec -->\n${item}\n`,
+    'word.js': "module.exports = 'hello';\n",
+    'word.test.js': tests(speaks('hello')),
+  });
+  const now = what === 'Part' ? '' : speaks('salut');
+  const crew = team({
+    spec: `## Behaviours\n- Speak French.\n## Replaces\n- ${what} 1: Speak French.`,
+    '': `${file('word.js', "module.exports = 'salut';")}\n${edit('word.test.js', speaks('hello').trim(), now.trim())}`,
+  });
+  const settings = { effort: 'low', skip: ['reproducing', 'reviewing'], challengeTime: '1s' };
+  const { report } = await change('Speak French.', { ...crew.options({ settings }), repo: dir, apply: true });
+  expect(read('word.test.js').trim(), report?.reason).toBe(tests(now).trim());
 });

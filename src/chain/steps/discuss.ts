@@ -34,7 +34,7 @@ async function decide(step: DiscussStep, state: State, context: Context): Promis
   const free = step.decides === 'language' && !context.task.languageStated;
   const target = free ? inLanguage(state.target, outcome.solution) : state.target;
   const [gist = ''] = outcome.solution.split('\n').filter((line) => line.trim() && !/^#|:\W*$/.test(line));
-  return done({ ...state, notes, target }, gist.slice(0, 100), outcome.reply);
+  return done({ ...state, notes, target }, gist.replace(/^[-*] /, '').slice(0, 100), outcome.reply);
 }
 
 async function marked(reply: Utterance): Promise<Reading<string>> {

@@ -238,6 +238,6 @@ async function take(chat: Chat, start: (options: RunOptions) => Promise<RunResul
   if (report.change?.patch && report.verdict !== 'failed')
     say(diffText(await patchOfTurn(store, result.run), style, shownLines));
   say(report.answer ? safe(report.answer) : outcome.text);
-  say(style.dim(spending((await conversationOf(store, result.run)).map(({ usage }) => usage))));
+  say(style.dim(spending(await conversationOf(store, result.run))));
   return result;
 }

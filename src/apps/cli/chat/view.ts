@@ -21,11 +21,13 @@ export function stopped({ stop }: RunResult, style: Style): string {
   return `${why}Press Enter to go on, say what to do differently, or /drop it.`;
 }
 
-export function spending(all: RunUsage[]): string {
+/** A turn that was given up is paid for, but not counted. */
+export function spending(turns: RunSummary[]): string {
+  const all = turns.map(({ usage }) => usage);
   const sum = (of: (usage: RunUsage) => number): number => all.reduce((total, usage) => total + of(usage), 0);
   const costUsd = all.some((usage) => usage.costUsd === null) ? null : sum((usage) => usage.costUsd ?? 0);
   const tokens = number(sum((usage) => usage.promptTokens + usage.completionTokens));
-  return `So far: ${plural(all.length, 'turn')}, ${tokens} tokens, cost ${cost({ costUsd, estimated: all.some(({ estimated }) => estimated) })}`;
+  return `So far: ${plural(turns.filter(({ verdict }) => verdict).length, 'turn')}, ${tokens} tokens, cost ${cost({ costUsd, estimated: all.some(({ estimated }) => estimated) })}`;
 }
 
 /** The code comes first, then its tests, then the documents. Past `most` lines, /diff has the rest. */

@@ -137,8 +137,8 @@ function earlierLines({ earlier = [], spec }: Report, style: Style): string[] {
     ...earlier
       .filter(({ status }) => status !== 'holds')
       .map(
-        ({ status, text }) =>
-          `${mark(status === 'broken' ? 'bad' : 'doubt', style)} ${oneLine(text)} ${style.dim(`(${status})`)}`,
+        ({ status, text, tests }) =>
+          `${mark(status === 'broken' ? 'bad' : 'doubt', style)} ${oneLine(text)} ${style.dim(`(${tests.length > 0 ? status : 'the spec lists no test'})`)}`,
       ),
     ...(spec?.replaced ?? []).map(({ was }) => `${mark('none', style)} ${oneLine(was)} ${style.dim('(replaced)')}`),
   ];
