@@ -64,8 +64,16 @@ export async function withSpec(given: State, spec: Spec, earlier: Spec, context:
     : [];
   const cases = [...spec.examples.map((example) => example.case), ...tests];
   const unlocked = mayEditTests({ ...state, spec }, context.task) && { editTests: true as const };
-  const unheld = spec.replaced.flatMap((one) => one.tests).filter((title) => !spec.parts.some((part) => part.tests.includes(title)));
-  const next = { ...suite, ...unlocked, ...(unheld.length > 0 && { outdated: unheld }), cases, withdrawn: [...suite.withdrawn, ...withdrawn] };
+  const unheld = spec.replaced
+    .flatMap((one) => one.tests)
+    .filter((title) => !spec.parts.some((part) => part.tests.includes(title)));
+  const next = {
+    ...suite,
+    ...unlocked,
+    ...(unheld.length > 0 && { outdated: unheld }),
+    cases,
+    withdrawn: [...suite.withdrawn, ...withdrawn],
+  };
   return { ...(hashValue(next) === hashValue(suite) ? state : withSuite(state, next)), spec };
 }
 

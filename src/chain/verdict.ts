@@ -79,7 +79,9 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
     task.quoted ? '' : task.requirement,
   );
   const inRuns = evidence.results.flatMap(({ lost = [] }) => lost);
-  const weakened = [...inText, ...inRuns.filter(({ path }) => !inText.some((one) => one.path === path))];
+  const weakened = [...inText, ...inRuns.filter(({ path }) => !inText.some((one) => one.path === path))].filter(
+    ({ test }) => !test || !outdated.includes(test),
+  );
   const questions = openQuestions(evidence, state);
   // A weak model's findings are near chance, so they are shown and block nothing.
   const findings = review && isCapable('reviewer') ? review.findings.length : 0;
@@ -100,7 +102,7 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
   const { verdict, reason } = judge({
     ...{ ...assessed, evidence, questions },
     spec: held,
-    weakened: weakened.filter(({ test }) => !test || !outdated.includes(test)),
+    weakened,
     upheld: state.upheld.filter(() => isCapable('tester')),
     explained: state.explained,
     open: open.filter((clause): clause is string => Boolean(clause)),

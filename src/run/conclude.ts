@@ -24,7 +24,9 @@ export async function conclude(reached: State, choice: 'best' | 'latest', contex
     target: state.target,
     withdrawn: state.suite.withdrawn,
     ...(refused.length > 0 && { refused }),
-    ...(summaries.length > 0 && { summary: [...new Set(summaries.flatMap((text) => text.split('\n\n')))].join('\n\n') }),
+    ...(summaries.length > 0 && {
+      summary: [...new Set(summaries.flatMap((text) => text.split('\n\n')))].join('\n\n'),
+    }),
     ...(halted && { halted }),
     packages,
     snapshot,

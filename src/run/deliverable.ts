@@ -80,7 +80,9 @@ function specFile({ spec, parts, checks }: Report, old: string | undefined): Fil
   if (!spec || (old !== undefined && !isSpecFile(old))) return new Map();
   const tested = spec.parts.map((part) => {
     const { checks: confirming = [], unconfirming = [] } = parts.find(({ text }) => text === part.text) ?? {};
-    const titles = checks.filter(({ id, status }) => status === 'pass' && [...confirming, ...unconfirming].includes(id)).map(({ title }) => title.replaceAll('\n', ' '));
+    const titles = checks
+      .filter(({ id, status }) => status === 'pass' && [...confirming, ...unconfirming].includes(id))
+      .map(({ title }) => title.replaceAll('\n', ' '));
     return { ...part, tests: [...new Set([...part.tests, ...titles])] };
   });
   return new Map([[specPath, writeSpecFile({ ...spec, parts: tested }, old)]]);

@@ -65,21 +65,27 @@ test('the next request has the packages that were agreed to, with nobody there t
   expect(report?.packages).toMatchObject([{ name: 'shout', status: 'installed' }]);
 });
 
-test.each(['Assumption', 'Part'])('a request that replaces the %s of an old test may change or drop it', async (what) => {
-  const tests = (body: string) => `const test = require('node:test');\ntest('loads', () => require('./word.js'));\n${body}`;
-  const speaks = (word: string) => `test('speaks', () => require('node:assert').equal(require('./word.js'), '${word}'));\n`;
-  const item = what === 'Part' ? '## Behaviours\n1. English.\n   - Test: word.test.js::speaks' : '## Assumptions\n- English.';
-  const { dir, read } = repository({
-    'SPEC.md': `<!-- surefoot spec -->\n${item}\n`,
-    'word.js': "module.exports = 'hello';\n",
-    'word.test.js': tests(speaks('hello')),
-  });
-  const now = what === 'Part' ? '' : speaks('salut');
-  const crew = team({
-    spec: `## Behaviours\n- Speak French.\n## Replaces\n- ${what} 1: Speak French.`,
-    '': `${file('word.js', "module.exports = 'salut';")}\n${edit('word.test.js', speaks('hello').trim(), now.trim())}`,
-  });
-  const settings = { effort: 'low', skip: ['reproducing', 'reviewing'], challengeTime: '1s' };
-  const { report } = await change('Speak French.', { ...crew.options({ settings }), repo: dir, apply: true });
-  expect(read('word.test.js').trim(), report?.reason).toBe(tests(now).trim());
-});
+test.each(['Assumption', 'Part'])(
+  'a request that replaces the %s of an old test may change or drop it',
+  async (what) => {
+    const tests = (body: string) =>
+      `const test = require('node:test');\ntest('loads', () => require('./word.js'));\n${body}`;
+    const speaks = (word: string) =>
+      `test('speaks', () => require('node:assert').equal(require('./word.js'), '${word}'));\n`;
+    const item =
+      what === 'Part' ? '## Behaviours\n1. English.\n   - Test: word.test.js::speaks' : '## Assumptions\n- English.';
+    const { dir, read } = repository({
+      'SPEC.md': `<!-- surefoot spec -->\n${item}\n`,
+      'word.js': "module.exports = 'hello';\n",
+      'word.test.js': tests(speaks('hello')),
+    });
+    const now = what === 'Part' ? '' : speaks('salut');
+    const crew = team({
+      spec: `## Behaviours\n- Speak French.\n## Replaces\n- ${what} 1: Speak French.`,
+      '': `${file('word.js', "module.exports = 'salut';")}\n${edit('word.test.js', speaks('hello').trim(), now.trim())}`,
+    });
+    const settings = { effort: 'low', skip: ['reproducing', 'reviewing'], challengeTime: '1s' };
+    const { report } = await change('Speak French.', { ...crew.options({ settings }), repo: dir, apply: true });
+    expect(read('word.test.js').trim(), report?.reason).toBe(tests(now).trim());
+  },
+);

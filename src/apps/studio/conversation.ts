@@ -1,13 +1,14 @@
 import { LRUCache } from 'lru-cache';
 import type { Recorded } from '../../core/events.js';
 import type { RunSummary } from '../../core/result.js';
+import type { Attachment } from '../../core/task.js';
 import type { Store } from '../../journal/store.js';
 import { resultOf } from '../../run/inspect.js';
 import { conversationOf, isKept } from '../../run/turns.js';
 import { eventsOf } from './read.js';
 import { type Conversation, folderOf, type Turn } from './shapes.js';
 
-type Told = Turn & { judgesOnly: boolean };
+type Told = Omit<Turn, 'attachments'> & { attachments: Attachment[]; judgesOnly: boolean };
 
 /** An open page asks every two seconds. A turn that is at rest changes only with its summary. */
 const atRest = new LRUCache<string, Told>({ max: 500 });
@@ -25,9 +26,15 @@ export async function readConversation(store: Store, chosen: RunSummary): Promis
 
 export function conversationFrom(turns: Told[]): Conversation {
   const [first] = turns;
+  // A later turn is handed the earlier ones' files, and only its own are shown with it.
+  const isCarried = ({ name, hash }: Attachment, at: number): boolean =>
+    turns.slice(0, at).some(({ attachments }) => attachments.some((old) => old.name === name && old.hash === hash));
   return {
     folder: first ? folderOf(first.summary) : '',
-    turns: turns.map(({ judgesOnly: _judgesOnly, ...turn }) => turn),
+    turns: turns.map(({ judgesOnly: _judgesOnly, ...turn }, at) => ({
+      ...turn,
+      attachments: turn.attachments.filter((file) => !isCarried(file, at)).map(({ name }) => name),
+    })),
     continues: !first?.judgesOnly,
   };
 }
@@ -45,7 +52,7 @@ export function told(summary: RunSummary, events: Recorded[]): Told {
   const changed = change !== undefined && files > 0 && !summary.undone;
   return {
     summary,
-    attachments: task?.attachments?.map(({ name }) => name) ?? [],
+    attachments: task?.attachments ?? [],
     feedback,
     asked: asked && { question: asked.question, dir: asked.dir },
     doing: doingIn(events),

@@ -69,16 +69,6 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
       <Group title="What was asked for" of={parts}>
         {(part) => <ProvenPart key={`${part.number}${part.text}`} part={part} tests={testsOf(part)} />}
       </Group>
-      <Group title="Replaced by your later word" of={report.spec?.replaced ?? []}>
-        {({ was }) => (
-          <p key={was} className="check">
-            <Mark of="undone" /> <s>{was}</s>
-          </p>
-        )}
-      </Group>
-      <Group title="Asked for earlier" of={earlier}>
-        {(part) => <Earlier key={part.number} part={part} />}
-      </Group>
       {pictured.length > 0 && (
         <section className="group">
           <h3 className="eyebrow">On screen</h3>
@@ -94,6 +84,16 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
           </div>
         </section>
       )}
+      <Group title="Replaced by your later word" of={report.spec?.replaced ?? []}>
+        {({ was }) => (
+          <p key={was} className="check">
+            <Mark of="undone" /> <s>{was}</s>
+          </p>
+        )}
+      </Group>
+      <Group title="Asked for earlier" of={earlier}>
+        {(part) => <Earlier key={part.number} part={part} />}
+      </Group>
       <Group title={placed.size > 0 ? 'Other checks' : 'Checks'} of={telling}>
         {(check) => <Test key={check.id} check={check} />}
       </Group>
@@ -160,7 +160,8 @@ function Test({ check }: { check: CheckResult }): ReactNode {
           <Bug />
           <span>
             Seen to fail {caught.path && 'on '}
-            <Inline text={caught.fault} /> <span className="mono">{where(caught)}</span>
+            <Inline text={caught.fault} /> {caught.path && 'in '}
+            <span className="mono">{where(caught)}</span>
           </span>
         </p>
       )}
@@ -216,7 +217,10 @@ function Remarks({ report }: { report: Report }): ReactNode {
     ]),
     'Examples that were not run': spec?.unchecked.map(({ quote, reason }) => ['not-run', quote, reason]),
     'Changes that were refused': report.refused?.map(({ path, reason }) => ['rejected', reason, path]),
-    'Assumed, since you did not say': spec?.assumptions.map((text) => ['untested', text]),
+    'Assumed, since you did not say': (change ? spec?.assumptions.toReversed() : spec?.assumptions)?.map((text) => [
+      'untested',
+      text,
+    ]),
     'Left to you': spec?.questions.map((text) => ['waiting', text]),
     'Code that is not proven': challenge?.unchecked.map((one) => ['untested', unchecked[one.why], where(one)]),
     'Tests that were withdrawn': report.withdrawn.map(({ title, reason }) => ['skipped', `${title}: ${reason}`]),

@@ -32,25 +32,22 @@ export function spending(turns: RunSummary[]): string {
 
 /** The code comes first, then its tests, then the documents. Past `most` lines, /diff has the rest. */
 export function diffText(patch: Buffer, style: Style, most = Number.POSITIVE_INFINITY): string {
-  const rank = (file: string): number => {
-    const path = /^diff --git .* "?b\/(.*?)"?$/m.exec(file)?.[1] ?? '';
-    return path.endsWith('.md') ? 2 : Number(holdsTests(path));
-  };
-  const lines = patch
+  const files = patch
     .toString()
     .split(/^(?=diff --git )/m)
+    .map((text) => ({ text, path: /^diff --git .* "?b\/(.*?)"?$/m.exec(text)?.[1] ?? '' }));
+  const rank = ({ path }: { path: string }): number => (path.endsWith('.md') ? 2 : Number(holdsTests(path)));
+  const coloured = (line: string): string =>
+    ({ '+': style.green, '-': style.red, '@': style.dim })[line.charAt(0)]?.(line) ?? line;
+  const lines = files
     .sort((a, b) => rank(a) - rank(b))
-    .flatMap((file) =>
-      safe(file.replace(/^GIT binary patch\n.*/ms, 'Binary'))
-        .trimEnd()
-        .split('\n'),
-    )
-    .filter((line) => !/^(?:diff --git|index) /.test(line));
-  const coloured = (line: string): string => {
-    if (/^(?:\+\+\+|---) /.test(line)) return style.bold(line);
-    return line.startsWith('+') ? style.green(line) : line.startsWith('-') ? style.red(line) : line;
-  };
+    .flatMap(({ path, text }) => {
+      const fate = /^(new|deleted) file mode/m.exec(text)?.[1];
+      const hunks = /^@@.*/ms.exec(text)?.[0].trimEnd();
+      const heading = style.bold(oneLine(path)) + (fate ? style.dim(` (${fate})`) : '');
+      return [heading, ...(hunks ? safe(hunks).split('\n').map(coloured) : [])];
+    });
   const more =
     lines.length > most ? [style.dim(`… and ${plural(lines.length - most, 'more line')}, which /diff shows`)] : [];
-  return [...lines.slice(0, most).map(coloured), ...more].join('\n');
+  return [...lines.slice(0, most), ...more].join('\n');
 }
