@@ -73,7 +73,9 @@ test.each(['Assumption', 'Part'])(
     const speaks = (word: string) =>
       `test('speaks', () => require('node:assert').equal(require('./word.js'), '${word}'));\n`;
     const item =
-      what === 'Part' ? '## Behaviours\n1. English.\n   - Test: word.test.js::speaks' : '## Assumptions\n- English.';
+      what === 'Part'
+        ? '## Behaviours\n1. English.\n   - Test: word.test.js::speaks'
+        : '## Behaviours\n1. It greets.\n## Assumptions\n- English.';
     const { dir, read } = repository({
       'SPEC.md': `<!-- surefoot spec -->\n${item}\n`,
       'word.js': "module.exports = 'hello';\n",
