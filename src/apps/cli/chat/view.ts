@@ -37,8 +37,8 @@ export function diffText(patch: Buffer, style: Style, most = Number.POSITIVE_INF
     .split(/^(?=diff --git )/m)
     .map((text) => ({ text, path: /^diff --git .* "?b\/(.*?)"?$/m.exec(text)?.[1] ?? '' }));
   const rank = ({ path }: { path: string }): number => (path.endsWith('.md') ? 2 : Number(holdsTests(path)));
-  const coloured = (line: string): string =>
-    ({ '+': style.green, '-': style.red, '@': style.dim })[line.charAt(0)]?.(line) ?? line;
+  const paints: Record<string, Style['dim']> = { '+': style.green, '-': style.red, '@': style.dim };
+  const coloured = (line: string): string => paints[line.charAt(0)]?.(line) ?? line;
   const lines = files
     .sort((a, b) => rank(a) - rank(b))
     .flatMap(({ path, text }) => {
