@@ -90,6 +90,7 @@ describe('a role with tools', () => {
         calls(
           ['edit', { path: 'greet.sh', old: '  echo hullo', new: 'x' }],
           ['edit', { path: 'greet.sh', old: 'say_hello', new: 'x' }],
+          ['edit', { path: '/srv/app/lib/more.sh', old: 'say', new: 'tell' }],
           ['write', { path: 'lib/more.sh', content: 'x\n' }],
           ['write', { path: 'tests/test_a.sh', content: 'true\n' }],
           ['write', { path: '../x', content: '' }],
@@ -105,6 +106,7 @@ describe('a role with tools', () => {
     expect(told(1)).toEqual([
       expect.stringContaining('from line 3, is:\n  echo hello'),
       expect.stringContaining('lines 2 and 5'),
+      expect.stringContaining('The nearest is lib/more.sh.'),
       expect.stringContaining('not seen all of lib/more.sh'),
       expect.stringMatching(/^(?!.*not seen).*tests\/test_a.sh/),
       expect.stringContaining('".."'),

@@ -16,7 +16,9 @@ export const edit = defineTool({
     const [path, old] = [input.path.replace(/^\.\//, ''), plainText(input.old)];
     const files = await use.editor.files();
     const text = files.get(path);
-    if (text === undefined) return failure((await use.effects.workspace.refusal(path)) ?? noSuchFile(path, files));
+    // A path from a stack trace is often absolute, and the answer to that is the file's name here.
+    const refusal = text === undefined && !path.startsWith('/') ? await use.effects.workspace.refusal(path) : null;
+    if (text === undefined) return failure(refusal ?? noSuchFile(path, files));
     const at = text.indexOf(old);
     if (at < 0) return failure(`${path} does not hold that text. ${nearest(text, old)}`);
     const again = text.indexOf(old, at + 1);
