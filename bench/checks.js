@@ -1,6 +1,7 @@
 // A project's own tests in the sandbox and on the host: whether each test ends alike, and how long a warm run takes
 // after a change to one source file. Exits with 1 on a difference, or past 1.5 times the host's time plus a second.
-// It runs the projects' tests with your own rights, in a copy. Install their dependencies first.
+// It runs the projects' tests with your own rights, in a copy. Install their dependencies first, into .venv or node_modules
+// or an environment that is active.
 // Usage: npm run build && node bench/checks.js [--rounds N] REPOSITORY:SOURCE_FILE...
 import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -8,6 +9,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 import { openSandbox } from '../dist/sandbox/open.js';
+import { watchFolder } from '../dist/toolchains/language.js';
 import { runCommand } from '../dist/toolchains/run-command.js';
 import { toolchainPool } from '../dist/toolchains/toolchains.js';
 import { commandsFor } from '../dist/toolchains/units.js';
@@ -30,12 +32,12 @@ async function timed(work) {
 }
 
 /** A folder in a box's shape, with the user's own environment, so that the same code reads both reports. */
-const onHost = (workDir) => ({
+const onHost = (workDir, live, more) => ({
   workDir,
   async run({ argv: [program, ...args], cwd = '.', env }) {
     const { exitCode, stdout, stderr } = await execa(program, args, {
       cwd: resolve(workDir, cwd),
-      env,
+      env: { PATH: `${live}/.venv/bin:${process.env.PATH}`, ...more, ...env },
       reject: false,
       stdin: 'ignore',
     });
@@ -49,7 +51,7 @@ async function measure(live, source) {
   const [dir, copy] = ['box', 'host'].map((side) => join(mkdtempSync(join(scratch, side)), basename(live)));
   const paths = (await execa('git', ['ls-files', '-z'], { cwd: live })).stdout.split('\0').filter(Boolean);
   for (const path of paths) cpSync(join(live, path), join(dir, path), { recursive: true, verbatimSymlinks: true });
-  cpSync(live, copy, { recursive: true, verbatimSymlinks: true });
+  await execa('cp', ['-RPp', live, copy]);
   const texts = paths
     .filter((path) => lstatSync(join(dir, path)).isFile())
     .map((path) => [path, readFileSync(join(dir, path), 'utf8')]);
@@ -60,7 +62,8 @@ async function measure(live, source) {
     return runCommand(box, project, command).finally(box.close);
   }
 
-  const [outside, inside] = [await runCommand(onHost(copy), project, command), await inBox()];
+  const watched = onHost(copy, live, { PYTHONPATH: join(copy, watchFolder) });
+  const [outside, inside] = [await runCommand(watched, project, command), await inBox()];
   const ends = ({ tests = [] }) => new Set(tests.map(({ id, status }) => `${id} ${status}`));
   const differing = [...ends(outside), ...ends(inside)].filter(
     (end) => ends(outside).has(end) !== ends(inside).has(end),
@@ -70,7 +73,7 @@ async function measure(live, source) {
     const changed = `${source.endsWith('.py') ? '#' : '//'} ${Date.now()}\n${project.files.get(source)}`;
     project.files.set(source, changed);
     for (const side of [dir, copy]) save(join(side, source), changed);
-    host.push(await timed(() => onHost(copy).run({ argv: ['bash', '-c', command.line], cwd: command.dir })));
+    host.push(await timed(() => onHost(copy, live).run({ argv: ['bash', '-c', command.line], cwd: command.dir })));
     box.push(await timed(inBox));
     opening.push(await timed(async () => (await tools.openBox(sandbox, project)).close()));
   }

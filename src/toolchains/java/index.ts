@@ -66,7 +66,7 @@ export const java: Language = genericLanguage({
   guide: {
     rules: (kind) => [
       ...generalRules[kind],
-      'Use only the JDK unless a library is asked for. Maven builds it into target/app.jar. Where there is no pom.xml yet, one is made for you afterwards, so try your code with javac; write one only to list such a library, with JUnit 5 and a jar that `java -jar` starts.',
+      'Use only the JDK unless a library is asked for. Maven builds it into target/app.jar, and pom.xml is made for you: write it only to list such a library, with JUnit 5 and a jar that `java -jar` starts. While there is none, try your code with javac.',
     ],
     opening: () => '',
     tests:
