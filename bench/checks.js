@@ -37,7 +37,7 @@ const onHost = (workDir, live, more) => ({
   async run({ argv: [program, ...args], cwd = '.', env }) {
     const { exitCode, stdout, stderr } = await execa(program, args, {
       cwd: resolve(workDir, cwd),
-      env: { PATH: `${live}/.venv/bin:${process.env.PATH}`, ...more, ...env },
+      env: { CI: 'true', PATH: `${live}/.venv/bin:${process.env.PATH}`, ...more, ...env },
       reject: false,
       stdin: 'ignore',
     });
