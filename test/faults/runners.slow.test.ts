@@ -118,6 +118,27 @@ describe('in Node', () => {
     expect(suite).toMatchObject(failing('adds ran before the change, and is now gone'));
   });
 
+  test("a stray script brings none of Node's variables into another language's tests", async () => {
+    const project = {
+      'docs/menu.js': 'open();\n',
+      'calc.py': 'a = 1\n',
+      'test_calc.py':
+        'import os, unittest\nclass T(unittest.TestCase):\n    def test_colour(self):\n        self.assertNotIn("NO_COLOR", os.environ)\n',
+    };
+    expect((await checksOf(project, { 'calc.py': 'a = 2\n' })).suite).toMatchObject({ status: 'pass', detail: '' });
+  });
+
+  test.each(['yarn workspaces run unit', 'yarn workspace calc unit'])('`%s` reaches a workspace', async (line) => {
+    const project = {
+      'package.json': JSON.stringify({ private: true, workspaces: ['calc'], scripts: { test: line } }),
+      'calc/package.json': JSON.stringify({ name: 'calc', type: 'module', scripts: { unit: 'node --test' } }),
+      'calc/calc.js': calc,
+      'calc/calc.test.js': tests('node:test'),
+    };
+    const { suite } = await checksOf(project, { 'calc/calc.js': calc.replace('+', '-') });
+    expect(suite).toMatchObject(failing('calc.test.js::adds'));
+  });
+
   test('a named Vitest project is read, behind a formatter that fails already and beside an old failure', async () => {
     const project = {
       'package.json': manifest({ test: 'biome format . && vitest run' }),

@@ -45,7 +45,10 @@ function standIns(home: string): Promise<string> {
   -s|--silent) shift; exec "$0" "$@";;
   exec) shift; exec "$@";;
   run) shift;;
-  ''|-*|install|add|dlx|workspace*) echo "sh: ${name}: not found" >&2; exit 127;;
+  workspace) cd "$(npm exec --workspace "$2" -c pwd)" && shift 2 && exec "$0" "$@"; exit 1;;
+  workspaces) while [ $# -gt 0 ] && [ "$1" != run ]; do shift; done
+    [ $# = 2 ] && exec npm run --silent --workspaces --if-present "$2"; exec "$0";;
+  ''|-*|install|add|dlx) echo "sh: ${name}: not found" >&2; exit 127;;
 esac
 name=$1; shift
 [ "$(npm pkg get "scripts[$name]" --workspaces=false | cut -c1)" = '"' ] || exec "$name" "$@"
@@ -138,8 +141,11 @@ export function openToolchain(cacheDir: string): Toolchain {
         isPage || borrows ? { readable: lendPlaywright(project, borrows ? borrowedFolder : '.') } : {},
         browser ? { readable: browserFiles(browser), env: { CHROME_PATH: browser } } : {},
       ]);
+      // These two are for Node's own runners. A stray script in a project of another language must not change its tests.
+      const { NO_COLOR: _plain, CI: _once, ...env } = tools.env ?? {};
       return {
         ...tools,
+        ...(live && ownPackages(files).length === 0 && { env }),
         project: dir,
         searched: (cwd) => ({ PATH: [cwd, '.'].map((root) => join(root, 'node_modules/.bin')) }),
       };

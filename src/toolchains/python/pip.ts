@@ -158,7 +158,14 @@ async function listed(
     : [`uv add --native-tls ${lock ? '--no-sync' : '--frozen'}`, 'uv lock --native-tls'];
   const names = fresh.map((each) => (lock || usesPoetry ? each.name : `${each.name}>=${each.version}`));
   return withTool(python, cacheDir, { tool: manager, dir: project.dir }, site, async (box) => {
-    const { ok, output } = await shell(box, `"$PYTHON" -m ${names.length > 0 ? add : relock} "$@"`, names, dir);
+    // Poetry tries only the newest version, which may have dropped a Python that the project still supports.
+    const anyVersion = usesPoetry && names.length > 0 ? ` || "$PYTHON" -m ${add} "\${@/%/@*}"` : '';
+    const { ok, output } = await shell(
+      box,
+      `"$PYTHON" -m ${names.length > 0 ? add : relock} "$@"${anyVersion}`,
+      names,
+      dir,
+    );
     if (!ok) throw new SurefootError('setup', `${manager.name} could not lock it: ${brief(output.slice(-400), 400)}`);
     return changedIn(box, ['pyproject.toml', ...(lock ? [lock] : [])].map(at), files);
   });
