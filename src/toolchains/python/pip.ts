@@ -159,7 +159,7 @@ async function listed(
   const names = fresh.map((each) => (lock || usesPoetry ? each.name : `${each.name}>=${each.version}`));
   return withTool(python, cacheDir, { tool: manager, dir: project.dir }, site, async (box) => {
     // Poetry tries only the newest version, which may have dropped a Python that the project still supports.
-    const anyVersion = usesPoetry && names.length > 0 ? ` || "$PYTHON" -m ${add} "\${@/%/@*}"` : '';
+    const anyVersion = usesPoetry && names.length > 0 ? ` || "$PYTHON" -m ${add} "\${@/%/>=0}"` : '';
     const { ok, output } = await shell(
       box,
       `"$PYTHON" -m ${names.length > 0 ? add : relock} "$@"${anyVersion}`,
