@@ -96,7 +96,7 @@ function manual(files: Files, requirement: string, { entry }: Target, commands: 
   const { settings, install, run, test } = commands;
   const [path = 'README.md', own] = [...files].find(([each]) => /^(readme|manual)\.md$/i.test(each)) ?? [];
   const sections = Object.entries({ Settings: settings, ...(!own && { Install: install, Run: run }), Test: test })
-    .filter(([, command]) => command && !own?.includes(command))
+    .filter(([, command]) => command && !own?.includes(command.replace(/(?<==).*$/, '')))
     .flatMap(([title, command = '']) => [`## ${title}`, fenced(command, 'sh')]);
   const head = own ? [own.trimEnd()] : [`# ${entry}`, '## Requirement', fenced(requirement.trim(), 'text')];
   return new Map(own && sections.length === 0 ? [] : [[path, `${[...head, ...sections].join('\n\n')}\n`]]);

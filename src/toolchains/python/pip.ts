@@ -182,7 +182,14 @@ export async function installInto(
   const installed = packages.filter(isInstalled);
   if (project.files.size === 0 || installed.length === 0) return { packages, files: new Map() };
   try {
-    return { packages, files: await listed(python, cacheDir, project, installed, site) };
+    const files = await listed(python, cacheDir, project, installed, site);
+    // The checks run with what was locked, which may be older than the newest.
+    const versions = locked([...files.values()].join('\n'));
+    const asLocked = (each: PackageStatus): PackageStatus => ({
+      ...each,
+      version: versions.get(normalName(each.name)) ?? each.version,
+    });
+    return { packages: packages.map((each) => (isInstalled(each) ? asLocked(each) : each)), files };
   } catch (error) {
     if (!(error instanceof SurefootError)) throw error;
     const failed = ({ name }: PackageStatus): PackageStatus => ({ name, status: 'failed', detail: error.message });
