@@ -8,6 +8,7 @@ import type { Language, Problem, Project } from '../toolchains/language.js';
 import { clip, steady } from '../toolchains/printed.js';
 import type { Toolchains } from '../toolchains/toolchains.js';
 import { type Bench, isSmall, notRun, type Outcome, type Round } from './bench.js';
+import { isTestFile } from './challenge/mutants.js';
 
 const maxProblems = 6;
 const pass: Outcome = { status: 'pass', detail: '' };
@@ -55,8 +56,11 @@ export async function staticChecks(round: Round): Promise<CheckResult[]> {
     // A page's own analysis covers the files that it names.
     const sources = only(files, (path) => shown.kind === 'window' && language.isSource(path));
     const images = imageChecks(newLines(before, sources), [...round.after.keys(), ...unread.keys()], requirement);
+    // People's tests hold empty functions and broken code on purpose, and their runner judges them.
+    const judged = (all: Files): Files => (repo?.deliver === 'tests' ? only(all, (path) => !isTestFile(path)) : all);
+    const own = { ...project, files: judged(project.files) };
     return [
-      ...(await newProblems(before, project, changed, round.tools, repo ? undefined : language)),
+      ...(await newProblems(judged(before), own, changed, round.tools, repo ? undefined : language)),
       ...(!repo || needed.length > 0 ? [result('packages', 'Every package exists', packageOutcome(needed))] : []),
       ...(requested.length > 0
         ? [result('framework', 'The requested packages are used', frameworkOutcome(requested, needed))]

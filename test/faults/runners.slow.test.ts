@@ -110,7 +110,7 @@ describe('in Node', () => {
 
   test('process.exit(0) at import is no pass, in a script that is reached through pnpm', async () => {
     const project = {
-      'package.json': manifest({ test: 'pnpm test:unit', 'test:unit': 'node --test' }),
+      'package.json': manifest({ test: 'pnpm test:unit', 'test:unit': 'node --test', posttest: 'npm audit' }),
       'calc.js': calc,
       'calc.test.js': tests('node:test'),
     };

@@ -27,6 +27,12 @@ export interface Mutant extends Partial<Pick<Mutation, 'line' | 'block' | 'aside
   edits(): Edits;
 }
 
+/** What an existing project keeps beside its program, and no test is expected to run. */
+const isBeside = (path: string): boolean =>
+  /^(?:dist|vendor|examples?|bench(?:marks?|es)?)\/|^docs?\/.*\.py$|^(?:setup|noxfile)\.py$/.test(path);
+/** A new version number is no behaviour. */
+const givesVersion = /^[\w ]*?\b_*version_* *(?:: *\w+ *)?= *["'`]v?\d/i;
+
 const mostPerBlock = 12;
 const mostRivals = 6;
 
@@ -58,7 +64,7 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
   const { snapshot } = round.request;
   const turns: { mutant: Mutant; turn: number }[] = [];
   for (const path of programPaths(round).filter(
-    (each) => round.after.has(each) && !/\.(?:config|min|d)\.\w+$/.test(each),
+    (each) => round.after.has(each) && !/\.(?:config|min|d)\.\w+$/.test(each) && !(round.repo && isBeside(each)),
   )) {
     const rules = rulesFor(path);
     if (!rules) continue;
@@ -67,7 +73,8 @@ export async function mutantsOf(round: Round, doubted: Doubted[]): Promise<Mutan
     const old = matchLines(lines(await textOf(round, round.request.challenge?.generated ?? {}, path)), lines(text));
     const counts = new Map<number, number>();
     const isDoubted = (line: number): boolean => doubted.some((one) => one.path === path && one.line === line);
-    const mutations = (await mutationsOf(text, rules)).filter(({ line }) => old[line - 1] === undefined);
+    const isNew = lines(text).map((line, at) => old[at] === undefined && !givesVersion.test(line.text));
+    const mutations = (await mutationsOf(text, rules)).filter(({ line }) => isNew[line - 1]);
     for (const { start, end, text: put, empties, ...mutation } of mutations.sort(
       (a, b) => Number(isDoubted(b.line)) - Number(isDoubted(a.line)),
     )) {

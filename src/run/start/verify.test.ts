@@ -82,6 +82,15 @@ def test_mean(values, result):
   expect(stdout.replace(/\s+/g, ' ')).toContain(`test_mean[values1-2] in test_stats.py ${reason}`);
 });
 
+test('what a fix brings with it, a stub in a test, an example and a version number, counts against nothing', async () => {
+  const { verdict, reason } = await verified({
+    'stats.py': `__version__ = "1.1"\n\n\n${fix['stats.py']}`,
+    'tests/test_stats.py': `${needsFix['tests/test_stats.py']}\n\ndef callback():\n    pass\n`,
+    'examples/use.py': 'from stats import mean\n\nprint(mean([]))\n',
+  });
+  expect(verdict, reason).toBe('passed');
+});
+
 test('a fix that also renames something still needs its test', async () => {
   const tidied = { 'stats.py': 'def mean(numbers):\n    return sum(numbers) / len(numbers)\n' };
   expect((await verified(tidied, 'Fix the mean, and rename its argument.')).verdict).toBe('unproven');

@@ -86,7 +86,7 @@ const settingsFile =
 
 /** A step of a script that only looks at the code. One that fails on an untouched file must not keep the tests from running. */
 const onlyLooks =
-  /^(?:(?:npx|npm run|pnpm(?: run)?|yarn(?: run)?) (?:-\S+ )*)?(?:prettier|eslint|oxlint|biome|xo|standard|stylelint|(?:\w+:)?(?:lint|format|fmt)[\w:-]*|tsc .*--noEmit)(?: |$)/;
+  /^(?:(?:npx|npm run|pnpm(?: run)?|yarn(?: run)?) (?:-\S+ )*)?(?:prettier|eslint|oxlint|biome|xo|standard|stylelint|(?:\w+:)?(?:lint|format|fmt)[\w:-]*|tsc .*--noEmit|(?:(?:npm|pnpm|yarn)\S* )?aud(?:it)?)(?: |$)/;
 
 function testCommand(files: Files, { dir, scripts }: Package): string | false {
   if (scripts.test && !scripts.test.includes('no test specified')) {
