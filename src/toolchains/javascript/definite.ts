@@ -42,6 +42,9 @@ export async function definiteProblems(
 ): Promise<Problem[]> {
   const code = sources.map(([, text]) => text).join('\n');
   const tested = namesIn(code, /\btypeof \(?([\w$]+)|\b(?:window|global|globalThis|self)\.([\w$]+) ?=[^=]/g);
+  // A wrapper that is handed the global object calls it what it likes.
+  const isWrapped = /\}\s*\)?(?:\.call)?\(\s*(?:typeof |(?:this|window|self|globalThis)\s*[,)|])/.test(code);
+  const published = namesIn(isWrapped ? code : '', /(?<!\bthis)(?:\.([\w$]+)|\[["']([\w$]+)["']\]) ?=[^=]/g);
   const assigned = namesIn(code, /(?<![\w$.])([\w$]+)(?: ?=[^=>]| (?:in|of) )/g);
   const patched = namesIn(code, /\.([\w$]+)(?: ?=[^=]| ?(?:\?|\|\||&&))/g);
   const exportsAtRunTime = /Object\.assign\((?:module\.)?exports|exports\[/.test(code);
@@ -51,7 +54,8 @@ export async function definiteProblems(
     if (codes.syntax.includes(id)) return isTypeScript(path) || path.endsWith('.jsx') ? ['SyntaxError', message] : null;
     if (node.type === 'comment') return null;
     if (codes.undefinedName.includes(id)) {
-      const exists = tested.has(name) || scope.mayExist(name) || (assigned.has(name) && !scope.strict.has(path));
+      const isGlobal = tested.has(name) || published.has(name) || scope.mayExist(name);
+      const exists = isGlobal || (assigned.has(name) && !scope.strict.has(path));
       return exists ? null : ['ReferenceError', `${name} is not defined`];
     }
     if (codes.usedEarly.includes(id)) return ['ReferenceError', `Cannot access '${name}' before initialization`];
