@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { evidenceOf } from '../../test/support/evidence.js';
-import { checksPass, compareEvidence, failures } from './compare.js';
+import { checksPass, compareEvidence, failsAsStated, failures } from './compare.js';
 
 type Checks = Parameters<typeof evidenceOf>[0];
 
@@ -48,4 +48,14 @@ it('lists causes before symptoms', () => {
   expect(failures(evidence).map(({ id }) => id)).toEqual(['static:errors', 'example:1', 'case:a', 'own:a']);
   expect(checksPass(evidence)).toBe(false);
   expect(checksPass(evidenceOf({ 'example:1': 'not-run' }))).toBe(true);
+});
+
+it.each([
+  ['TypeError: s.trim is not a function\n    at parse (lib/parse.js:3:9)\n    at test/a.js:2:1', true],
+  ['TypeError: lib.parse is not a function\n    at Context.<anonymous> (test/a.js:2:1)', false],
+  ['  File "test_a.py", line 2, in test\n  File "a.py", line 5, in f\nNameError: name "n" is not defined', true],
+  ["E  AttributeError: 'Cart' object has no attribute 'total'\n\ntests/test_a.py:4: AttributeError", false],
+  ["AttributeError: module 'a' has no attribute 'f'", false],
+])('a name that the old code lacks counts only where that code itself stumbles on it (%#)', (detail, counts) => {
+  expect([failsAsStated({ detail }, true), failsAsStated({ detail }, false)]).toEqual([counts, false]);
 });

@@ -1,4 +1,5 @@
 import { type CheckKind, type CheckResult, checkSources, type Evidence } from '../core/evidence.js';
+import { isTestFile } from './challenge/mutants.js';
 
 /** Without these, nothing else can be run. */
 const foundations: CheckKind[] = ['program', 'syntax'];
@@ -44,7 +45,9 @@ export function checksPass({ results }: Evidence): boolean {
 }
 
 const neverRan =
-  /\b(?:Import|ModuleNotFound|Name|Reference|Syntax|UnboundLocal)Error\b|(?<!'NoneType' object )has no attribute|unexpected keyword|is not a (?:function|constructor)|could not be loaded|failed to run|Cannot find (?:module|package)|\[(?:build|setup) failed\]|could not compile|config\.webServer|COMPILATION ERROR|time limit|before this test finished/;
+  /\b(?:Import|ModuleNotFound|Syntax)Error\b|could not be loaded|failed to run|Cannot find (?:module|package)|\[(?:build|setup) failed\]|could not compile|config\.webServer|COMPILATION ERROR|time limit|before this test finished/;
+const lacksName =
+  /\b(?:Name|Reference|UnboundLocal)Error\b|(?<!'NoneType' object )has no attribute|unexpected keyword|is not a (?:function|constructor)/;
 const crashed =
   /\b(?!Assertion|Timeout)[A-Z]\w+(?:Error|Exception)\b|runtime error|[cC]onnection refused|CONNECTION_REFUSED|ECONNREFUSED/;
 const asserted = /Assertion|\bassert |DID NOT RAISE|not raised|expect\(/;
@@ -58,8 +61,18 @@ export function failsAsStated(
   isOldCode: boolean,
 ): boolean {
   if (neverRan.test(detail)) return false;
+  // A test that calls what is not there yet has compared nothing. The old code's own slip is another matter.
+  if (lacksName.test(detail)) return isOldCode && isRaisedInProgram(detail);
   if (isOldCode) return true;
   return output === undefined ? asserted.test(detail) || !crashed.test(detail) : errorType.startsWith('wrong-');
+}
+
+/** By the innermost frame, which Node gives first and Python last. */
+function isRaisedInProgram(detail: string): boolean {
+  const inNode = /^\s*at (?:.*\()?([^\s()]+):\d+:\d+\)?$/m.exec(detail)?.[1];
+  const inPython = [...detail.matchAll(/^\s*File "(.+)", line \d+|^(\S+\.py):\d+: /gm)].at(-1);
+  const path = inNode ?? inPython?.[1] ?? inPython?.[2];
+  return path !== undefined && !/^[/<]|^\.[\w.]|^node:|node_modules\//.test(path) && !isTestFile(path);
 }
 
 /** Several tests fail with one message and by no assertion, as they do where the program does not start. */

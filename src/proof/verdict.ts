@@ -110,7 +110,9 @@ function whyUnconfirmed({ results, challenge }: Evidence): string {
   if (results.some(({ caught }) => caught)) return 'no test uses the page or window as a user does';
   if (challenge?.unchecked.some(({ why }) => why === 'untried'))
     return 'the time ran out before any check was seen to fail';
-  if (passing.some(({ kind }) => kind !== 'own-test')) return 'no check was seen to fail on a wrong program';
+  const hasSuite = challenge && results.some(({ kind, status }) => kind === 'suite' && status === 'pass');
+  if (hasSuite || passing.some(({ kind }) => kind !== 'own-test'))
+    return 'no check was seen to fail on a wrong program';
   const cure = 'give an example, or a test command';
   return passing.length > 0
     ? `only the Programmer's own tests compare anything; ${cure}`

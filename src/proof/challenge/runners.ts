@@ -10,7 +10,7 @@ import { type Bench, inBox, type Outcome, type Round } from '../bench.js';
 import { runTestFiles } from '../checks.js';
 import { runAlone } from '../commands.js';
 import { runCase } from '../run-case.js';
-import { isTestFile, type Mutant } from './mutants.js';
+import { isTestFile, type Mutant, rulesFor } from './mutants.js';
 import type { Stage, Staging } from './stage.js';
 
 /** What one run showed of one test. */
@@ -89,7 +89,11 @@ function nearestTests({ request: { snapshot }, before, after, repo }: Round): st
       .split(/[._-]?test_?|\./)
       .some((word) => word && stems.includes(word)),
   );
-  return [...new Set([...tests.filter((path) => Object.hasOwn(snapshot, path)), ...named])].slice(0, mostTestFiles);
+  const changed = tests.filter((path) => Object.hasOwn(snapshot, path));
+  const near = [...new Set([...changed, ...named])];
+  if (!near.some((path) => rulesFor(path)?.compiled)) return near.slice(0, mostTestFiles);
+  // Each run builds anew, which takes longer than most tests. So several files are no quicker than the whole suite.
+  return [changed, near].find(({ length }) => length === 1) ?? [];
 }
 
 export function caseRunner(one: Case): Runner {
