@@ -50,9 +50,10 @@ export function projectChecks(round: Round): Planned[] {
   const others = commandsFor(after, changed).filter(({ checks }) => !/tests|format/.test(checks) && (repo || isBuilt));
   return [...tests.filter(({ checks }) => checks === 'tests'), ...others].map((proposed) => {
     const isGiven = given.includes(proposed);
-    const original = isGiven
-      ? proposed
-      : earlier.find((one) => one.dir === proposed.dir && one.checks === proposed.checks);
+    // Two languages may each have such a command in one folder.
+    const alike = earlier.filter(({ dir, checks }) => dir === proposed.dir && checks === proposed.checks);
+    const programOf = ({ line }: Command): string | undefined => line.split(' ')[0];
+    const original = isGiven ? proposed : (alike.find((one) => programOf(one) === programOf(proposed)) ?? alike[0]);
     // A linter is given the changed files, of which the base may lack some.
     const command = (!repo?.editTests && !/lint|hooks/.test(proposed.checks) && original) || proposed;
     const run = (what: Command) => (bench: Bench) => inBox(bench, (box) => runCommand(box, bench.project, what));

@@ -26,7 +26,7 @@ export interface Ran {
 
 const commandMs = 600_000;
 const missing =
-  /^(?:ba)?sh: (?:line )?(?:\d+: )?(\S+): (?:command )?not found$|^\S*python[\d.]*: No module named (\w+)$/m;
+  /^(?:ba)?sh: (?:line )?(?:\d+: )?(\S+): (?:command )?not found$|^make(?:\[\d+\])?: ([\w-]+): (?:No such file or directory|Command not found)$|^\S*python[\d.]*: No module named (\w+)$/m;
 
 const longestLine = 600;
 

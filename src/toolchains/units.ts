@@ -39,10 +39,18 @@ export function commandsFor(files: Files, changed: string[]): Command[] {
     const lines = new Map([...new Set(chains.flat())].map((dir) => [dir, units.commands(files, dir, ownFiles(dir))]));
     return inOrder.flatMap((checks) => {
       const nearest = chains.flatMap((dirs) => dirs.find((dir) => lines.get(dir)?.[checks]) ?? []);
-      return [...new Set(nearest)].map((dir) => ({ dir, checks, line: lines.get(dir)?.[checks] || '' }));
+      return [...new Set(nearest)].map((dir) => ({ units, dir, checks, line: lines.get(dir)?.[checks] || '' }));
     });
   });
-  return [...own, ...hookCommands(files, changed)];
+  // A changelog beside a fix in Python is no cause to run `make test` as well as pytest.
+  const coded = own.filter(({ units }) => changed.some((path) => units.sources.test(path)));
+  const needed = own.filter(
+    (one) =>
+      one.checks !== 'tests' ||
+      coded.includes(one) ||
+      !coded.some(({ dir, checks }) => dir === one.dir && checks === 'tests'),
+  );
+  return [...needed.map(({ units: _units, ...command }) => command), ...hookCommands(files, changed)];
 }
 
 /** The command that runs one test file as the project would. Null where the language's own runner serves. */

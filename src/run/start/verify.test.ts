@@ -91,6 +91,17 @@ test('what a fix brings with it, a stub in a test, an example and a version numb
   expect(verdict, reason).toBe('passed');
 });
 
+test.each([
+  ['CHANGELOG', ['pass']],
+  ['release.sh', ['pass', 'not-run']],
+])('a `make test` that lacks its tool fails no fix that comes with %s', async (path, statuses) => {
+  const repo = repository({ ...project, Makefile: 'test:\n\tno-such-runner all\n' });
+  repo.write({ ...fix, ...needsFix, [path]: '# Empty lists\n' });
+  const { stdout } = await (await desk()).run(['verify', '--repo', repo.dir, '--no-model', '--json']);
+  const suites = JSON.parse(stdout).report.checks.filter(({ kind }: { kind: string }) => kind === 'suite');
+  expect(suites.map(({ status }: { status: string }) => status)).toEqual(statuses);
+});
+
 test('a fix that also renames something still needs its test', async () => {
   const tidied = { 'stats.py': 'def mean(numbers):\n    return sum(numbers) / len(numbers)\n' };
   expect((await verified(tidied, 'Fix the mean, and rename its argument.')).verdict).toBe('unproven');
