@@ -118,15 +118,18 @@ http.createServer((request, response) => {
   await expect.poll(() => statusAt(address.host), { timeout: 30_000 }).toBe(403);
 });
 
-test('a page runs in the frame with its modules', async () => {
+test('a page runs in the frame with its modules, and its storage outlasts a reload', async () => {
   const html = '<!doctype html><title>Count</title><button>0</button><script type="module" src="/count.js"></script>';
-  const script = "const button = document.querySelector('button');\nbutton.onclick = () => button.textContent++;";
+  const script =
+    "const button = document.querySelector('button');\nbutton.textContent = localStorage.getItem('n') ?? '0';\nbutton.onclick = () => {\n  localStorage.setItem('n', 'kept in ' + document.compatMode);\n  location.reload();\n};";
   const crew = team({ '.': file('index.html', html) + file('count.js', script) });
   await crew.build('A web page, index.html with count.js, whose button counts.', { settings: { chain: 'single' } });
   const page = await opened(crew);
   await press(page, 'Run the app');
   const button = page.frameLocator('iframe').getByRole('button');
-  await expect.poll(() => button.click().then(() => button.innerText()), { timeout: 90_000 }).not.toBe('0');
+  await expect
+    .poll(() => button.click().then(() => button.innerText()), { timeout: 90_000 })
+    .toBe('kept in CSS1Compat');
 });
 
 test('the proof names the fault that a test caught, and a button answers an open question', async () => {

@@ -6,6 +6,7 @@ import { getMimeType } from 'hono/utils/mime';
 import { lastLines } from '../../proof/probes/probe.js';
 import type { Address } from '../../proof/probes/start-server.js';
 import type { Box, Running } from '../../sandbox/sandbox.js';
+import { addingStorage, storagePath, storageScript, withStorage } from './storage.js';
 
 /** What answers the browser for a program in a box. */
 export interface Site {
@@ -38,14 +39,24 @@ function answer(
   response.writeHead(status, { ...confining, 'content-type': type }).end(body);
 }
 
+/** As against a piece of HTML that a script fetches. */
+const isOpened = (headers: IncomingMessage['headers']): boolean => headers['sec-fetch-dest'] === 'iframe';
+
 /** A page: the files of the box's working folder. */
 export function filesSite(box: Box): Site {
   return {
-    async serve({ url = '/' }, response) {
+    async serve({ url = '/', headers }, response) {
+      if (url === storagePath) return answer(response, 200, storageScript, 'text/javascript');
       const path = posix.join('.', posix.normalize(`/${decode(url.split('?')[0] ?? '')}`));
       for (const name of [path, posix.join(path, 'index.html')]) {
         const bytes = await box.read(name).catch(() => null);
-        if (bytes) return answer(response, 200, bytes, getMimeType(name));
+        if (bytes)
+          return answer(
+            response,
+            200,
+            /\.html?$/.test(name) && isOpened(headers) ? withStorage(bytes) : bytes,
+            getMimeType(name),
+          );
       }
       answer(response, 404, 'The project has no such file.');
     },
@@ -67,10 +78,15 @@ export function serverSite(box: Box, { host, port, running }: Address & { runnin
   });
   return {
     serve(request, response) {
-      const { method, url: path, headers } = request;
+      const { method, url: path } = request;
+      if (path === storagePath) return answer(response, 200, storageScript, 'text/javascript');
+      const headers = { ...request.headers, 'accept-encoding': 'identity' };
       const asked = forward({ method, path, headers, createConnection: connect }, (reply) => {
+        const { 'content-type': type, 'content-encoding': encoding } = reply.headers;
+        const isPage = isOpened(headers) && type?.startsWith('text/html') && !encoding;
+        if (isPage) delete reply.headers['content-length'];
         response.writeHead(Math.max(reply.statusCode ?? 0, 200), headersOf(reply));
-        pipeline(reply, response, () => {});
+        pipeline([reply, ...(isPage ? [addingStorage()] : []), response], () => {});
       });
       asked.on('error', () => {
         if (response.headersSent) response.destroy();

@@ -24,7 +24,10 @@ export function ProjectPage({ id }: { id: string }): ReactNode {
   const [draft, keepDraft] = useKept('draft', name);
   // While a turn is at work, the app is that of the last one to end.
   const ended = data?.turns.findLast(({ summary }) => summary.status === 'finished')?.summary.run;
-  const appRun = shared ? undefined : chosen?.summary.status === 'finished' ? chosen.summary.run : ended;
+  const shownRun = chosen?.summary.status === 'finished' ? chosen.summary.run : ended;
+  // An answer changes nothing, so the app goes on running.
+  const upToShown = data?.turns.slice(0, data.turns.findIndex(({ summary }) => summary.run === shownRun) + 1);
+  const appRun = shared ? undefined : (upToShown?.findLast(({ files }) => files > 0)?.summary.run ?? shownRun);
   const hasApp = useAnswer<{ runs: boolean }>(appRun ? `/runs/${appRun}/app` : null).data?.runs && appRun;
   if (!data || !chosen) return <Pending error={error} />;
 

@@ -72,7 +72,7 @@ export const Entry = memo(function Entry({ event, text, stalled, open }: Props):
     case 'run.finished':
       return (
         <button type="button" className="ending" onClick={opens('proof')}>
-          <Pill state={event.report.verdict} />
+          <Pill state={event.report.answer ? 'answered' : event.report.verdict} />
           {event.report.reason}
         </button>
       );

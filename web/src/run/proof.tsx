@@ -41,7 +41,7 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
     <div className="proof">
       <div className="verdict">
         <header>
-          <Pill state={report.verdict} />
+          <Pill state={report.answer ? 'answered' : report.verdict} />
           {parts.length > 0 && (
             <span>
               <b>{confirmed}</b> of {plural(parts.length, 'part')} confirmed
