@@ -109,7 +109,7 @@ function whyUnconfirmed({ results, challenge }: Evidence): string {
   if (challenge?.ignoresInput) return 'the program prints the same whatever it is given';
   if (results.some(({ caught }) => caught)) return 'no test uses the page or window as a user does';
   if (challenge?.unchecked.some(({ why }) => why === 'untried'))
-    return 'the time ran out before any check was seen to fail';
+    return 'the time ran out before any check was seen to fail; raise --challenge-time';
   const hasSuite = challenge && results.some(({ kind, status }) => kind === 'suite' && status === 'pass');
   if (hasSuite || passing.some(({ kind }) => kind !== 'own-test'))
     return 'no check was seen to fail on a wrong program';

@@ -51,6 +51,13 @@ export async function aimAtParts(
     return seen.filter(({ id }) => some.some((one) => one.id === id));
   }
 
+  if (openParts().length === 0) return caught;
+  const began = performance.now();
+  await run(tests.slice(0, 1));
+  const oneMs = performance.now() - began;
+  // Enough for each test to wait in vain for something, and an end to a fault that never ends.
+  const capFor = (some: CheckResult[]): number => 2 * oneMs + (oneMs + 6000) * some.length;
+
   const nearest = nearestTo(round, mutants);
   const tried = new Map<Mutant, Set<string>>();
   const broad = new Set<Mutant>();
@@ -69,7 +76,9 @@ export async function aimAtParts(
         (one) => !broad.has(one) && aimed.some(({ id }) => !tried.get(one)?.has(id)),
       );
       if (!mutant) continue;
-      const some = [...new Set(openParts().flatMap(chosen))].filter(({ id }) => !tried.get(mutant)?.has(id));
+      const some = [...new Set([...aimed, ...openParts().flatMap((other) => chosen(other).slice(0, 1))])].filter(
+        ({ id }) => !tried.get(mutant)?.has(id),
+      );
       tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...some.map(({ id }) => id)]));
       const failed = (await run(some, mutant, capFor(some))).filter(({ status }) => status === 'fail');
       if (stage.leftMs() <= 0 || (failed.length === some.length && failAlike(failed))) continue;
@@ -91,9 +100,6 @@ export async function aimAtParts(
 }
 
 const partsIn = (tests: CheckResult[]): number[] => [...new Set(tests.flatMap(partsOf))];
-
-/** Enough for each test to wait in vain for something, and an end to a fault that never ends. */
-const capFor = (tests: CheckResult[]): number => 20_000 + 6000 * tests.length;
 
 function bodyOf(name: string, source: string): string {
   return [...testsIn(source)].flatMap(([own, text]) => (name.endsWith(own) ? text : [])).join('\n');

@@ -1,6 +1,7 @@
 import type { Case, Challenge, ChallengeRequest, CheckResult, Evidence } from '../../core/evidence.js';
 import type { Bench, Round } from '../bench.js';
 import { testedSnapshot } from '../checks.js';
+import { partsOf } from '../parts.js';
 import { testsOfParts } from './aim.js';
 import { type Contest, type Fate, openContest } from './contest.js';
 import { hasOldCode, type Mutant, mutantsOf, rivalsOf, sweepsOf, withoutChange } from './mutants.js';
@@ -13,6 +14,7 @@ type Challenged = Pick<Evidence, 'results' | 'challenge'>;
 const reserve = { always: 0.2, idle: 0.9, closing: 0.03 };
 const firstMutants = 4;
 const mostSurvivors = 20;
+const afterwardsMs = 30_000;
 
 /** Would the checks notice a fault? Those that do are marked as having caught it, and those that waver as flaky. */
 export function challenge(
@@ -83,6 +85,10 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
       results,
       challenge: { tried: 0, caught: 0, survivors: [], unchecked: [], passesWithout: true, questions: [] },
     };
+  // Once every part is confirmed, and with no case to raise a question, further faults only add to the count.
+  const aimed = testsOfParts(results).map(contest.marked);
+  const isConfirmed = (part: number): boolean => aimed.some((one) => one.caught && partsOf(one).includes(part));
+  if (cases.size === 0 && aimed.length > 0 && aimed.flatMap(partsOf).every(isConfirmed)) stage.shorten(afterwardsMs);
   const { samples, isCut } = await samplesOf(cases, round, bench, stage);
   const hollow = hollowCases(cases, samples, isCut).map(({ id }) => id);
   await confirmBy(mutants.filter((one) => !fates.has(one)));

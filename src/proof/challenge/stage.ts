@@ -24,6 +24,8 @@ export interface Stage {
   leftMs(): number;
   /** Work that may run over by the grace. What follows it still gets half of the time. */
   unhurried<T>(work: () => Promise<T>): Promise<T>;
+  /** Leaves no more time than this. */
+  shorten(ms: number): void;
   close(): Promise<void>;
 }
 
@@ -129,6 +131,9 @@ export function openStage(
 
   return {
     leftMs,
+    shorten(ms) {
+      deadline = Math.min(deadline, performance.now() + ms);
+    },
     async unhurried(work) {
       deadline += graceMs;
       const result = await work();
