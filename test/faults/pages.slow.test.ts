@@ -56,3 +56,25 @@ test.skipIf(await lacksBrowser())(
   },
   180_000,
 );
+
+test.skipIf(await lacksBrowser())(
+  'a Reviewer, who may run nothing, sees the pages of a server',
+  async () => {
+    const server = `require('node:http')
+  .createServer((_request, response) => response.setHeader('content-type', 'text/html').end('<h1>' + 6 * 7 + '</h1>'))
+  .listen(process.env.PORT ?? 3000);
+`;
+    const { dir } = repository({ 'serve.js': server });
+    const heard: unknown[] = [];
+    const { run, model } = await desk(({ messages }) => {
+      const prompt = JSON.stringify(messages);
+      if (prompt.includes('<text>')) return '## Judgements\n- It looks tidy.';
+      if (!prompt.includes('You are the Code Reviewer')) return '<INFO> None';
+      heard.push(...messages.filter(({ role }) => role === 'tool'));
+      return heard.length > 0 ? '<INFO> Finished' : { calls: [{ name: 'browse', arguments: {} }] };
+    });
+    await run(['verify', 'It looks tidy.', '--repo', dir, ...model]);
+    expect(JSON.stringify(heard)).toMatch(/heading \W+42/);
+  },
+  120_000,
+);

@@ -11,6 +11,7 @@ import type { Stage } from './stage.js';
 
 const testsPerPart = 2;
 const turnsPerPart = 12;
+const quickMs = 2000;
 const linesAround = 2;
 
 /** The Tester's tests that pass and say which parts they test. */
@@ -90,8 +91,10 @@ export async function aimAtParts(
       );
       // A test that is flaky, or needs one that was skipped, fails without the fault too.
       const again = stated.length > 0 && (await builds(mutant)) ? await run(stated) : [];
+      // Over many faults a flaky test is bound to fail on one, so where it is cheap the failure has to come again.
+      const twice = again.length > 0 && oneMs < quickMs ? await run(stated, mutant, capFor(stated)) : [];
       for (const { id, status } of again) {
-        if (status === 'pass') caught.set(id, mutant);
+        if (status === 'pass' && !twice.some((one) => one.id === id && one.status === 'pass')) caught.set(id, mutant);
         else tests = tests.filter((one) => one.id !== id);
       }
     }
