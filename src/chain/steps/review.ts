@@ -8,6 +8,7 @@ import type { PartClaim } from '../../core/evidence.js';
 import type { Hash } from '../../core/hash.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Files } from '../../core/snapshot.js';
+import { partsOf } from '../../proof/parts.js';
 import { type Context, done, type StepResult } from '../context.js';
 import { disputedTests } from '../faults.js';
 import { dialogueFields } from '../fields.js';
@@ -76,17 +77,21 @@ async function review(step: ReviewStep, state: State, context: Context): Promise
 
 /** The start, and then the fullest screens that the tests ended on: a PNG is the larger the more it shows. */
 async function screenshotsOf({ working }: State, { effects }: Context): Promise<{ hash: Hash; caption: string }[]> {
-  const shots = new Map<Hash, { hash: Hash; caption: string; rank: number }>();
-  for (const { screenshot: hash, kind, test, title } of working.evidence?.results ?? []) {
+  const shots = new Map<Hash, { hash: Hash; caption: string; rank: number; topic: string }>();
+  for (const result of working.evidence?.results ?? []) {
+    const { screenshot: hash, kind, test, title } = result;
     if (!hash || shots.has(hash)) continue;
     const rank = kind === 'start' ? Number.MAX_SAFE_INTEGER : (await effects.blobs.get(hash)).length;
     shots.set(hash, {
       hash,
       rank,
+      topic: partsOf(result).join() || hash,
       caption: kind === 'start' ? 'when it has started' : `after the test "${test ?? title}"`,
     });
   }
-  return [...shots.values()].sort((a, b) => b.rank - a.rank).slice(0, mostScreenshots);
+  const fullest = [...shots.values()].sort((a, b) => b.rank - a.rank);
+  // The tests of one part end on much the same screen.
+  return fullest.filter((shot) => fullest.find(({ topic }) => topic === shot.topic) === shot).slice(0, mostScreenshots);
 }
 
 function readOpinion(reply: Utterance, files: Files, checks: string[]): Reading<Review> {
