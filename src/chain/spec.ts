@@ -25,9 +25,15 @@ export function beyondTheWords({ parts, replaced, assumptions, author }: Spec): 
   ].join('\n\n');
 }
 
-/** The files of the project that a run changes; none for a new one. */
+/** The files that a run starts from, with any work that it is to judge; none for a new project. */
 export async function projectOf({ task, effects }: Context): Promise<Files | undefined> {
-  return task.repo && effects.workspace.files({});
+  return task.repo && effects.workspace.files(task.repo.start);
+}
+
+/** Where the spec and its cases are read. Work that is judged has no say in them, unless it is the whole project. */
+async function standingOf(context: Context): Promise<Files | undefined> {
+  const base = context.task.repo && (await context.effects.workspace.files({}));
+  return base?.size === 0 ? projectOf(context) : base;
 }
 
 /** A run starts from the spec that its project has, if any, and from its own requirement as rules read it. */
@@ -35,7 +41,7 @@ export async function firstState(context: Context): Promise<State> {
   const { task } = context;
   // A log, or the description of a change under review, asks for nothing part by part.
   if (task.repo?.examples === false) return { ...initialState(task.target, []), spec: emptySpec(task.target) };
-  const project = await projectOf(context);
+  const project = await standingOf(context);
   const kept = (project && readSpecFile(project, task.target)) ?? emptySpec(task.target);
   const services = [...new Set([...(kept.stack.services ?? []), ...servicesAskedIn(task.requirement)])];
   const earlier = services.length > 0 ? { ...kept, stack: { ...kept.stack, services } } : kept;
@@ -80,7 +86,7 @@ export async function withSpec(given: State, spec: Spec, earlier: Spec, context:
 /** An earlier run left its cases in the project as tests. Those that a later word or an edit of the spec has replaced are taken out. */
 async function withoutReplacedCases(state: State, { replaced, examples }: Spec, context: Context): Promise<State> {
   const titles = replaced.flatMap(({ tests }) => tests);
-  const project = await projectOf(context);
+  const project = await standingOf(context);
   if (!project || !isSpecFile(project.get(specPath))) return state;
   const [path, text] = [...project].find(([each, data]) => holdsCases(each, data)) ?? [];
   if (!path || !text) return state;

@@ -37,6 +37,21 @@ test('a fix with a test that needs it passes, uncommitted or since a base', asyn
 });
 
 test.each([
+  ['a whole project', {}, 'mean([2, 4])', '3.0', 'pass'],
+  ['a whole project', {}, 'mean([2, 4])', '4.0', 'fail'],
+  [
+    'a new file',
+    { 'spread.py': 'def spread(values):\n    return max(values) - min(values)\n' },
+    'spread([2, 7])',
+    '5',
+    'pass',
+  ],
+])('an example is run on %s', async (_what, work, call, result, status) => {
+  const { checks } = await verified(work, `Statistics.\n\n\`\`\`\n>>> ${call}\n${result}\n\`\`\`\n`);
+  expect(checks.filter(({ source }: { source: string }) => source === 'example')).toMatchObject([{ status }]);
+});
+
+test.each([
   ['the fix is left out', needsFix, 'failed', 'tests'],
   [
     'its test passes without it',
