@@ -66,10 +66,10 @@ test('a project is refused past 512 MiB, not counting files over 20 MiB', async 
   const { model, run, server } = await desk();
   const { dir } = repository({ 'main.py': 'print(1)\n' }, false);
   mkdirSync(join(dir, 'data'));
-  sparse(join(dir, 'data/huge'), 4096 * MiB);
+  sparse(join(dir, 'data/huge.py'), 4096 * MiB);
   const change = () => run(['change', 'Print 2.', '--repo', dir, '--max-tokens', '1', ...model]);
   expect((await change()).code).toBe(3);
-  for (let n = 0; n < 26; n++) sparse(join(dir, `data/${n}`), 20 * MiB);
+  for (let n = 0; n < 26; n++) sparse(join(dir, `data/${n}.py`), 20 * MiB);
   expect(await change()).toMatchObject({ code: 2, stderr: expect.stringContaining('limit of 512 MiB') });
   expect(server.requests).toEqual([]);
 });

@@ -19,6 +19,8 @@ interface Wanted {
   isSource(path: string): boolean;
   /** The user's own words. */
   request?: string;
+  /** The user's test command. */
+  command?: string;
 }
 
 /**
@@ -27,7 +29,7 @@ interface Wanted {
  */
 export async function readFolder(
   dir: string,
-  { isSource, request = '' }: Wanted,
+  { isSource, request = '', command = '' }: Wanted,
 ): Promise<{ git: GitOrigin | null; files: BaseFile[] }> {
   const count = sizeGuard(dir);
   const asked = clausesOf(request).join('\n');
@@ -38,7 +40,7 @@ export async function readFolder(
   const tree = await workTreeOf(dir);
   if (!tree) {
     const ignored = await asRepository(dir, (env) => readIgnored(dir, wanted, count, env));
-    return { git: null, files: [...ignored, ...(await readPlain(dir, wanted, count))] };
+    return { git: null, files: [...ignored, ...(await readPlain(dir, wanted, command, count))] };
   }
 
   const [tagged, ignored, head] = await Promise.all([
@@ -75,11 +77,12 @@ const belongs =
 
 /**
  * With no git to say what belongs, the code says it. A file that it names is read, though records are for the checks
- * alone, as are the assets in a folder that it names.
+ * alone, as are the assets in a folder that it names, and a file that the test command names.
  */
 async function readPlain(
   dir: string,
   wanted: (path: string) => boolean,
+  command: string,
   count: (bytes: number) => void,
 ): Promise<BaseFile[]> {
   const listed = await plainListing(dir);
@@ -93,7 +96,9 @@ async function readPlain(
   const isNamed = (path: string): boolean => names.has(nameOf(path).replace(/^.* |^\./, ''));
   const others = listed.filter((path) => !isOwn(path));
   const used = new Set(
-    others.filter((path) => isNamed(path) || (assets.test(path) && folders.has(nameOf(dirname(path))))),
+    others.filter(
+      (path) => isNamed(path) || mentions(command, path) || (assets.test(path) && folders.has(nameOf(dirname(path)))),
+    ),
   );
   const read = await readAll(dir, [...used].slice(0, mostIgnoredSources), count);
   const taken = new Set(read.map(({ path }) => path));

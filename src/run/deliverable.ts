@@ -5,7 +5,7 @@ import type { State } from '../chain/state.js';
 import type { CheckResult, Suite } from '../core/evidence.js';
 import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
-import type { Files, Revision, Snapshot } from '../core/snapshot.js';
+import { type Files, type Revision, type Snapshot, sameFile } from '../core/snapshot.js';
 import type { Target, Task } from '../core/task.js';
 import { serviceSetting } from '../sandbox/services.js';
 import { isSpecFile, specPath, writeSpecFile } from '../spec/file.js';
@@ -19,6 +19,8 @@ export interface Deliverable {
   report: Report;
   revisions?: Revision[];
 }
+
+const manualName = /^(readme|manual)\.md$/i;
 
 /** A new project gets what makes it whole: its tests, its dependency file and a manual. */
 export async function asProject(
@@ -44,6 +46,11 @@ export async function asProject(
   const settings = target.services?.map(serviceSetting).join('\n');
   const commands = { ...(settings && { settings }), ...language.commands(all, target.entry, packages) };
   const documents = await workspace.read(state.documents);
+  const manualPath = [...code.keys()].find((path) => manualName.test(path)) ?? '';
+  const isUsers = history.some(
+    ({ author, snapshot: edited }, at) =>
+      author === 'User' && !sameFile(history[at - 1]?.snapshot ?? {}, edited, manualPath),
+  );
 
   const additions: [message: string, files: ReadonlyMap<string, string | Uint8Array>][] = [
     ['Add the tests', tests],
@@ -52,7 +59,10 @@ export async function asProject(
     ['Add the spec', specFile(report, code.get(specPath) ?? documents.get(specPath))],
     ['Add the attached data that the program names', await neededAttachments(all, context)],
     ['List the dependencies that the code imports', await language.manifest(all, target.entry, packages)],
-    ['Add a manual', manual(new Map([...code, ...documents]), task.requirement, target, commands)],
+    [
+      'Add a manual',
+      isUsers ? new Map() : manual(new Map([...code, ...documents]), task.requirement, target, commands),
+    ],
   ];
   const lock = async (content: Snapshot): Promise<Snapshot> => {
     const names = packages
@@ -94,7 +104,7 @@ function specFile({ spec, parts, checks }: Report, old: string | undefined): Fil
  */
 function manual(files: Files, requirement: string, { entry }: Target, commands: Report['commands']): Files {
   const { settings, install, run, test } = commands;
-  const [path = 'README.md', own] = [...files].find(([each]) => /^(readme|manual)\.md$/i.test(each)) ?? [];
+  const [path = 'README.md', own] = [...files].find(([each]) => manualName.test(each)) ?? [];
   const sections = Object.entries({ Settings: settings, ...(!own && { Install: install, Run: run }), Test: test })
     .filter(([, command]) => command && !own?.includes(command.replace(/(?<==).*$/, '')))
     .flatMap(([title, command = '']) => [`## ${title}`, fenced(command, 'sh')]);

@@ -103,7 +103,8 @@ test('patches build on each other, whether or not the user has applied them', as
   const { ask } = conversation();
   const repo = repository({ 'list.txt': list }, false);
   const patchOf = (result: Awaited<ReturnType<typeof ask>>) => result.report?.change?.patch?.path ?? '';
-  const first = await ask(edit('list.txt', 'one', '1'), { repo: repo.dir });
+  await expect(ask('', { repo: repo.dir })).rejects.toMatchObject({ hint: expect.stringContaining('Name the file') });
+  const first = await ask(edit('list.txt', 'one', '1'), { repo: repo.dir }, 'Use digits in list.txt.');
   const second = await ask(edit('list.txt', '1', 'ONE'), { after: first.run });
   expect(repo.read('list.txt')).toBe(list);
   for (const result of [first, second]) repo.git('apply', patchOf(result));

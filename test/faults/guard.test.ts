@@ -166,8 +166,8 @@ test('outside git, a file that is not source is read only if the code names it',
   const script = 'cat greeting.yaml rates.csv "locales/$1.json"\necho hullo "notes"\n';
   const repo = repository({ 'run.sh': script, 'README.md': 'See diary.md.\n', ...named }, false);
   const others = ['notes.txt', 'diary.md', 'budget.json', 'notes/doctor.txt'];
-  repo.write(Object.fromEntries(others.map((path) => [path, 'planted\n'])));
-  const box = `ls ${Object.keys(named).join(' ')} && ${others.map((path) => `test ! -e ${path}`).join(' && ')}`;
+  repo.write(Object.fromEntries([...others, 'expected.txt'].map((path) => [path, 'planted\n'])));
+  const box = `ls ${Object.keys(named).join(' ')} && test -f expected.txt && ! find . | grep -E 'notes|diary|budget'`;
   const report = await change(
     repo,
     'Greet right.',

@@ -50,10 +50,10 @@ export async function sequelTo(id: string, store: Store): Promise<Sequel> {
     .filter(({ status }) => status === 'installed');
   const earlier = (await definitionOf(store.blobs, await store.events(run))).settings;
 
-  async function read({ isSource, request }: Parameters<typeof readFolder>[1]): Promise<Folder> {
+  async function read({ isSource, ...words }: Parameters<typeof readFolder>[1]): Promise<Folder> {
     // What the team wrote is no private file, though git may not track it yet.
     const written = new Set(kept.flatMap(({ report }) => Object.keys(report?.snapshot ?? {})));
-    const live = await readFolder(dir, { request, isSource: (path) => written.has(path) || isSource(path) });
+    const live = await readFolder(dir, { ...words, isSource: (path) => written.has(path) || isSource(path) });
     const files = new Map(live.files.map((file) => [file.path, file]));
     if (home && !home.inFolder && live.git) {
       const head = await commitOf(dir, `refs/heads/${home.branch}`);

@@ -106,12 +106,14 @@ export async function changeJob(
       hint: 'Leave out --repo, --apply, --branch and --no-branch.',
     });
   const quoted = options.quoted ?? !workflow.examples;
-  const wanted = { isSource, request: quoted ? '' : task.requirement };
+  const wanted = { isSource, request: quoted ? '' : task.requirement, command: settings.testCmd };
   const folder = await (sequel ? sequel.read(wanted) : readFolder(dir, wanted));
   // Surefoot's own folder may lie within the project, as it often does in CI.
   const files = folder.files.filter(({ path }) => !join(dir, path).startsWith(`${host.home}/`));
   if (files.every(({ hidden }) => hidden))
-    throw new SurefootError('usage', `${dir} holds no files.`, { hint: 'For a new project, use surefoot build.' });
+    throw new SurefootError('usage', `${dir} holds no ${files.length > 0 ? 'source code' : 'files'}.`, {
+      hint: `${files.length > 0 ? 'Name the file to change in the request. ' : ''}For a new project, use surefoot build.`,
+    });
   if (branch && !folder.git) throw new SurefootError('usage', `${dir} is not in git, so it can have no branch.`);
   if (branch && place.deliver === 'branch') await checkBranchName(dir, branch);
 

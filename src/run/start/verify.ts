@@ -46,7 +46,12 @@ export async function verifyJob(options: VerifyOptions, store: Store, host: Host
   await checkOutput(out);
 
   const dir = await projectFolder(options.repo, host.cwd);
-  const { subject, ...work } = await readWork(dir, base, requirement, host.home);
+  const { subject, ...work } = await readWork(
+    dir,
+    base,
+    { request: requirement, command: settings.testCmd },
+    host.home,
+  );
   const task = createTask(requirement ?? subject, settings);
   const examples = requirement !== undefined;
   const repo: Repository = { dir, ...(await pin(store.blobs, work)), deliver: 'tests', editTests: true, examples };
@@ -70,10 +75,10 @@ export async function verifyJob(options: VerifyOptions, store: Store, host: Host
 async function readWork(
   dir: string,
   base: string | undefined,
-  request = '',
+  words: { request?: string; command?: string },
   home: string,
 ): Promise<Comparison & { subject: string }> {
-  const folder = await readFolder(dir, { isSource, request });
+  const folder = await readFolder(dir, { isSource, ...words });
   const isOurs = (path: string): boolean => join(dir, path).startsWith(`${home}/`);
   const live = folder.files.filter(({ path }) => !isOurs(path));
   const head = folder.git && (await commitOf(dir, 'HEAD'));
