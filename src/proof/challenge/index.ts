@@ -82,7 +82,7 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
   });
   if (isIdle(noticed))
     return {
-      results,
+      results: results.map((result) => (contest.marked(result).flaky ? contest.marked(result) : result)),
       challenge: { tried: 0, caught: 0, survivors: [], unchecked: [], passesWithout: true, questions: [] },
     };
   // Once every part is confirmed, and with no case to raise a question, further faults only add to the count.
@@ -111,6 +111,12 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
   const { questions, uncompared } = await questionsOf(suspects.slice(0, mostSurvivors), samples, round, bench, stage);
   const judged = [...fates].filter(([{ rival }, fate]) => !rival && fate !== 'invalid');
   const survivors = judged.filter(([{ aside }, fate]) => !aside && fate === 'survived').map(([one]) => one);
+  // A test that failed without the change may since have turned out to fail by chance.
+  const marked = results.map(contest.marked);
+  const wasChance =
+    noticed === 'caught' &&
+    marked.some(({ flaky }) => flaky) &&
+    !marked.some(({ caught }) => caught?.fault === undone?.fault);
   const late = uncompared.slice(0, 1).map(({ path = '', line = 0 }) => ({ path, line, why: 'untried' as const }));
   return {
     results: results.map((result) =>
@@ -127,7 +133,7 @@ async function run(contest: Contest, { round, results, asked, bench, stage, budg
       caught: judged.filter(([, fate]) => fate === 'caught').length,
       survivors: survivors.slice(0, mostSurvivors).map(({ path = '', line = 0, fault }) => ({ path, line, fault })),
       unchecked: [...uncheckedBlocks(judged), ...late],
-      ...(noticed === 'survived' && { passesWithout: true }),
+      ...((noticed === 'survived' || wasChance) && { passesWithout: true }),
       ...(hollow.length > 0 && !isCut && { ignoresInput: true }),
       questions,
     },
