@@ -26,18 +26,17 @@ test.each([
   expect(rankProject(files, request)[0]?.path).toBe(path);
 });
 
-test('a role with tools is shown the files that rank near the best, were changed or are small, and a map of the rest', () => {
+test('a role with tools is shown what was changed, what ranks near the best, and code that costs little', () => {
   const request = 'parseDuration() says "unit not understood"';
-  const long = new Map([...files].map(([path, text]) => [path, text + ' '.repeat(path === 'README.md' ? 0 : 1600)]));
-  const places = [{ path: 'lib/util.py' }, ...rankProject(long, request)];
-  const shown = (tools: boolean) =>
-    narrowed(long, { request, places, tools, aimed: false, editTests: false }, {
-      window: 200_000,
-      strength: 'capable',
-    } as never);
-  expect([...shown(true).files.keys()]).toEqual(['lib/util.py', 'app/time.py', 'README.md']);
-  expect(shown(true).map).toContain('app/util.py: pad');
-  expect(shown(false).files.size).toBe(files.size);
+  const profile = { window: 200_000, strength: 'capable' } as never;
+  const shown = (padding: number) => {
+    const all = new Map([...files].map(([path, text]) => [path, text + ' '.repeat(/util/.test(path) ? padding : 0)]));
+    const places = [{ path: 'src/cart.ts' }, ...rankProject(all, request)];
+    return narrowed(all, { request, places, tools: true, aimed: false, editTests: false }, profile);
+  };
+  expect([...shown(20_000).files.keys()]).toEqual(['src/cart.ts', 'app/time.py']);
+  expect(shown(20_000).map).toContain('app/util.py: pad');
+  expect([...shown(3000).files.keys()].sort()).toEqual(['app/time.py', 'app/util.py', 'lib/util.py', 'src/cart.ts']);
 });
 
 test('frames are mapped by their endings and their quoted code, and libraries are left out', () => {

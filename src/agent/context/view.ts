@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { ModelProfile } from '../../core/model.js';
 import type { Files } from '../../core/snapshot.js';
+import { languageOfPath } from '../../toolchains/index.js';
 import { isTestPath, renderMap } from './map.js';
 import { abridge } from './passages.js';
 
@@ -61,10 +62,14 @@ export function narrowed(all: Files, interest: Interest, { window, strength }: M
   const focus = lead ? [lead, ...places.filter((place) => place !== lead)] : places;
   const room = Math.min(tools ? withTools.tokens : mostTokens[strength], window * codeShare - roughTokens(request));
   const least = Math.max(0, ...interest.places.map(({ score = 0 }) => score)) * withTools.likeness;
-  // A small file costs less to show than to be asked for.
+  // Code costs less to show than to be asked for, where the file is small or all of the code would fit.
   const isSmall = (path: string): boolean => roughTokens(all.get(path) ?? '') <= withTools.smallTokens;
+  const isCode = (path: string): boolean => languageOfPath(path) !== null && mayChange(path);
+  const fitsAll = [...all].reduce((sum, [path, text]) => sum + (isCode(path) ? roughTokens(text) : 0), 0) <= room;
   const near = focus
-    .filter(({ path, score = least }, rank) => rank === 0 || score >= least || isSmall(path))
+    .filter(
+      ({ path, score = least }, rank) => rank === 0 || score >= least || (isCode(path) && (fitsAll || isSmall(path))),
+    )
     .slice(0, withTools.files);
   const shares = tools && near.slice(1).every(({ path }) => isSmall(path)) ? [0.85] : abridgedShares;
   const files = fitting(all, tools ? near : focus.slice(0, mostFiles), request, room, shares);
