@@ -109,7 +109,9 @@ function manual(files: Files, requirement: string, { entry }: Target, commands: 
     .filter(([, command]) => command && !own?.includes(command.replace(/(?<==).*$/, '')))
     .flatMap(([title, command = '']) => [`## ${title}`, fenced(command, 'sh')]);
   const head = own ? [own.trimEnd()] : [`# ${entry}`, '## Requirement', fenced(requirement.trim(), 'text')];
-  return new Map(own && sections.length === 0 ? [] : [[path, `${[...head, ...sections].join('\n\n')}\n`]]);
+  // The published chains' manual.md stays as the model wrote it.
+  const stays = own && (sections.length === 0 || !/^readme/i.test(path));
+  return new Map(stays ? [] : [[path, `${[...head, ...sections].join('\n\n')}\n`]]);
 }
 
 /** An existing project gets the change, and the Tester's files that pass. */
