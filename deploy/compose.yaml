@@ -1,4 +1,7 @@
-# The whole stack on one host. docs/team.md lists the variables that deploy/.env must give.
+# The whole stack on one host: docker compose -f deploy/compose.yaml up -d --build
+# In deploy/.env, set SUREFOOT_MODEL, its provider's key, and these, each from `openssl rand -hex 24`:
+# REDIS_PASSWORD, POSTGRES_PASSWORD, S3_SECRET and GRAFANA_PASSWORD. WORKERS is the number of workers.
+# Ports are published on BIND, by default 127.0.0.1, without TLS. Grafana's is 3000.
 name: surefoot
 
 services:

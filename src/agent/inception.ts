@@ -15,8 +15,12 @@ export interface Draft {
 
 /** The names that a dialogue gives its templates, besides those of its memory. */
 export const dialogueVariables = [
-  ...['role', 'rolePrompt', 'peer', 'peerPrompt', 'protocol', 'instruction', 'code', 'memory', 'edits'],
-  ...['problem', 'note', 'words', 'experience', 'tools'],
+  // The files; all of the chain's notes; a worked example.
+  ...['code', 'memory', 'experience'],
+  // Switches: the assistant has tools; edit blocks are wanted.
+  ...['tools', 'edits'],
+  // For the `phrases`.
+  ...['role', 'rolePrompt', 'peer', 'peerPrompt', 'protocol', 'instruction', 'problem', 'note', 'words'],
 ];
 
 /**

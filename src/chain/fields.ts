@@ -14,15 +14,20 @@ export const stepFields = { name, when: conditionList, unless: conditionList };
 /** What every step that is a dialogue has. */
 export const dialogueFields = {
   ...stepFields,
+  /** Without one, the assistant works alone. */
   instructor: name.optional(),
   assistant: name,
   /** A few words that name the subtask in the inception prompt. */
   subtask: z.string().optional(),
+  /** The first message. */
   prompt: z.string().min(1),
   rounds: z.int().min(1).max(100).default(10),
+  /** How often an unusable reply is asked for again. */
   retries: z.int().min(0).max(10).default(2),
   timeout: duration.default('30m'),
+  /** The assistant may ask the instructor, with `<ASK>`. */
   clarify: z.boolean().default(false),
+  /** By default the chain's. */
   temperature: temperature.optional(),
   /** What the assistant may call, if its model can. */
   tools: z.array(z.string()).optional(),
@@ -49,5 +54,5 @@ export const writeSchema = strict({
     .string()
     .refine((file) => 'path' in checkPath(file), 'Give a relative path inside the project.')
     .default('README.md'),
-});
+}).describe('ends in files');
 export type WriteStep = z.infer<typeof writeSchema>;

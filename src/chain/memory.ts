@@ -32,35 +32,36 @@ const sampleLines = 30;
 
 /** The names that every prompt may use, besides the chain's notes and those of the dialogue. */
 export const memoryVariables = [
-  ...['requirement', 'language', 'tag', 'entry', 'rules', 'testGuide', 'runCommand', 'testCommand', 'installCommand'],
-  ...['subtask', 'constraints', 'weak', 'files', 'setback', 'brace', 'feedback', 'parts', ...kinds],
-  ...['failures', 'placeholders', 'disputed', 'findings', 'checks', 'interfaces', 'references'],
-  ...['map', 'diff', 'frames', 'tests', 'testFile', 'testSample', 'editTests'],
-  ...[
-    'explored',
-    'lastRound',
-    'suspicions',
-    'alternative',
-    'earlier',
-    'guidance',
-    'attachments',
-    'account',
-    'unrun',
-    'commits',
-  ],
-  ...[
-    'spec',
-    'said',
-    'asked',
-    'standing',
-    'chooseStack',
-    'languages',
-    'existing',
-    'written',
-    'questions',
-    'gaps',
-    'screenshots',
-  ],
+  // The request; what was said since, and in earlier turns; its numbered parts; the assumptions.
+  ...['requirement', 'feedback', 'earlier', 'parts', 'spec'],
+  // What was attached; AGENTS.md and CLAUDE.md.
+  ...['attachments', 'guidance'],
+  // The language, its fence tag, the entry file, and its rules for programs and for tests.
+  ...['language', 'tag', 'entry', 'rules', 'testGuide'],
+  // What a user would type.
+  ...['runCommand', 'testCommand', 'installCommand'],
+  // The code's signatures; the names of the files to write or review.
+  ...['interfaces', 'files'],
+  // Failed checks; placeholders; the Tester's failing tests; passed checks; those that were not run.
+  ...['failures', 'placeholders', 'disputed', 'checks', 'unrun'],
+  // What a `review` found; a `critique`; a `challenge`, as questions and as unconfirmed behaviours.
+  ...['findings', 'suspicions', 'questions', 'gaps'],
+  // Why the last change came to nothing; the Programmer's words; what was looked up; the captions of a review's pictures.
+  ...['setback', 'account', 'references', 'screenshots'],
+  // In existing code: the next likeliest files; the change; a stack trace's lines; the latest subjects; what `explore` brought.
+  ...['map', 'diff', 'frames', 'commits', 'explored'],
+  // The Tester's files; where a new one belongs; the start of an existing one.
+  ...['tests', 'testFile', 'testSample'],
+  // In a `spec` step: the text, the questions that it answers, the spec before it, and what may be chosen.
+  ...['said', 'asked', 'standing', 'languages', 'chooseStack', 'existing'],
+  // Parts of the system prompt.
+  ...['subtask', 'constraints'],
+  // Switches: a weak model; it may choose its files; the tests are unlocked; `explore` is about to end; the code is only judged.
+  ...['weak', 'alternative', 'editTests', 'lastRound', 'written'],
+  // Switches for the kind of program.
+  ...kinds,
+  // An opening brace that starts no tag.
+  'brace',
 ];
 
 /** What the state tells a dialogue. */

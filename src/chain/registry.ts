@@ -8,6 +8,7 @@ import type { DialogueFields } from './fields.js';
 import type { State } from './state.js';
 
 export interface StepKind<Own extends Step = Step> {
+  /** Its description is what the reference says of the kind. */
   schema: z.ZodObject;
   run(step: Own, state: State, context: Context): Promise<StepResult>;
   /** It has `steps`, which it runs through `context.run`. */

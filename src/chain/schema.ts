@@ -24,7 +24,7 @@ const chainFields = {
     .default(chainFormat),
   name: z.string().min(1),
   description: z.string().default(''),
-  /** Which candidate the user gets. */
+  /** Which candidate the user gets. `latest` is the last code, even if it is worse. */
   deliver: oneOf('choice', ['best', 'latest']).default('best'),
   temperature: temperature.default(0.2),
   /** It works on existing code, so `build` needs `--path`. */
@@ -33,6 +33,7 @@ const chainFields = {
   remarks: z.array(z.string()).default([]),
   /** What `--effort` changes. `normal` is the chain as it stands. */
   efforts: strict({ low: effort.optional(), high: effort.optional() }).optional(),
+  /** These three default to chains/prompts/team.yaml. Each role and each phrase can be replaced alone. */
   constraints: z.string(),
   roles: z.record(name, strict({ title: z.string().min(1), prompt: z.string() })),
   phrases,

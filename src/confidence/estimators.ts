@@ -55,9 +55,11 @@ function knownLogprobs({ logprob, alternatives }: Token): number[] {
 /** Each gets at least one token. Higher is less sure. */
 const estimators = {
   'mean-prob': temperedMeanProb,
+  // The mean of -ln p, its maximum, and its highest mean over a window.
   'mean-nll': meanNll,
   'worst-token': (tokens) => worstWindow(tokens, 1),
   'worst-window': (tokens) => worstWindow(tokens, windowTokens),
+  // The mean and the highest entropy over a position's alternatives.
   entropy: (tokens) => overEntropies(tokens, mean),
   'peak-entropy': (tokens) => overEntropies(tokens, (values) => values.reduce((a, b) => Math.max(a, b))),
   // The paper's formula as printed comes to this for any reply. It is the control that the others have to beat.

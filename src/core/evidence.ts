@@ -194,7 +194,10 @@ export interface Part {
   /** Its number in the spec. Absent from the report of an earlier release. */
   number?: number;
   text: string;
-  /** `unassessed`: neither a check nor a review could tell. */
+  /**
+   * `untested`: it seems to be there, but no check confirms it. `missing`: the Reviewer said so, or its commands and
+   * messages are nowhere in the code. `unassessed`: neither a check nor a review could tell.
+   */
   status: 'confirmed' | 'untested' | 'missing' | 'unassessed';
   /** The ids of the passing checks that confirm it. */
   checks: string[];

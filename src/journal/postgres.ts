@@ -81,6 +81,7 @@ function connect(connectionString: string): Queries {
   const pool = new pg.Pool({
     connectionString,
     application_name: 'surefoot',
+    // For each process, which the server's max_connections must allow for.
     max: 8,
     keepAlive: true,
     allowExitOnIdle: true,

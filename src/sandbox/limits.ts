@@ -16,7 +16,10 @@ export const defaultLimits: Limits = {
   diskBytes: 512 * MiB,
 };
 
-/** Measures a box from outside, where its programs cannot interfere. */
+/**
+ * Measures a box from outside, where its programs cannot interfere. A program can pass a cap between two readings,
+ * and memory that it parks in the kernel is not counted.
+ */
 export interface Meter {
   everyMs: number;
   /** `groups` are the process groups of the running commands. */

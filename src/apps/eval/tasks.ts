@@ -20,6 +20,7 @@ const files = z
 const step = strict({
   args: z.array(z.string().refine((arg) => !arg.includes('\0'), 'An argument cannot hold a NUL.')).default([]),
   stdin: z.string().default(''),
+  /** Compared without trailing white space, as `expectFiles` are. `stdoutJson` is compared by value. */
   stdout: z.string().optional(),
   stdoutJson: z.json().optional(),
   exit: z.int().min(0).max(255).default(0),
@@ -36,6 +37,7 @@ const task = strict({
   split: label.optional(),
   language: label.transform((name) => languageFor(name).name).optional(),
   requirement: z.string().refine((text) => text.trim() !== '', 'It is empty.'),
+  /** The project that the run is to change: the text of each file, by path. */
   base: files.optional(),
   checks: z.array(check).default([]),
 }).refine(({ checks, language }) => checks.length === 0 || judgedLanguages.includes(language ?? ''), {

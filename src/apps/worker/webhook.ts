@@ -45,6 +45,7 @@ export function startWebhook(receiver: Receiver, connection: Redis, log: Logger)
       const body = JSON.stringify({ type: 'run.finished', timestamp: new Date().toISOString(), data: result });
       await queue.add(result.run, body, {
         jobId: jobIdOf(result.run),
+        // With the back-off, about four and a half hours.
         attempts: 15,
         backoff: { type: 'exponential', delay: 1_000 },
         removeOnComplete: { age: 3600 },

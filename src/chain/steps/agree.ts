@@ -15,7 +15,7 @@ const agreeSchema = strict({
   kind: oneOf('kind', ['agree']),
   /** The more samples vote, the likelier it is that two share a mistake. */
   among: z.int().min(2).max(100).default(4),
-});
+}).describe('keeps a sample once another prints the same');
 export type AgreeStep = z.infer<typeof agreeSchema>;
 
 /**

@@ -16,7 +16,9 @@ import { challenged, openQuestions, verdictOn } from '../verdict.js';
 import { examine } from './check.js';
 import { subtask } from './subtask.js';
 
-const challengeSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['challenge']) });
+const challengeSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['challenge']) }).describe(
+  'challenges the checks, and settles the questions',
+);
 type ChallengeStep = z.infer<typeof challengeSchema>;
 
 /** `output` is the right one of the two. Without it, the requirement leaves the matter open. */

@@ -21,7 +21,7 @@ const checkSchema = strict({
   examples: z.boolean().default(true),
   /** Go back to the best candidate if this one is worse. */
   revert: z.boolean().default(false),
-});
+}).describe('runs the checks, and remembers the best version');
 export type CheckStep = z.infer<typeof checkSchema>;
 
 const mostRivals = 3;

@@ -11,7 +11,9 @@ import { hear } from '../spec.js';
 import { type Candidate, type State, sameCode } from '../state.js';
 import { verdictOn } from '../verdict.js';
 
-const consultSchema = strict({ ...stepFields, kind: oneOf('kind', ['consult']), question: z.string().min(1) });
+const consultSchema = strict({ ...stepFields, kind: oneOf('kind', ['consult']), question: z.string().min(1) }).describe(
+  "a person's turn",
+);
 export type ConsultStep = z.infer<typeof consultSchema>;
 
 /** What a question may use, besides the chain's notes. */

@@ -18,7 +18,9 @@ import type { State } from '../state.js';
 import { placesIn } from './explore.js';
 import { subtask } from './subtask.js';
 
-const critiqueSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['critique']) });
+const critiqueSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['critique']) }).describe(
+  'adds findings on the diff under review',
+);
 export type CritiqueStep = z.infer<typeof critiqueSchema>;
 
 const contextLines = 10;

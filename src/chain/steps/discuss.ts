@@ -17,7 +17,7 @@ const discussSchema = strict({
   decides: oneOf('decision', ['language']).optional(),
   /** `reply`: the assistant's whole reply is the solution, marked or not. */
   solution: oneOf('solution', ['marked', 'reply']).default('marked'),
-});
+}).describe("ends in a solution, kept as a note under the step's name");
 export type DiscussStep = z.infer<typeof discussSchema>;
 
 /** A dialogue that ends in a named solution, which joins long-term memory. */

@@ -16,7 +16,7 @@ const exploreSchema = strict({
   ...dialogueFields,
   kind: oneOf('kind', ['explore']),
   rounds: z.int().min(1).max(30).default(6),
-});
+}).describe('searches and reads, then names the files that matter');
 export type ExploreStep = z.infer<typeof exploreSchema>;
 
 const ordersPerRound = 4;

@@ -15,7 +15,7 @@ const locateSchema = strict({
   kind: oneOf('kind', ['locate']),
   /** Keep the ranking. The first try is left to the model's choice, and each later one is aimed at the file whose turn it is. */
   rotate: z.boolean().default(false),
-});
+}).describe("ranks an existing project's files");
 export type LocateStep = z.infer<typeof locateSchema>;
 
 const mostTargets = 3;

@@ -68,10 +68,14 @@ async function sample(step: SampleStep, start: State, context: Context): Promise
   return done(state, `kept the best of ${step.times} tries`);
 }
 
-export const repeatKind: StepKind<RepeatStep> = { schema: strict(repeatFields), run: repeat, holdsSteps: true };
+export const repeatKind: StepKind<RepeatStep> = {
+  schema: strict(repeatFields).describe('runs its steps round after round'),
+  run: repeat,
+  holdsSteps: true,
+};
 
 export const sampleKind: StepKind<SampleStep> = {
-  schema: strict(sampleFields),
+  schema: strict(sampleFields).describe('runs its steps afresh each time, and keeps the best'),
   run: sample,
   holdsSteps: true,
   problems: ({ steps }) =>

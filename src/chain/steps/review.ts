@@ -22,7 +22,7 @@ const reviewSchema = strict({
   kind: oneOf('kind', ['review']),
   /** `tests`: the Tester looks again at its failing tests, and may withdraw them. */
   of: oneOf('subject', ['code', 'tests']).default('code'),
-});
+}).describe('ends in findings or an approval');
 export type ReviewStep = z.infer<typeof reviewSchema>;
 
 /** The share of the window that one sitting's files may take. */

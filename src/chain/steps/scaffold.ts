@@ -57,6 +57,6 @@ async function scaffold(_step: Step, state: State, context: Context): Promise<St
 }
 
 export const scaffoldKind: StepKind = {
-  schema: strict({ ...stepFields, kind: oneOf('kind', ['scaffold']) }),
+  schema: strict({ ...stepFields, kind: oneOf('kind', ['scaffold']) }).describe("runs a new project's generator"),
   run: scaffold,
 };

@@ -13,7 +13,9 @@ import { hear, projectOf, withSpec } from '../spec.js';
 import { type State, specOf } from '../state.js';
 import { subtask } from './subtask.js';
 
-const specSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['spec']) });
+const specSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['spec']) }).describe(
+  'writes the spec; without this step, rules do',
+);
 type SpecStep = z.infer<typeof specSchema>;
 
 const mostProblems = 12;

@@ -25,7 +25,7 @@ export interface Picture {
   height: number;
 }
 
-const drawSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['draw']) });
+const drawSchema = strict({ ...dialogueFields, kind: oneOf('kind', ['draw']) }).describe('lists and makes images');
 type DrawStep = z.infer<typeof drawSchema>;
 
 export const drawKind: StepKind<DrawStep> = { schema: drawSchema, run: draw, leavesNote: true };

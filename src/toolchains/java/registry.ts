@@ -37,6 +37,7 @@ export async function mavenRegistry({ allow, sign, network }: Reach): Promise<To
     const server = all('servers')
       .map(tableOf)
       .find(({ id }) => id === place.id);
+    // A password that Maven has encrypted is not decrypted.
     if (server?.username) sign(String(place.url), basic(expanded(server.username), expanded(server.password)));
   }
   const mirrored = mirrors.some(

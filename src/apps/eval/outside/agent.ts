@@ -11,8 +11,9 @@ import type { Host } from '../../../run/host.js';
 const largestFile = 2 ** 20;
 
 const agentSchema = strict({
+  /** Run in the task's project, with TASK_FILE, ENTRY_FILE, OPENAI_BASE_URL and MODEL_WINDOW set. */
   command: z.string().trim().min(1),
-  /** Where the agent is installed. The box sees these folders, and cannot change them. */
+  /** Where the agent is installed. The box sees these folders, cannot change them, and has their `bin` on its PATH. */
   reads: z.array(z.string()).default([]),
   env: z.record(z.string(), z.coerce.string()).default({}),
   /** What the agent prints when it holds the task to be done. */
