@@ -22,11 +22,11 @@ test('docs/reference.md is what "npm run reference" writes', async () => {
   expect(read('docs/reference.md')).toBe(reference());
 });
 
-test('docs/chains.md names each step kind, step key, condition and variable', () => {
+test('the reference names each step kind, step key, condition and variable', () => {
   const keys = [...stepKinds.values()].flatMap(({ schema }) => Object.keys(schema.shape));
   const names = [...stepKinds.keys(), ...keys, ...conditionNames, ...memoryVariables, ...dialogueVariables];
-  const page = read('docs/chains.md');
-  expect(names.filter((name) => !new RegExp(`\`${name}[\`:]`).test(page))).toEqual([]);
+  const [, section = ''] = read('docs/reference.md').split('\n## Chains\n');
+  expect(names.filter((name) => !section.includes(`\`${name}\``))).toEqual([]);
 });
 
 test('each link leads to a file and a heading, and the README to each page', () => {
