@@ -162,6 +162,8 @@ export interface NewTest {
 export interface Environment extends BoxSetup {
   /** For a command in `cwd`: variables such as PYTHONPATH, each with the project's folders that go first in it. */
   searched?(cwd: string): Record<string, string[]>;
+  /** Stands between the open box and its user, to spare it work that an earlier box has done. */
+  around?(box: Box): Box;
 }
 
 /** A new project as its generator left it. */

@@ -65,7 +65,8 @@ export function toolchainPool(cacheDir: string): Toolchains {
       const path = folders.sort((a, b) => Number(systemPath.includes(a)) - Number(systemPath.includes(b)));
       const limits = { ...tools.limits, ...(project.live && projectLimits) };
       const box = await sandbox.open({ ...tools, project: project.dir, path, limits, signal });
-      return searchingCopy(box, all, { ...tools.env, PATH: [...path, ...systemPath].join(':') });
+      const searching = searchingCopy(box, all, { ...tools.env, PATH: [...path, ...systemPath].join(':') });
+      return all.reduce((inner, { around }) => around?.(inner) ?? inner, searching);
     },
     async test(box, project, paths) {
       const outcomes: TestOutcome[] = [];

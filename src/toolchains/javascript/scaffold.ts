@@ -61,6 +61,9 @@ export async function scaffoldApp(
     );
     Object.assign(manifest.devDependencies, { tailwindcss: '^4', '@tailwindcss/vite': '^4' });
   }
+  // Or Next.js would check the tests' types as it builds, and a slip in one would keep the app from starting.
+  const types = isNext && files.get('tsconfig.json');
+  if (types) files.set('tsconfig.json', types.replace(/(?<="exclude": \[)/, '"tests", '));
   manifest.devDependencies = { '@playwright/test': '^1', ...manifest.devDependencies };
   manifest.scripts = { ...manifest.scripts, start: manifest.scripts.start ?? 'vite preview', test: 'playwright test' };
   files.set('package.json', asJson(manifest));

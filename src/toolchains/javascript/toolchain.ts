@@ -16,6 +16,7 @@ import { borrowedFiles, borrowedFolder, borrowsPlaywright } from '../web/borrowe
 import { browserFiles, findBrowser, pageSettings } from '../web/browser.js';
 import { buildApp, serveApp } from './app.js';
 import { crash } from './crash.js';
+import { keptBuilds } from './kept-builds.js';
 import { linkNodeModules, moduleLayers } from './node-modules.js';
 import { installInto, isServedBy, node, nodeTools, npmInstaller } from './npm.js';
 import { appIn, declared, ownPackages } from './package-file.js';
@@ -86,6 +87,7 @@ const needsOnlyPlaywright = (files: Files): boolean => declared(files).join() ==
 
 export function openToolchain(cacheDir: string): Toolchain {
   const home = join(resolve(cacheDir), 'node');
+  const sharingBuilds = keptBuilds();
   return {
     description: `Node.js ${process.versions.node}`,
     scaffold: scaffoldApp,
@@ -147,6 +149,7 @@ export function openToolchain(cacheDir: string): Toolchain {
         ...tools,
         ...(live && ownPackages(files).length === 0 && { env }),
         project: dir,
+        around: (box) => sharingBuilds(box, project),
         searched: (cwd) => ({ PATH: [cwd, '.'].map((root) => join(root, 'node_modules/.bin')) }),
       };
     },

@@ -53,6 +53,14 @@ ${where}  use: {
 `;
 }
 
+/** The folder that such settings build, from their own. Undefined for other settings, which may build with other variables. */
+export function buildsIn(settings: string): string | undefined {
+  const server =
+    /webServer: \{ command: 'npm run build && [^']*', (?:cwd: '(\.\.)', )?port: \d+, env: \{ PORT: '\d+' \},/;
+  const found = /process\.env(?!\.CHROME_PATH)|dotenv/.test(settings) ? null : server.exec(settings);
+  return found ? (found[1] ?? '.') : undefined;
+}
+
 export const browserTestGuide = (
   extension: string,
   opening: string,
