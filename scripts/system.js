@@ -28,6 +28,13 @@ const forCompilers = {
 };
 export const forAllTests = { ...forFastTests, ...(onPath('apt-get') && { ...forProbes, ...forCompilers }) };
 
+/** What reads Rust's coverage. */
+export function installRustTools() {
+  if (!onPath('rustup')) return;
+  const { stdout } = spawnSync('rustup', ['component', 'list', '--installed'], { encoding: 'utf8' });
+  if (!stdout.includes('llvm-tools')) run(['rustup', 'component', 'add', 'llvm-tools']);
+}
+
 const installers = {
   'apt-get': [
     ['apt-get', 'update', '-qq'],

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { languageFor, languageOfPath } from '../../src/toolchains/index.js';
 import type { Language } from '../../src/toolchains/language.js';
 import { runCommand } from '../../src/toolchains/run-command.js';
-import { commandsFor, holdsTests, testAdvice } from '../../src/toolchains/units.js';
+import { commandForFile, commandsFor, holdsTests, testAdvice } from '../../src/toolchains/units.js';
 import { openBench } from './languages.js';
 
 /** A small project in one language, and two ways to damage its file `source`. */
@@ -15,11 +15,13 @@ export interface Sample {
   wrong: string;
   /** It does not compile or parse. */
   broken: string;
+  /** It passes the test too. A line that ends in `// ran` runs in that test, and one that ends in `// missed` does not. */
+  traced?: string;
 }
 
 /** What every toolchain must do, with its real tools, in the real sandbox. */
 export async function contract(language: Language, sample: Sample): Promise<void> {
-  const { files, packages = [], source, wrong, broken } = sample;
+  const { files, packages = [], source, wrong, broken, traced } = sample;
   const { toolchain, toolchains, box, ...bench } = await openBench(language.name);
   const project = (own: Record<string, string>) =>
     bench.project(
@@ -77,6 +79,19 @@ export async function contract(language: Language, sample: Sample): Promise<void
       ]);
     }
   });
+
+  if (traced) {
+    test('its tests tell the lines that they ran from those that they did not', async () => {
+      const made = await project({ ...files, [source]: traced });
+      const command = commandForFile(made.files, Object.keys(files).find(holdsTests)!)!;
+      const { passed, output, coverage } = await runCommand(await box(made), made, command, { coverage: true });
+      expect(passed, output).toBe(true);
+      const told = (at: number): string => (coverage?.get(source)?.has(at + 1) ? 'ran' : 'missed');
+      expect(traced.split('\n').map((line, at) => line.replace(/(?:ran|missed)$/, told(at)))).toEqual(
+        traced.split('\n'),
+      );
+    });
+  }
 
   test('code that does not compile is found, with its file', async () => {
     const problems = await toolchain.staticErrors(await project({ ...files, [source]: broken }));

@@ -14,4 +14,6 @@ await contract(go, {
   source: 'calc.go',
   wrong: add('a - b'),
   broken: add('a + c'),
+  traced:
+    'package main\n\nfunc add(a, b int) int {\n\tif a < 0 {\n\t\treturn 0 // missed\n\t}\n\treturn a + b // ran\n}\n',
 });

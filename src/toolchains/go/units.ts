@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { quote } from 'shell-quote';
 import { scriptCommand } from '../../sandbox/script.js';
+import { untraced } from '../compiled/coverage.js';
 import { named } from '../compiled/tools.js';
 import { reported } from '../failures.js';
 import type { Trace, Units } from '../language.js';
@@ -77,7 +78,7 @@ export const units: Units = {
   async trace(box, { files }, folder): Promise<Trace> {
     // What a program runs when a test starts it is in no profile.
     const startsPrograms = importsOf(named(files, /_test\.go$/)).includes('os/exec');
-    if (startsPrograms || sourcesOf(files).size === 0) return { env: {}, read: async () => new Map() };
+    if (startsPrograms || sourcesOf(files).size === 0) return untraced;
     await box.write(`${folder}/go/.keep`, '');
     return {
       env: { SUREFOOT_GO_COVER: posix.join(box.workDir, folder, 'go') },

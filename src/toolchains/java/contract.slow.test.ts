@@ -18,4 +18,24 @@ await contract(java, {
   source: 'src/main/java/app/Calc.java',
   wrong: add('a - b'),
   broken: add('a + c'),
+  traced: `package app;
+
+class Calc {
+  static int add(int a, int b) {
+    if (a < 0) {
+      return 0; // missed
+    }
+    try {
+      refuse(); // ran
+    } catch (IllegalStateException refused) {
+      return a + b; // ran
+    }
+    return -1; // missed
+  }
+
+  static void refuse() {
+    throw new IllegalStateException(); // ran
+  }
+}
+`,
 });

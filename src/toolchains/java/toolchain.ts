@@ -13,6 +13,7 @@ import type { Project, Site, Toolchain } from '../language.js';
 import { shellPath } from '../paths.js';
 import { registryAccess, toolSettings } from '../registries.js';
 import { compilerLimits, inToolBox, shell } from '../tool-box.js';
+import { jacoco } from './coverage.js';
 import {
   classOf,
   compilerPlugin,
@@ -108,13 +109,16 @@ export async function openToolchain(cacheDir: string): Promise<Toolchain> {
     const fetched =
       mayFetch(project) &&
       (await warm(site, {
-        ...{ name: 'java', inputs: [settings], ats: [repository], tools: await online() },
+        ...{ name: 'java', inputs: [settings, jacoco], ats: [repository], tools: await online() },
         // The class that starts does not change what is fetched.
         files: new Map([...poms].map(([path, pom]) => [path, pom.replace(/(?<=<mainClass>)[^<]*/g, 'Main')])),
         async work(box) {
           const all = [...poms.values()].join('');
           for (const path of /junit|testng|starter-test/.test(all) ? poms.keys() : [])
             await box.write(posix.join(path, '../src/test/java/WarmTest.java'), sampleTest(all));
+          // Without it, only the challenge is slower.
+          await box.write('.surefoot-tools/.keep', '');
+          await maven(box, [`${jacoco}:help`], '.surefoot-tools');
           let whole = true;
           for (const dir of outermost(project.files, 'pom.xml')) {
             let { output } = await maven(box, ['--fail-never', 'package'], dir);

@@ -4,6 +4,7 @@ import type { TestOutcome, Units } from '../language.js';
 import { relative, shellPath, within } from '../paths.js';
 import { brief } from '../printed.js';
 import { shell } from '../tool-box.js';
+import { trace, traced } from './coverage.js';
 import { classOf, holdsTests, isTest, plainRoot, pomsOf } from './project.js';
 
 export function javac(files: Files, root: string, output: string): string {
@@ -101,10 +102,12 @@ export const units: Units = {
     /in offline mode|No plugin found for prefix/.test(output)
       ? "Maven's plugins or the project's libraries are not on this machine. Pass --install, or run `mvn test` in the project once."
       : undefined,
-  async watch({ box, project: { files } }) {
+  trace,
+  async watch({ box, project: { files }, command }) {
     if (pomsOf(files).size === 0) return null;
     await shell(box, `${reports} -delete`);
     return {
+      line: traced(command.line),
       async read(output) {
         const { output: paths } = await shell(box, `${reports} | sort`);
         const written = await Promise.all(paths.split('\n').filter(Boolean).map(box.read));

@@ -3,6 +3,8 @@ import type { Files } from '../../core/snapshot.js';
 import { reported } from '../failures.js';
 import type { Units } from '../language.js';
 import { relative, shellPath, within } from '../paths.js';
+import { trace, traced } from './coverage.js';
+import { manifestsOf } from './project.js';
 import { readRun } from './report.js';
 
 export const missingCrates =
@@ -54,5 +56,9 @@ export const units: Units = {
   },
   failures: (lines) =>
     reported(lines, /^test (.+) \.\.\. FAILED$/, (line, name) => line === `---- ${name} stdout ----`),
-  watch: async ({ project, command }) => ({ read: async (output) => readRun(output, project.files, command.dir) }),
+  trace,
+  watch: async ({ project: { files }, command: { line, dir } }) => ({
+    ...(manifestsOf(files).size > 0 && { line: traced(line, files) }),
+    read: async (output) => readRun(output, files, dir),
+  }),
 };
