@@ -11,6 +11,8 @@ import { repository } from '../support/repository.js';
 import { calls, file, team } from '../support/team.js';
 
 const slow = { timeout: 600_000 };
+/** Each mutant is a compile, and only one build in each language is here to have its checks challenged. */
+const unchallenged = ['--challenge-time', '1s'];
 
 async function warmDesk(reply: string) {
   const made = await desk(() => reply);
@@ -29,7 +31,7 @@ async function build(requirement: string, reply: string, ...flags: string[]) {
 async function change(files: Record<string, string>, reply: string) {
   const { run, model } = await warmDesk(reply);
   const args = ['change', 'Tidy up.', '--repo', repository(files).dir, '--chain', 'change-single', '--json', ...model];
-  const { verdict, report } = JSON.parse((await run(args)).stdout);
+  const { verdict, report } = JSON.parse((await run([...args, ...unchallenged])).stdout);
   return { verdict, suite: (report.checks as CheckResult[]).find(({ kind }) => kind === 'suite') };
 }
 
@@ -98,6 +100,7 @@ test.each([
     reply,
     '--test-cmd',
     command,
+    ...unchallenged,
   );
   expect(checks.filter(({ status }) => status !== 'pass')).toEqual([]);
   expect(checks.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['command', 'build', 'start']));
@@ -123,7 +126,7 @@ test.each([
 ])('a package for %s is installed only with consent, and is locked', slow, async (language, reply, lock, entry) => {
   const requirement = adder(language, `$ ${language === 'Go' ? 'go run .' : 'cargo run --'} 3 4`, '7');
   expect((await build(requirement, reply)).verdict).toBe('unproven');
-  const { checks, out } = await build(requirement, reply, '--install');
+  const { checks, out } = await build(requirement, reply, '--install', ...unchallenged);
   expect(checks.filter(({ status }) => status !== 'pass')).toEqual([]);
   expect(readFileSync(join(out, lock), 'utf8')).toContain(entry);
 });
@@ -142,7 +145,7 @@ test('the Programmer of a Java project can run Maven', slow, async () => {
 
 test("`go run` does not hide a program's own exit code", slow, async () => {
   const code = goMain('a + b').replace('func main() {', 'func main() {\n\tif len(os.Args) < 3 {\n\t\tos.Exit(2)\n\t}');
-  const { checks } = await build(adder('Go', '$ go run . 3', '$ echo $?', '2'), file('main.go', code));
+  const { checks } = await build(adder('Go', '$ go run . 3', '$ echo $?', '2'), file('main.go', code), ...unchallenged);
   expect(checks.find(({ source }) => source === 'example')?.status).toBe('pass');
 });
 

@@ -29,12 +29,12 @@ export async function contract(language: Language, sample: Sample): Promise<void
       packages.map((name) => ({ name, status: 'installed' })),
     );
 
-  async function ownChecks(code: string | undefined, existing: boolean) {
+  async function ownChecks(code: string | undefined, existing: boolean, wanted: RegExp) {
     const made = await project({ ...files, ...(code !== undefined && { [source]: code }) });
     const given = existing ? { ...made, live: (await project(files)).dir } : made;
     const opened = await box(given);
     const results = [];
-    for (const command of commandsFor(given.files, [source]).filter(({ checks }) => checks !== 'format'))
+    for (const command of commandsFor(given.files, [source]).filter(({ checks }) => wanted.test(checks)))
       results.push({ ...command, ...(await runCommand(opened, given, command)) });
     return results;
   }
@@ -56,14 +56,14 @@ export async function contract(language: Language, sample: Sample): Promise<void
     ['an existing project', true],
   ])('in %s', (_name, existing) => {
     test('right code passes its own checks', async () => {
-      const results = await ownChecks(undefined, existing);
+      const results = await ownChecks(undefined, existing, /build|tests|types|lint/);
       expect(results.filter(({ passed }) => !passed)).toEqual([]);
       const reported = results.flatMap(({ tests = [] }) => tests.map(({ name, status }) => `${status} ${name}`));
       expect(reported).toEqual([expect.stringMatching(/^pass .*adds/i)]);
     });
 
     test('wrong code fails a test, by name', async () => {
-      const failures = (await ownChecks(wrong, existing)).flatMap((ran) => ran.failures);
+      const failures = (await ownChecks(wrong, existing, /tests/)).flatMap((ran) => ran.failures);
       expect(failures.map(({ name }) => name)).toEqual([expect.stringMatching(/adds/i)]);
     });
   });
@@ -95,7 +95,7 @@ export async function contract(language: Language, sample: Sample): Promise<void
 
   test('code that does not compile is found, with its file', async () => {
     const problems = await toolchain.staticErrors(await project({ ...files, [source]: broken }));
-    const builds = problems ? [] : (await ownChecks(broken, false)).filter(({ checks }) => checks === 'build');
+    const builds = problems ? [] : await ownChecks(broken, false, /build/);
     const places = problems ?? builds.flatMap(({ failures }) => failures.map(({ location }) => location));
     expect(places[0]?.path).toBe(source);
   });
