@@ -20,7 +20,7 @@ const cure = 'Install it from https://rustup.rs, or with "sudo apt install cargo
 const crateName = /^([a-z][\w-]*)(?:@[\^~=]?\d[\w.+-]*)?(?:\[([\w, -]+)\])?$/i;
 const settingsFiles = /(?:^|\/)(?:Cargo\.(?:toml|lock)|\.cargo\/config(?:\.toml)?)$/;
 
-/** A build script, a macro or a wrapper of the project's own runs while it is compiled. */
+/** A build script, a macro or a wrapper of the project's own runs while it is compiled, so each check compiles its crates anew. */
 function runsWhileBuilt(files: Files): boolean {
   const hooks = named(files, /(?:^|\/)(?:build\.rs|\.cargo\/config(?:\.toml)?)$/);
   return (
