@@ -48,7 +48,7 @@ export const appGuide: NonNullable<Guide['ofProject']> = (files) => {
   return {
     rules: [
       'The project is set up and its packages are installed: keep its settings, and install whatever else you import.',
-      '`npm run build && npm start` must serve the finished app, with no error of types or of the linter. To look at it, run that in the background and browse its address.',
+      '`npm run build && npm start` must serve the finished app, with no error of types or of the linter. Without an address, `browse` builds and starts it for you.',
       server,
       'Load no font, script or image from the network. Give every control a role and a name. Unless another database is asked for, what a server stores goes in SQLite; another is reached by DATABASE_URL or REDIS_URL, and its tables are created at first use.',
     ],
