@@ -159,8 +159,8 @@ export interface CheckResult extends Check {
   status: 'pass' | 'fail' | 'not-run';
   /** It compares behaviour with an expected result, so a pass may prove something. */
   compares: boolean;
-  /** The fault on which it was seen to fail. Without one, its pass confirms nothing. */
-  caught?: { fault: string; path?: string; line?: number };
+  /** The fault on which it was seen to fail. Without one, its pass confirms nothing. `shared`: it stops other parts too. */
+  caught?: { fault: string; path?: string; line?: number; shared?: true };
   /** The project's tests that somebody else's change keeps from running, as their runner tells. */
   lost?: Weakening[];
   /** It gave two results on the same code, so it counts as not run. */

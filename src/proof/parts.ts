@@ -59,7 +59,10 @@ export function assessParts({ spec, requirement, files, cases, results, claims, 
     const bearsOnAll = kind === 'behaviour' && (behaviours.length === 1 || spec.refactoring);
     const isShown = literals.length > 0 && literals.every((words) => confirming.some((one) => shows(one, words)));
     const quotes = (one: CheckResult): boolean => literals.some((words) => shows(one, words));
-    const support = confirming.filter((one) => bearsOnAll || named.includes(one) || (isShown && quotes(one)));
+    const bearing = confirming.filter((one) => bearsOnAll || named.includes(one) || (isShown && quotes(one)));
+    // A test fails on a shared fault even if its part was never written. A transcript shows the part's very output.
+    const isThere = claim?.present || approved || bearing.some((one) => one.kind !== 'test' || !one.caught?.shared);
+    const support = isThere ? bearing : [];
     const isDisputed = results.some(
       (one) => one.status === 'fail' && (bearsOnAll || named.includes(one) || quotes(one) || isOwnWord(one)),
     );

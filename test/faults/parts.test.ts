@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import type { Report } from '../../src/core/result.js';
+import { verify } from '../../src/run/start/verify.js';
 import { desk } from '../support/desk.js';
 import type { Respond } from '../support/openai-server.js';
 import { repository } from '../support/repository.js';
+import { file, team } from '../support/team.js';
 
 const code = `let balance = 500;
 export function shown() {
@@ -57,4 +59,74 @@ test("the Reviewer's finding goes to the Tester, whose test then fails the progr
   const { verdict, asked } = await verified(capped, [adds(7), adds(7) + adds(100)], [finding]);
   expect(asked).toMatch(/Reviewer suspects[^"]*large amounts are cut/);
   expect(verdict).toBe('failed');
+});
+
+const shop = `const items = [];
+export function add(item) {
+  items.push(item);
+}
+export function all() {
+  return items.slice();
+}
+export function size() {
+  return items.length;
+}
+`;
+const reversed = (body: string): string => `export function reversed() {\n  ${body}\n}\n`;
+const shopParts = ['Items can be added.', 'It tells its size.', 'It can be reversed.'];
+const shopTests = (third: string): string => `import assert from 'node:assert/strict';
+import test from 'node:test';
+import * as shop from '../shop.mjs';
+test('[1] items are kept', () => { shop.add('a'); assert.equal(shop.all().at(-1), 'a'); });
+test('[2] the size grows', () => { shop.add('b'); assert.equal(shop.size(), shop.all().indexOf('b') + 1); assert.ok(shop.size()); });
+test('[3] it is reversed', () => { shop.add('c'); ${third} });
+`;
+const looksPast = "shop.reversed?.(); assert.ok(shop.all().includes('c'));";
+
+test.each([
+  ['whose code is wrong', reversed('return all();'), looksPast, '<INFO> Finished', 'untested'],
+  ['that nobody has seen', '', looksPast, 'Hm.', 'untested'],
+  [
+    'that is right',
+    reversed('return all().reverse();'),
+    "assert.equal(shop.reversed()?.[0], 'c');",
+    '<INFO> Finished',
+    'confirmed',
+  ],
+])('a fault that all parts share does not stand for a part %s', async (_which, more, third, review, status) => {
+  const crew = team({
+    '/spec/': `## Behaviours\n- ${shopParts.join('\n- ')}`,
+    '/tests/': [file('test/shop.test.mjs', shopTests(third)), '<INFO> None'],
+    inspection: review,
+  });
+  const { dir } = repository({ 'shop.mjs': shop + more });
+  const { report } = await verify({ ...crew.options(), repo: dir, requirement: shopParts.join(' ') });
+  expect(report?.parts.map((part) => part.status)).toEqual(['confirmed', 'confirmed', status]);
+});
+
+test('nor does it where the checks are transcripts', async () => {
+  const program = `import sys
+words = sys.argv[2:]
+words = [word.strip() for word in words]
+if sys.argv[1] == "first":
+    print(words[0])
+if sys.argv[1] == "last":
+    print(words[-1])
+`;
+  const shouting = 'if "--shout" in words:\n    words.remove("--shout")\n';
+  const asked = ['It prints the first word.', 'It prints the last word.', 'With --shout it prints capitals.'];
+  const cases = [
+    ['1', 'first a b', 'a'],
+    ['2', 'last a b', 'b'],
+    ['3', 'last --shout 1 2', '2'],
+  ].map(([part, args, out]) => `\`\`\`\n# [${part}] ${args}\n$ python3 main.py ${args}\n${out}\n\`\`\``);
+  const crew = team({
+    '/spec/': `## Behaviours\n- ${asked.join('\n- ')}`,
+    '/tests/': [cases.join('\n'), '<INFO> None'],
+    inspection: '<INFO> Finished',
+    challenge: '1 OPEN\n2 OPEN\n3 OPEN',
+  });
+  const { dir } = repository({ 'main.py': program.replace('if sys', `${shouting}if sys`) });
+  const { report } = await verify({ ...crew.options(), repo: dir, requirement: asked.join(' ') });
+  expect(report?.parts.map((part) => part.status)).toEqual(['confirmed', 'confirmed', 'untested']);
 });

@@ -5,14 +5,16 @@ import type { Round } from '../bench.js';
 import { runTestFiles } from '../checks.js';
 import { failAlike, failsAsStated } from '../compare.js';
 import { partsOf } from '../parts.js';
-import { testsIn } from '../weakened.js';
+import type { Credit } from './credit.js';
 import type { Mutant } from './mutants.js';
+import { bodyOf, nearestTo } from './nearness.js';
 import type { Stage } from './stage.js';
 
 const testsPerPart = 2;
 const turnsPerPart = 12;
 const quickMs = 2000;
-const linesAround = 2;
+/** It takes this many parts to tell a part's own fault from a shared one. */
+const fewestParts = 3;
 
 /** The Tester's tests that pass and say which parts they test. */
 export const testsOfParts = (results: CheckResult[]): CheckResult[] =>
@@ -27,13 +29,14 @@ export async function aimAtParts(
   results: CheckResult[],
   mutants: Mutant[],
   stage: Stage,
+  credit: Credit,
   builds: (mutant: Mutant) => Promise<boolean>,
-): Promise<Map<string, Mutant>> {
+): Promise<Mutant[]> {
   const sources = await round.workspace.read(round.request.suite.files);
-  const caught = new Map<string, Mutant>();
+  const caught = new Set<Mutant>();
   let tests = testsOfParts(results);
-  const isOpen = (part: number): boolean =>
-    !tests.some((one) => (one.caught || caught.has(one.id)) && partsOf(one).includes(part));
+  const testsOf = (part: number): CheckResult[] => tests.filter((one) => partsOf(one).includes(part));
+  const isOpen = (part: number): boolean => !testsOf(part).some(({ id }) => credit.of(id));
   const openParts = (): number[] => partsIn(tests).filter(isOpen);
 
   /** The others are marked as skipped, which every runner understands. */
@@ -52,90 +55,79 @@ export async function aimAtParts(
     return seen.filter(({ id }) => some.some((one) => one.id === id));
   }
 
-  if (openParts().length === 0) return caught;
+  if (openParts().length === 0) return [];
   const began = performance.now();
   await run(tests.slice(0, 1));
   const oneMs = performance.now() - began;
   // Enough for each test to wait in vain for something, and an end to a fault that never ends.
   const capFor = (some: CheckResult[]): number => 2 * oneMs + (oneMs + 6000) * some.length;
 
-  const nearest = nearestTo(round, mutants);
+  /** Gives the tests that fail on it, or none if it only keeps the program from starting. */
+  async function failing(some: CheckResult[], mutant: Mutant): Promise<CheckResult[]> {
+    const seen = await run(some, mutant, capFor(some));
+    if (stage.leftMs() <= 0) return [];
+    const failed = seen.filter(({ status }) => status === 'fail');
+    credit.saw(mutant, idsOf(seen.filter(({ status }) => status !== 'not-run')), idsOf(failed));
+    return failed.length === some.length && failAlike(failed) ? [] : failed;
+  }
+
+  async function confirm(some: CheckResult[], failed: CheckResult[], mutant: Mutant): Promise<void> {
+    const stated = some.filter(({ id }) => failed.some((one) => one.id === id && failsAsStated(one, false)));
+    // A test that is flaky, or needs one that was skipped, fails without the fault too.
+    const again = stated.length > 0 && (await builds(mutant)) ? await run(stated) : [];
+    // Over many faults a flaky test is bound to fail on one, so where it is cheap the failure has to come again.
+    const twice = again.length > 0 && oneMs < quickMs ? await run(stated, mutant, capFor(stated)) : [];
+    for (const { id, status } of again) {
+      if (status === 'pass' && !twice.some((one) => one.id === id && one.status === 'pass')) {
+        credit.give(id, mutant);
+        caught.add(mutant);
+      } else tests = tests.filter((one) => one.id !== id);
+    }
+  }
+
+  const nearest = nearestTo(round.after, mutants);
   const tried = new Map<Mutant, Set<string>>();
   const broad = new Set<Mutant>();
-  // Where each run begins with a production build, there is no time for a fault of each part's own.
+  // Where each run begins with a production build, there may be no time for a fault of each part's own.
   const needsBuild = appIn(round.after) !== undefined;
   for (let turn = 0; turn < turnsPerPart; turn++) {
     const chosen = (part: number): CheckResult[] => {
-      const own = tests.filter((one) => partsOf(one).includes(part));
+      const own = testsOf(part);
       return [...own, ...own].slice(turn % own.length).slice(0, Math.min(testsPerPart, own.length));
     };
     for (const part of openParts()) {
-      if (stage.leftMs() <= 0) return caught;
+      if (stage.leftMs() <= 0) return [...caught];
       const aimed = isOpen(part) ? chosen(part) : [];
-      const text = aimed.map(({ file = '', test = '' }) => `${test}\n${bodyOf(test, sources.get(file) ?? '')}`);
+      const text = aimed.map((one) => `${one.test}\n${bodyOf(one, sources)}`);
       const mutant = nearest(text.join('\n'), turn % 2 === 0).find(
         (one) => !broad.has(one) && aimed.some(({ id }) => !tried.get(one)?.has(id)),
       );
       if (!mutant) continue;
-      const some = [...new Set([...aimed, ...openParts().flatMap((other) => chosen(other).slice(0, 1))])].filter(
+      const oneOf = (other: number): CheckResult[] => chosen(other).slice(0, 1);
+      const some = [...new Set([...aimed, ...openParts().flatMap(oneOf)])].filter(
         ({ id }) => !tried.get(mutant)?.has(id),
       );
-      tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...some.map(({ id }) => id)]));
-      const failed = (await run(some, mutant, capFor(some))).filter(({ status }) => status === 'fail');
-      if (stage.leftMs() <= 0 || (failed.length === some.length && failAlike(failed))) continue;
+      tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...idsOf(some)]));
+      const witnesses = partsIn(tests)
+        .filter((other) => !isOpen(other))
+        .slice(0, Math.max(0, fewestParts - openParts().length));
+      const failed = await failing([...new Set([...some, ...witnesses.flatMap(oneOf)])], mutant);
       // A fault that stops most parts, such as one in signing in, says nothing of those that it was not aimed at.
-      const isBroad = !needsBuild && partsIn(failed).length > Math.max(2, partsIn(some).length / 2);
-      if (isBroad) broad.add(mutant);
-      const stated = (isBroad ? aimed : some).filter(({ id }) =>
-        failed.some((one) => one.id === id && failsAsStated(one, false)),
-      );
-      // A test that is flaky, or needs one that was skipped, fails without the fault too.
-      const again = stated.length > 0 && (await builds(mutant)) ? await run(stated) : [];
-      // Over many faults a flaky test is bound to fail on one, so where it is cheap the failure has to come again.
-      const twice = again.length > 0 && oneMs < quickMs ? await run(stated, mutant, capFor(stated)) : [];
-      for (const { id, status } of again) {
-        if (status === 'pass' && !twice.some((one) => one.id === id && one.status === 'pass')) caught.set(id, mutant);
-        else tests = tests.filter((one) => one.id !== id);
-      }
+      if (!needsBuild && partsIn(failed).length > Math.max(2, partsIn(some).length / 2)) broad.add(mutant);
+      await confirm(broad.has(mutant) ? aimed : some, failed, mutant);
     }
   }
-  return caught;
+
+  // Tests that have failed only along with those of other parts may look past their part, so they now meet its own code.
+  for (const part of partsIn(tests).filter((one) => !isOpen(one))) {
+    for (const mutant of credit.owed(part)) {
+      if (stage.leftMs() <= 0 || !credit.owed(part).includes(mutant)) break;
+      await confirm(testsOf(part), await failing(testsOf(part), mutant), mutant);
+    }
+  }
+  return [...caught];
 }
+
+const idsOf = (tests: CheckResult[]): string[] => tests.map(({ id }) => id);
 
 const partsIn = (tests: CheckResult[]): number[] => [...new Set(tests.flatMap(partsOf))];
-
-function bodyOf(name: string, source: string): string {
-  return [...testsIn(source)].flatMap(([own, text]) => (name.endsWith(own) ? text : [])).join('\n');
-}
-
-/** Stems, so that "pauses" in a title meets `paused` in the code. */
-const wordsOf = (text: string): Set<string> =>
-  new Set(text.match(/\p{Lu}?\p{Ll}{2,}|\p{Lu}{3,}|\d{2,}/gu)?.map((word) => word.toLowerCase().slice(0, 5)));
-
-/** Ranks the mutants by the rare words that the lines around them share with a text. A coarse fault may only crash, so the kinds take turns. */
-function nearestTo({ after }: Round, mutants: Mutant[]): (text: string, coarse: boolean) => Mutant[] {
-  const placed = mutants.map((mutant) => {
-    const { path = '', line = 1 } = mutant;
-    const lines = (after.get(path) ?? '').split('\n');
-    const around = lines.slice(Math.max(0, line - 1 - linesAround), line + linesAround).join('\n');
-    return { mutant, own: wordsOf(lines[line - 1] ?? ''), around: wordsOf(around) };
-  });
-  const counts = new Map<string, number>();
-  for (const { around } of placed) for (const word of around) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return (text, coarse) => {
-    const words = wordsOf(text);
-    const shared = (some: Set<string>): number =>
-      [...some].reduce(
-        (sum, word) => sum + (words.has(word) ? Math.log(placed.length / (counts.get(word) ?? 1)) : 0),
-        0,
-      );
-    const scored = placed.map(({ mutant, own, around }) => ({
-      mutant,
-      score:
-        (1 + shared(own) + shared(around)) *
-        (mutant.isCoarse === coarse ? 1 : 0.25) *
-        (coarse && !mutant.block ? 0.25 : 1),
-    }));
-    return scored.sort((a, b) => b.score - a.score).map(({ mutant }) => mutant);
-  };
-}

@@ -4,7 +4,9 @@ import { runCommand } from '../../toolchains/run-command.js';
 import { commandsFor } from '../../toolchains/units.js';
 import { type Bench, inBox, type Round } from '../bench.js';
 import { failAlike, failsAsStated } from '../compare.js';
+import { partsOf } from '../parts.js';
 import { aimAtParts } from './aim.js';
+import type { Credit } from './credit.js';
 import { type Mutant, rulesFor } from './mutants.js';
 import { sameValue } from './questions.js';
 import { type Runner, reaches, rehearse, runnersOf, type Sight } from './runners.js';
@@ -42,6 +44,7 @@ export function openContest(
   results: CheckResult[],
   bench: Bench,
   stage: Stage,
+  credit: Credit,
   sparedMs: number,
 ): Contest {
   const runners = runnersOf(round, results);
@@ -50,11 +53,11 @@ export function openContest(
   /** What the quick runners made of a mutant. */
   const begun = new Map<Mutant, Fate>();
   const resultOf = new Map(results.map((result) => [result.id, result]));
-  const caught = new Map(results.flatMap(({ id, caught: fault }) => (fault ? [[id, fault] as const] : [])));
   const flaky = new Set<string>();
   const nearly: Mutant[] = [];
   const passed = (id: string): boolean => resultOf.get(id)?.status === 'pass';
-  const isOpen = (id: string): boolean => passed(id) && !caught.has(id) && !flaky.has(id);
+  const isOpen = (id: string): boolean => passed(id) && credit.wants(id) && !flaky.has(id);
+  const namesPart = (id: string): boolean => results.some((one) => one.id === id && partsOf(one).length > 0);
 
   /** The project's own tests are left out, since their check runs them again itself. */
   function noteWavering(runner: Runner, sights: Sight[]): void {
@@ -103,19 +106,39 @@ export function openContest(
       ({ id, name, status }) => status === 'fail' && !flaky.has(id) && (passing.has(name) || isCutOff),
     );
     if (runner.isUsers && (await failsToBuild(mutant, failed, isCutOff))) return null;
-    const { fault, path, line } = mutant;
+    const ran = sights.filter(({ status }) => status !== 'not-run');
+    credit.saw(
+      mutant,
+      isCutOff ? runner.ids : ran.map(({ id }) => id),
+      isCutOff ? runner.ids : failed.map(({ id }) => id),
+    );
     const isDead = isCutOff || (!isOldCode && !runner.isUsers && failed.length >= passing.size && failAlike(failed));
     const firsts = failed.filter(
-      (sight) => !mutant.rival && !isDead && isOpen(sight.id) && failsAsStated(sight, isOldCode),
+      (sight) =>
+        !mutant.rival &&
+        !isDead &&
+        isOpen(sight.id) &&
+        credit.wants(sight.id, mutant) &&
+        failsAsStated(sight, isOldCode),
     );
     // Over many mutants a flaky test is bound to fail on one, so where it is cheap the failure has to come again.
     const again = firsts.length > 0 && ms < slowMs ? await run(isClean && runner.isUsers) : [];
     const wavers = ({ name }: Sight): boolean => again.some((one) => one.name === name && one.status === 'pass');
     for (const sight of firsts) {
-      if (!wavers(sight)) caught.set(sight.id, { fault, path, line });
+      if (!wavers(sight)) credit.give(sight.id, mutant);
       else if (!runner.isUsers) flaky.add(sight.id);
     }
     return runner.isUsers ? failed.filter((sight) => !wavers(sight)) : failed;
+  }
+
+  /** Whether a fault is one part's or everybody's shows only in the other parts' cases, which need nothing more themselves. */
+  async function witness(mutant: Mutant, passedOver: Runner[]): Promise<void> {
+    const isCited = ({ id }: CheckResult): boolean => namesPart(id) && credit.has(id, mutant);
+    for (const runner of results.some(isCited) ? passedOver.filter(({ ids }) => ids.some(namesPart)) : []) {
+      if (stage.leftMs() <= 0 || !runner.usual) continue;
+      if (reaches(runner.usual.coverage, mutant)) await failuresOn(mutant, runner);
+      else credit.saw(mutant, runner.ids, []);
+    }
   }
 
   return {
@@ -123,15 +146,23 @@ export function openContest(
     hasOpen: () => runners.some(({ ids }) => ids.some(isOpen)),
     async attempt(mutant, isQuick) {
       let fate = begun.get(mutant) ?? 'unreached';
+      const passedOver: Runner[] = [];
       for (const runner of begun.delete(mutant) ? runners.filter(({ isWhole }) => isWhole) : runners) {
         if (isQuick && runner.isWhole && !runners[0]?.isWhole) {
           begun.set(mutant, fate);
-          return fate === 'caught' ? fate : 'untried';
+          if (fate !== 'caught') return 'untried';
+          break;
         }
-        if (fate === 'caught' && (mutant.rival || !runner.ids.some(isOpen))) continue;
+        if (fate === 'caught' && (mutant.rival || !runner.ids.some(isOpen))) {
+          passedOver.push(runner);
+          continue;
+        }
         const usual = await usualOf(runner);
         if (!usual) return fate === 'caught' ? fate : 'untried';
-        if (usual.passing.size === 0 || !reaches(usual.coverage, mutant)) continue;
+        if (usual.passing.size === 0 || !reaches(usual.coverage, mutant)) {
+          credit.saw(mutant, runner.ids, []);
+          continue;
+        }
         const needsBuild = fate === 'unreached' && !mutant.isOldCode && !runner.shared && !runner.isUsers;
         const failed = (!needsBuild || (await builds(mutant))) && (await failuresOn(mutant, runner));
         if (fate === 'caught') continue;
@@ -141,14 +172,11 @@ export function openContest(
           nearly.push(mutant);
         fate = failed.length > 0 ? 'caught' : 'survived';
       }
+      await witness(mutant, passedOver);
       return fate;
     },
     isUnfinished: (mutant) => begun.has(mutant),
-    async aim(mutants) {
-      const found = await aimAtParts(round, results, mutants, stage, builds);
-      for (const [id, { fault, path, line }] of found) caught.set(id, { fault, path, line });
-      return [...found.values()];
-    },
+    aim: (mutants) => aimAtParts(round, results, mutants, stage, credit, builds),
     async sweep(mutant) {
       for (const runner of runners.filter(
         ({ ids, isUsers, shared }) => !isUsers && !shared && ids.filter(isOpen).length > 1,
@@ -173,7 +201,8 @@ export function openContest(
       const { errorType, locations, caught: _fault, ...named } = result;
       if (flaky.has(result.id))
         return { ...named, status: 'not-run', flaky: true, detail: 'It passes on some runs and fails on others.' };
-      return caught.has(result.id) ? { ...result, caught: caught.get(result.id) } : result;
+      const caught = credit.of(result.id);
+      return caught ? { ...result, caught } : result;
     },
   };
 }

@@ -3,8 +3,10 @@ import type { Bench, Round } from '../bench.js';
 import { testedSnapshot } from '../checks.js';
 import { partsOf } from '../parts.js';
 import { testsOfParts } from './aim.js';
-import { type Contest, type Fate, openContest } from './contest.js';
+import { type Fate, openContest } from './contest.js';
+import { openCredit } from './credit.js';
 import { hasOldCode, type Mutant, mutantsOf, rivalsOf, sweepsOf, withoutChange } from './mutants.js';
+import { ownCode } from './nearness.js';
 import { hollowCases, questionsOf, samplesOf } from './questions.js';
 import { type Budget, openStage, type Stage } from './stage.js';
 
@@ -27,8 +29,7 @@ export function challenge(
   const tested = testedSnapshot(round);
   return round.once(['challenge', round.request], tested, async (bench) => {
     const stage = openStage(bench, (path) => round.workspace.bytes(tested, path), { ...budget, budgetMs });
-    const contest = openContest(round, results, bench, stage, budgetMs * reserve.always);
-    return run(contest, { round, results, asked, bench, stage, budgetMs }).finally(stage.close);
+    return run({ round, results, asked, bench, stage, budgetMs }).finally(stage.close);
   });
 }
 
@@ -41,17 +42,20 @@ interface Setting {
   budgetMs: number;
 }
 
-async function run(contest: Contest, { round, results, asked, bench, stage, budgetMs }: Setting): Promise<Challenged> {
+async function run({ round, results, asked, bench, stage, budgetMs }: Setting): Promise<Challenged> {
+  const { suite } = round.request;
+  const mutants = await mutantsOf(round, asked.doubted);
+  const own = ownCode(round.after, mutants, results, suite.cases, await round.workspace.read(suite.files));
+  const contest = openContest(round, results, bench, stage, openCredit(results, own), budgetMs * reserve.always);
   const passed = (one: Case): [Case, string][] =>
     results.flatMap(({ id, status, output = '' }) => (id === one.id && status === 'pass' ? [[one, output]] : []));
-  const cases = new Map(round.request.suite.cases.flatMap(passed));
+  const cases = new Map(suite.cases.flatMap(passed));
 
   // A failing test that is upheld decides the verdict, unless it turns out to be flaky.
   const upheld = results.filter(({ id, status }) => status === 'fail' && asked.upheld?.includes(id));
   if (upheld.length > 0) await contest.repeat();
   if (upheld.some((result) => !contest.marked(result).flaky)) return { results: results.map(contest.marked) };
 
-  const mutants = await mutantsOf(round, asked.doubted);
   // In a language without rules, all that can be shown is that a check misses the program when it is gone.
   const undone = hasOldCode(round) || mutants.length === 0 ? await withoutChange(round) : null;
   const fates = new Map<Mutant, Fate>();
