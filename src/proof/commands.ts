@@ -53,7 +53,9 @@ export function projectChecks(round: Round): Planned[] {
     // Two languages may each have such a command in one folder.
     const alike = earlier.filter(({ dir, checks }) => dir === proposed.dir && checks === proposed.checks);
     const programOf = ({ line }: Command): string | undefined => line.split(' ')[0];
-    const original = isGiven ? proposed : (alike.find((one) => programOf(one) === programOf(proposed)) ?? alike[0]);
+    const isSame = (one: Command): boolean =>
+      one.language && proposed.language ? one.language === proposed.language : programOf(one) === programOf(proposed);
+    const original = isGiven ? proposed : (alike.find(isSame) ?? (proposed.language ? undefined : alike[0]));
     // A linter is given the changed files, of which the base may lack some.
     const command = (!repo?.editTests && !/lint|hooks/.test(proposed.checks) && original) || proposed;
     const run = (what: Command) => (bench: Bench) => inBox(bench, (box) => runCommand(box, bench.project, what));
@@ -98,14 +100,15 @@ function droppedTests(lost: LostTest[], before: Ran, after: Ran): Weakening[] {
   });
 }
 
-function headingFor({ dir, checks }: Command, given: boolean): Heading {
+export function headingFor({ dir, checks, language }: Command, given: boolean): Heading {
   if (given) return { id: 'user:test', kind: 'command', source: 'user', title: 'The test command', compares: true };
-  const title = `The project's ${names[checks]}${dir === '.' ? '' : ` in ${dir}`}`;
+  const title = `The project's ${language ? `${language} ` : ''}${names[checks]}${dir === '.' ? '' : ` in ${dir}`}`;
   const [kind, source] =
     checks === 'tests'
       ? (['suite', 'user'] as const)
       : ([checks === 'format' || checks === 'hooks' ? 'lint' : checks, 'static'] as const);
-  return { id: `project:${checks}:${dir}`, kind, source, title, file: dir, compares: false };
+  const id = `project:${checks}:${dir}${language ? `:${language.toLowerCase()}` : ''}`;
+  return { id, kind, source, title, file: dir, compares: false };
 }
 
 /** With no base there is no older failure to excuse, so the command is right if it exits 0. */

@@ -69,6 +69,8 @@ export interface Command {
   /** `format` rewrites the changed files, and is no check. */
   checks: 'build' | 'types' | 'tests' | 'lint' | 'hooks' | 'format';
   line: string;
+  /** The title of its language, where another has such a command in the same folder. */
+  language?: string;
 }
 
 /** The lines that ran, by path. Nothing is known of a file that is absent. */

@@ -50,7 +50,21 @@ export function commandsFor(files: Files, changed: string[]): Command[] {
       coded.includes(one) ||
       !coded.some(({ dir, checks }) => dir === one.dir && checks === 'tests'),
   );
-  return [...needed.map(({ units: _units, ...command }) => command), ...hookCommands(files, changed)];
+  const named = needed.map(({ units, ...command }) => {
+    const isShared = needed.some(
+      (one) => one.units !== units && one.dir === command.dir && one.checks === command.checks,
+    );
+    return isShared ? { ...command, language: titleOf(units) } : command;
+  });
+  return [...named, ...hookCommands(files, changed)];
+}
+
+const titleOf = (units?: Units): string | undefined => languages.find((one) => one.units === units)?.title;
+
+/** The one of these commands that runs a test file. */
+export function commandOf(commands: Command[], path: string): Command | undefined {
+  const own = commands.filter(({ language }) => !language || language === titleOf(ecosystemOf(path)));
+  return own.filter(({ dir }) => within(dir, path)).sort((a, b) => b.dir.length - a.dir.length)[0];
 }
 
 /** The command that runs one test file as the project would. Null where the language's own runner serves. */

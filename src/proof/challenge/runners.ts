@@ -5,10 +5,10 @@ import type { Box } from '../../sandbox/sandbox.js';
 import { callsOf, isRequest } from '../../spec/shell.js';
 import type { Coverage } from '../../toolchains/language.js';
 import { added, type Failure, runCommand } from '../../toolchains/run-command.js';
-import { type Command, commandsFor, holdsTests } from '../../toolchains/units.js';
+import { type Command, commandOf, commandsFor, holdsTests } from '../../toolchains/units.js';
 import { type Bench, inBox, type Outcome, type Round } from '../bench.js';
 import { runTestFiles } from '../checks.js';
-import { runAlone } from '../commands.js';
+import { headingFor, runAlone } from '../commands.js';
 import { runCase } from '../run-case.js';
 import { isTestFile, type Mutant, rulesFor } from './mutants.js';
 import type { Stage, Staging } from './stage.js';
@@ -60,15 +60,15 @@ export function runnersOf(round: Round, results: CheckResult[]): Runner[] {
   const commands: Command[] = testCommand
     ? [{ dir: '.', checks: 'tests', line: testCommand }]
     : found.filter(({ checks }) => checks === 'tests');
-  const ownerOf = (dir: string): string => (own.find(({ file = '.' }) => file === dir) ?? own[0])?.id ?? '';
+  const ownerOf = (command?: Command): string =>
+    (own.find(({ id }) => command && id === headingFor(command, Boolean(testCommand)).id) ?? own[0])?.id ?? '';
   // A whole suite is slow, so the files nearest to the change go before it.
   const near = testCommand ? [] : nearestTests(round);
-  const unitOf = (path: string): string => commands.findLast(({ dir }) => path.startsWith(`${dir}/`))?.dir ?? '.';
   return [
     ...cases,
     ...files,
-    ...near.map((path) => fileRunner(path, [ownerOf(unitOf(path))], true)),
-    ...commands.map((command) => commandRunner(command, ownerOf(command.dir), round)),
+    ...near.map((path) => fileRunner(path, [ownerOf(commandOf(commands, path))], true)),
+    ...commands.map((command) => commandRunner(command, ownerOf(command), round)),
   ];
 }
 
