@@ -59,8 +59,9 @@ export async function staticChecks(round: Round): Promise<CheckResult[]> {
     // People's tests hold empty functions and broken code on purpose, and their runner judges them.
     const judged = (all: Files): Files => (repo?.deliver === 'tests' ? only(all, (path) => !isTestFile(path)) : all);
     const own = { ...project, files: judged(project.files) };
+    const found = await newProblems(judged(before), own, changed, round.tools, repo ? undefined : language);
     return [
-      ...(await newProblems(judged(before), own, changed, round.tools, repo ? undefined : language)),
+      ...(repo?.deliver === 'tests' ? found.map(leftToAuthor) : found),
       ...(!repo || needed.length > 0 ? [result('packages', 'Every package exists', packageOutcome(needed))] : []),
       ...(requested.length > 0
         ? [result('framework', 'The requested packages are used', frameworkOutcome(requested, needed))]
@@ -76,6 +77,16 @@ export async function staticChecks(round: Round): Promise<CheckResult[]> {
     }));
   return [program, ...(await round.once('static', snapshot, analyse)), ...unchecked];
 }
+
+/** Somebody else may mean a stub, as in a base class or for later work. So it is not known to be wrong. */
+function leftToAuthor(check: CheckResult): CheckResult {
+  if (check.kind !== 'placeholders' || check.status !== 'fail') return check;
+  return { ...check, title: 'Placeholders that only their author can judge', status: 'not-run' };
+}
+
+/** Whether it tells of stubs in code that somebody else wrote. */
+export const isOpenStub = ({ errorType, status }: CheckResult): boolean =>
+  errorType === 'placeholder' && status === 'not-run';
 
 /**
  * What analysis finds in the changed files, and in a small project's others, that it did not find before.

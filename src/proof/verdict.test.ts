@@ -9,6 +9,7 @@ it.each<[Parameters<typeof evidenceOf>[0], string, string]>([
   [{ 'example:1': seen, 'probe:start': 'pass' }, 'passed', "the user's expected results (1 example)"],
   [{ 'case:a': seen, 'test:b': seen }, 'passed', "the Tester's expected results (2 model-written tests)"],
   [{ 'example:1': seen, 'test:a': { status: 'not-run', flaky: true } }, 'passed', '1 example'],
+  [{ 'test:a': seen, 'test:b': 'pass' }, 'passed', '(2 model-written tests). 1 of them was seen to fail'],
   [{ 'example:1': 'pass' }, 'unproven', 'no check was seen to fail'],
   [{ 'own:a': 'pass' }, 'unproven', "only the Programmer's own"],
   [{ 'static:syntax': 'pass', 'probe:start': 'pass' }, 'unproven', 'No behaviour was confirmed'],

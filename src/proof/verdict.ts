@@ -3,6 +3,7 @@ import type { Spec } from '../core/spec.js';
 import { isQualified } from './commands.js';
 import { failures } from './compare.js';
 import type { Assessed } from './parts.js';
+import { isOpenStub } from './static-checks.js';
 
 /** All that a verdict rests on. */
 export interface Grounds extends Assessed {
@@ -28,9 +29,16 @@ export function judge(grounds: Grounds): { verdict: Verdict; reason: string } {
     return { verdict: 'failed', reason: `${verb}: ${list([...new Set(told)])}.` };
   }
   const gaps = [...(grounds.open ?? []), ...lacking(grounds)];
-  const met = whoseResults(grounds.confirming);
+  const { confirming } = grounds;
+  const isWritten = ({ kind }: CheckResult): boolean => kind === 'case' || kind === 'agreed' || kind === 'test';
+  const passing = grounds.evidence.results.filter(
+    (one) => confirming.includes(one) || (confirming.length > 0 && one.status === 'pass' && isWritten(one)),
+  );
+  const met = whoseResults(passing);
   if (gaps.length === 0) {
-    const seen = `${grounds.confirming.length === 1 ? 'It was' : 'Each was'} seen to fail on a wrong program.`;
+    const all = passing.length === 1 ? 'It was' : 'Each was';
+    const some = `${confirming.length} of them ${confirming.length === 1 ? 'was' : 'were'}`;
+    const seen = `${confirming.length < passing.length ? some : all} seen to fail on a wrong program.`;
     const { results } = grounds.evidence;
     const unrun = results.filter(({ status }) => status === 'not-run').map(({ title }) => title);
     const rest = unrun.length > 0 ? ` Not counted: ${list(unrun)}.` : '';
@@ -59,7 +67,11 @@ export function meetsExpectations({ results }: Evidence): boolean {
 function lacking({ evidence, spec, parts, confirming, wanting, questions = [], weakened = [] }: Grounds): string[] {
   const { results, challenge } = evidence;
   const failing = failures(evidence);
-  const notRun = results.filter((result) => result.status === 'not-run' && !isDispensable(result));
+  const notRun = results.filter(
+    (result) => result.status === 'not-run' && !isDispensable(result) && !isOpenStub(result),
+  );
+  // Where a model has read the requirement, a stub that it bears on leaves a part unconfirmed.
+  const stubs = spec.author === 'rule' ? results.filter(isOpenStub).flatMap(({ locations = [] }) => locations) : [];
   const examples = spec.unchecked.filter(({ illustrates }) => !illustrates);
   const [missing, untested] = [true, false].map((is) =>
     wanting.filter(({ status }) => (status === 'missing') === is).map(({ text }) => quoted(text)),
@@ -81,6 +93,8 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
       `${count(failing.length, 'test')} that the model wrote still ${failing[1] ? 'disagree' : 'disagrees'} (${list(failing.map(withErrorType))})`,
     weakened[0] && `the change weakens the project's tests (${list(weakened.map(describeWeakening))})`,
     notRun[0] && `${count(notRun.length, 'check')} could not be run (${list(notRun.map(({ title }) => title))})`,
+    stubs[0] &&
+      `code is left to be written at ${list(stubs.map(({ path, line }) => `${path}:${line}`))}: write it, or put a comment there that says it is deliberate`,
     examples[0] &&
       `${count(examples.length, 'example')} could not be checked (${list(examples.map(({ reason }) => reason))})`,
     isIdle && 'every check passes without the change too: add a test that needs it, or say that it is a refactoring',
@@ -134,9 +148,9 @@ function isNameError({ kind, errorType, detail }: CheckResult): boolean {
   return (kind === 'case' || kind === 'agreed') && undefinedName && !/<string>|\beval\b/.test(detail);
 }
 
-function whoseResults(confirming: CheckResult[]): string {
+function whoseResults(passing: CheckResult[]): string {
   const from = (wanted: string): number =>
-    confirming.filter(({ source, kind }) => source === wanted || kind === wanted).length;
+    passing.filter(({ source, kind }) => source === wanted || kind === wanted).length;
   const tester = from('tester') - from('agreed');
   const users = [
     from('user') > 0 && (from('command') > 0 ? 'the test command' : "the project's tests"),

@@ -146,6 +146,7 @@ test('the hooks answer Claude Code as documented, and stop a real commit', async
   const before = repo.state();
   expect(await edited('lib.py')).toBe('');
   expect(await stop(false)).toEqual({ decision: 'block', reason: expect.stringContaining('test_n') });
+  expect(await stop(true)).toEqual({ systemMessage: expect.stringContaining('test_n') });
   expect(await stop(false)).toBe('');
   expect(repo.state()).toEqual(before);
   repo.write({ 'lib.py': 'n = 1\n', 'main.py': 'print(\n' });

@@ -10,7 +10,7 @@ import { readFolder } from '../../project/pin.js';
 import { readStaged } from '../../project/revisions.js';
 import { inScratch } from '../../project/scratch.js';
 import { openWorkspace } from '../../project/workspace.js';
-import { newProblems } from '../../proof/static-checks.js';
+import { isOpenStub, newProblems } from '../../proof/static-checks.js';
 import { describeWeakening } from '../../proof/verdict.js';
 import { execute } from '../../run/execute.js';
 import type { Host } from '../../run/host.js';
@@ -37,12 +37,13 @@ export async function checkFile(file: string, host: Host): Promise<Judgement> {
 }
 
 /** At a stop: `verify` with no model. Each state is judged once, and in a store that is then thrown away. */
-export async function checkWork(host: Host): Promise<Judgement> {
+export async function checkWork(host: Host, isAgain = false): Promise<Judgement> {
   const dir = await projectFolder(undefined, host.cwd);
   const work = await uncommittedWork(dir, host);
   if (!work) return {};
   const seen = await memo(host.home, ['stop', dir], [work.repo.base, work.repo.start]);
-  if (seen.known) return {};
+  // Claude was sent back and has changed nothing, so the user has yet to hear of it.
+  if (seen.known) return isAgain && seen.note ? { objection: seen.note } : {};
 
   const { report, stop } = await inScratch(async (home) => {
     const store = await openStore({ home });
@@ -53,13 +54,18 @@ export async function checkWork(host: Host): Promise<Judgement> {
     }
   });
   if (!report) return { caveat: `Surefoot could not check the work. ${stop?.message} ${stop?.hint ?? ''}`.trim() };
-  await seen.keep();
-  const { objection, caveat } = judged(report.checks);
+  const { objection, caveat } = judged(report.checks.filter((check) => !isOpenStub(check)));
   const weakened = report.weakened?.map(describeWeakening).join('\n');
+  const stubs = report.checks.find(isOpenStub)?.detail;
+  const objections = [
+    objection,
+    weakened && `This work weakens the project's tests. Restore them, or tell the user why not.\n\n${weakened}`,
+    stubs && `This work leaves code to be written. Write it, or tell the user why not.\n\n${stubs}`,
+  ];
+  const told = objections.filter(Boolean).join('\n\n');
+  await seen.keep(told);
   return {
-    objection:
-      objection ??
-      (weakened && `This work weakens the project's tests. Restore them, or tell the user why not.\n\n${weakened}`),
+    objection: told || undefined,
     caveat:
       report.verdict === 'unproven'
         ? [`Surefoot: unproven. ${report.reason}`, caveat].filter(Boolean).join('\n\n')

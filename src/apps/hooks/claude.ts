@@ -51,7 +51,7 @@ async function judge(input: HookInput, failOn: FailOn, options: ReviewOptions): 
     import('../../run/host.js'),
   ]);
   const host = hostOf({ ...options, cwd: input.cwd });
-  return file ? checkFile(file, host) : checkWork(host);
+  return file ? checkFile(file, host) : checkWork(host, input.stop_hook_active);
 }
 
 function parseInput(stdin: string): HookInput {

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { desk } from '../../../test/support/desk.js';
 import { repository } from '../../../test/support/repository.js';
 import { file, team } from '../../../test/support/team.js';
+import type { CheckResult } from '../../core/evidence.js';
 import { verify } from './verify.js';
 
 const mean = (guard: string): string => `def mean(values):\n${guard}    return sum(values) / len(values)\n`;
@@ -73,6 +74,15 @@ test.each([
     { ...needsFix, 'stats.py': `${fix['stats.py']}\n\ndef top(values):\n    return max(values)\n` },
     'unproven',
     'stats.py:8',
+  ],
+  [
+    'its author leaves a stub',
+    {
+      ...needsFix,
+      'stats.py': `${fix['stats.py']}\n\nclass Source:\n    def read(self):\n        raise NotImplementedError\n`,
+    },
+    'unproven',
+    'left to be written at stats.py:8',
   ],
 ])('where %s, it does not', async (_how, work, verdict, reason) => {
   expect(await verified(work, '--strict')).toMatchObject({ code: 1, verdict, reason: expect.stringContaining(reason) });
@@ -166,4 +176,19 @@ test('flaky tests are found out, and not counted', async () => {
   expect(flaky.length).toBeGreaterThan(12);
   expect(flaky.filter(({ status, caught }) => status !== 'not-run' || caught)).toEqual([]);
   expect(report?.parts[0]?.checks.filter((id) => flaky.some((check) => check.id === id))).toEqual([]);
+});
+
+test("each language's tests in one folder are a check of their own, with their own proof", async () => {
+  const repo = repository({
+    ...project,
+    'package.json': '{ "scripts": { "test": "node --test" } }',
+    'two.test.mjs': "import test from 'node:test';\ntest('runs', () => {});\n",
+  });
+  repo.write({ ...fix, ...needsFix, 'two.mjs': '// To come.\n' });
+  const { stdout } = await (await desk()).run(['verify', '--repo', repo.dir, '--no-model', '--json']);
+  const suites = (JSON.parse(stdout).report.checks as CheckResult[]).filter(({ kind }) => kind === 'suite');
+  expect(suites.map(({ id, title, caught }) => [id, title, Boolean(caught)])).toEqual([
+    ['project:tests:.:python', "The project's Python tests", true],
+    ['project:tests:.:javascript', "The project's JavaScript tests", false],
+  ]);
 });
