@@ -44,6 +44,8 @@ export const memoryVariables = [
   ...['interfaces', 'files'],
   // Failed checks; placeholders; the Tester's failing tests; passed checks; those that were not run.
   ...['failures', 'placeholders', 'disputed', 'checks', 'unrun'],
+  // The tests that the Tester withdrew, and what it could not test.
+  'unshown',
   // What a `review` found; a `critique`; a `challenge`, as questions and as unconfirmed behaviours.
   ...['findings', 'suspicions', 'questions', 'gaps'],
   // Why the last change came to nothing; the Programmer's words; what was looked up; the captions of a review's pictures.
@@ -139,6 +141,10 @@ export async function recall(step: DialogueFields, state: State, context: Contex
       .flatMap(({ status, title, detail }) => (status === 'not-run' ? `${title}: ${clip(detail, 600)}` : []))
       .slice(0, mostFailures)
       .join('\n'),
+    unshown: bullets([
+      ...state.suite.withdrawn.map(({ title, reason }) => `${title} failed, and the Tester withdrew it: ${reason}`),
+      ...(state.untested ?? []).map((text) => `The Tester could not test: ${text}`),
+    ]),
     commits: bullets(task.repo?.subjects ?? []),
     failures,
     map,

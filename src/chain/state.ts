@@ -65,6 +65,8 @@ export interface State {
   upheld: string[];
   /** What the Tester says that each of those shows, in plain words. */
   explained?: Record<string, string>;
+  /** What the Tester says that it could not test. */
+  untested?: string[];
   documents: Snapshot;
   /** How many rounds running have left the code as it was. */
   unchanged: number;

@@ -62,6 +62,8 @@ export interface Report {
   spec?: Spec;
   checks: CheckResult[];
   withdrawn: Suite['withdrawn'];
+  /** What the Tester says that it could not test. */
+  untested?: string[];
   parts: Part[];
   /** In a project with a spec: what earlier requests asked for. */
   earlier?: EarlierPart[];

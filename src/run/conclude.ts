@@ -18,11 +18,12 @@ export async function conclude(reached: State, choice: 'best' | 'latest', contex
   if (repo?.deliver === 'answer') return { report: asAnswer(reached) };
   const { state, chosen } = await formatted(reached, await choose(reached, choice, context), context);
   const { snapshot, evidence, packages, refused = [], summaries = [] } = chosen;
-  const { halted } = state;
+  const { halted, untested } = state;
   const report: Report = {
     ...(await verdictOn(chosen, state, context)),
     target: state.target,
     withdrawn: state.suite.withdrawn,
+    ...(untested && { untested }),
     ...(refused.length > 0 && { refused }),
     ...(summaries.length > 0 && {
       summary: [...new Set(summaries.flatMap((text) => text.split('\n\n')))].join('\n\n'),

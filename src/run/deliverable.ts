@@ -1,14 +1,16 @@
+import { quote } from 'shell-quote';
 import { mentionedFiles } from '../agent/context/frames.js';
 import { fenced } from '../agent/template.js';
 import type { Context } from '../chain/context.js';
 import type { State } from '../chain/state.js';
-import type { CheckResult, Suite } from '../core/evidence.js';
+import type { Case, CheckResult, Suite } from '../core/evidence.js';
 import type { Change, Repository } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import { type Files, type Revision, type Snapshot, sameFile } from '../core/snapshot.js';
 import type { Target, Task } from '../core/task.js';
 import { serviceSetting } from '../sandbox/services.js';
 import { isSpecFile, specPath, writeSpecFile } from '../spec/file.js';
+import { callsOf, programArguments } from '../spec/shell.js';
 import { holdsCases, joinCases } from '../toolchains/cases.js';
 import { languageFor, languageOfPath } from '../toolchains/index.js';
 import { borrowedFiles, isBorrowedTest } from '../toolchains/web/borrowed.js';
@@ -82,7 +84,17 @@ export async function asProject(
   delivered = { ...delivered, ...(await lock(delivered)) };
   revisions.push({ snapshot: delivered, message: 'Lock the versions', author: 'Surefoot' });
 
-  return { report: { ...report, snapshot: delivered, commands }, revisions };
+  const shown = { ...commands, ...(commands.run && { run: withArguments(commands.run, cases, target) }) };
+  return { report: { ...report, snapshot: delivered, commands: shown }, revisions };
+}
+
+/** A command that is started bare may only print its usage, so it gets what an example gives it. */
+function withArguments(run: string, cases: Case[], target: Target): string {
+  const steps = cases.flatMap(({ source, steps: own }) => (source === 'example' ? own : []));
+  const call = steps.flatMap(({ command }) => callsOf(command)).find((one) => programArguments(one, target));
+  if (!call || (target.kind !== 'command' && target.kind !== 'interactive')) return run;
+  const feeder = call.from && !call.from.from && target.kind === 'command' ? `${quote(call.from.words)} | ` : '';
+  return `${feeder}${run} ${quote(programArguments(call, target) ?? [])}`.trimEnd();
 }
 
 /** The spec with the passing tests of each part, unless its place is taken by a file of somebody else's. */

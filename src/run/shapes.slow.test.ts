@@ -32,7 +32,7 @@ test('a package is started as its example shows', async () => {
   const { verdict, report } = await run.build(
     'A package that doubles its argument.\n\n    $ python -m calc 3\n    6\n',
   );
-  expect([verdict, report?.commands.run]).toEqual(['passed', 'python3 -m calc']);
+  expect([verdict, report?.commands.run]).toEqual(['passed', 'python3 -m calc 3']);
 });
 
 test("a revision that breaks the Programmer's own test is not delivered", async () => {

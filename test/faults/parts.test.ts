@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
+import { styleFor } from '../../src/apps/cli/view/style.js';
+import { summaryText } from '../../src/apps/cli/view/summary.js';
 import type { Report } from '../../src/core/result.js';
 import { verify } from '../../src/run/start/verify.js';
+import { capture } from '../support/cli.js';
 import { desk } from '../support/desk.js';
 import type { Respond } from '../support/openai-server.js';
 import { repository } from '../support/repository.js';
@@ -63,7 +66,7 @@ test("the Reviewer's finding goes to the Tester, whose test then fails the progr
 
 const shop = `const items = [];
 export function add(item) {
-  items.push(item);
+  if (item !== undefined) items.push(item);
 }
 export function all() {
   return items.slice();
@@ -129,4 +132,22 @@ if sys.argv[1] == "last":
   const { dir } = repository({ 'main.py': program.replace('if sys', `${shouting}if sys`) });
   const { report } = await verify({ ...crew.options(), repo: dir, requirement: asked.join(' ') });
   expect(report?.parts.map((part) => part.status)).toEqual(['confirmed', 'confirmed', 'untested']);
+});
+
+test('the user and the Reviewer hear what the Tester could not test, and the Reviewer what it withdrew', async () => {
+  const tests = `${opening}${adds(7)}${depositing(0, 'assert.equal(shown(), -1)')}`;
+  const crew = team({
+    '/spec/': `## Behaviours\n- ${parts.join('\n- ')}`,
+    '/tests/': `${file('test/bank.test.mjs', tests)}\nAll pass.\nNot tested: a restart, since nothing is stored.`,
+    dispute: 'WITHDRAW test:test/bank.test.mjs::[2] a deposit of 0: Nothing is said of zero.',
+    inspection: '<INFO> Finished',
+  });
+  const { dir } = repository({ 'bank.mjs': code });
+  const result = await verify({ ...crew.options(), repo: dir, requirement: parts.join(' ') });
+  expect(crew.calls.find(({ key }) => key.includes('inspection'))?.prompt).toMatch(
+    /a deposit of 0 failed, and the Tester withdrew it: Nothing is said of zero.\n.*could not test: a restart/,
+  );
+  expect(summaryText(result, { cwd: dir, env: {} }, styleFor(capture(), {}))).toMatch(
+    /The Tester could not test\n.* a restart, since nothing is stored/,
+  );
 });

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { isApproval, readQuestion, readSolution, visibleText } from './markers.js';
+import { isApproval, readQuestion, readSolution, readUntested, visibleText } from './markers.js';
 
 it.each([
   '<think>a\n```\n</think>\nYes',
@@ -53,4 +53,12 @@ it.each([
   ['<ASK> Ok?\nmain.py\n```python\nx = 1\n```', null],
 ])('reads the question of %j', (text, question) => {
   expect(readQuestion(text)).toBe(question);
+});
+
+it.each([
+  ['Add tests\n\nNot tested: the sound.\n- **Not tested:** printing', ['the sound.', 'printing']],
+  ['All pass. Not tested:\n- the sound\n- printing\n\nDone.', ['the sound', 'printing']],
+  ['Not tested: nothing.', []],
+])('what could not be tested is read from %j', (text, untested) => {
+  expect(readUntested(text)).toEqual(untested);
 });

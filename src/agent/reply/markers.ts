@@ -103,3 +103,11 @@ export function readQuestion(reply: string): string | null {
       .replace(/(?<=\?)\*\*$/, '') || null
   );
 }
+
+/** What follows "Not tested:" on its line, or in the bullets under it. */
+export function readUntested(text: string): string[] {
+  return [...text.matchAll(/(?:^[-* ]*|(?<=\. ))Not tested\**:\**(?: *((?:\n *[-*] .+)+)|(.+))/gim)]
+    .flatMap(([, bullets, line = '']) => bullets?.split(/\n *[-*] /) ?? line)
+    .map((one) => one.trim())
+    .filter((one) => one !== '' && !/^(?:nothing|none|n\/a)\W*$/i.test(one));
+}

@@ -28,6 +28,7 @@ export function evidenceText(issue: Issue, { run, model, usage }: RunResult, rep
       'Withdrawn tests',
       withdrawn.map(({ title, reason }) => inline(`${title}: ${reason}`, 300)),
     ),
+    ...list('The Tester could not test', report.untested?.map((text) => inline(text, 300)) ?? []),
     ...list(
       'Open review findings',
       findings.map(({ text }) => inline(text, 300)),

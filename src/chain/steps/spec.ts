@@ -24,11 +24,16 @@ const mostProblems = 12;
 async function spec(step: SpecStep, state: State, context: Context): Promise<StepResult> {
   const read = await readWord(step, state, context);
   const { questions, assumptions } = specOf(read.state, context.task);
-  if (!context.attended || questions.length === 0) return read;
+  if (questions.length === 0) return read;
 
   const list = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n');
   const question = `Before any work is done:\n${list(questions)}\n\nWithout an answer, these hold:\n${list(assumptions)}`;
-  const { feedback } = await context.effects.consult(`${context.key}/questions`, question, state.working.snapshot);
+  const key = `${context.key}/questions`;
+  // Somebody at a terminal is asked too, though they have not asked to approve each stage.
+  const feedback = context.attended
+    ? (await context.effects.consult(key, question, state.working.snapshot)).feedback
+    : await context.effects.question(key, question);
+  if (feedback === null) return read;
   const settled = (answered: State): State => ({
     ...answered,
     spec: { ...specOf(answered, context.task), questions: [] },

@@ -1,7 +1,7 @@
 import { converse, type Reading, spoken } from '../../agent/converse.js';
 import type { Editor } from '../../agent/editor.js';
 import { readFiles } from '../../agent/reply/files.js';
-import { readSolution } from '../../agent/reply/markers.js';
+import { readSolution, readUntested } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
 import type { Case } from '../../core/evidence.js';
 import { readTesterCases, readTrials } from '../../spec/cases.js';
@@ -45,11 +45,15 @@ export async function writeTests(step: WriteStep, state: State, context: Context
     await effects.emit({ type: 'reply.rejected', key: outcome.reply.key, problem: dropped.join('\n') });
   const detail = `cases: ${cases.length}, test files: ${files.length}${dropped.length > 0 ? `, dropped: ${dropped.length}` : ''}`;
   const suite = withTestFiles(state.suite, editor);
-  return done(withSuite(state, { ...suite, cases: [...suite.cases, ...cases] }), detail);
+  const untested = [...new Set([...(state.untested ?? []), ...readUntested(saidIn(outcome.reply))])];
+  const told = untested.length > 0 ? { ...state, untested } : state;
+  return done(withSuite(told, { ...suite, cases: [...suite.cases, ...cases] }), detail);
 }
 
+const saidIn = (reply: Utterance): string => [spoken(reply), reply.summary].filter(Boolean).join('\n');
+
 async function readTests(reply: Utterance, { target, suite }: State, editor: Editor): Promise<Reading<Tests>> {
-  const text = [spoken(reply), reply.summary].filter(Boolean).join('\n');
+  const text = saidIn(reply);
   // The last transcript of a reply that was cut off may be missing some of its output.
   const whole = reply.finish === 'stop' ? text : text.slice(0, Math.max(0, text.lastIndexOf('\n```\n') + 4));
   const transcripts = /^\s*\$ /m.test(whole) ? readTesterCases(whole, target, suite.cases) : null;

@@ -2,9 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { capture } from '../../../test/support/cli.js';
 import { cases, doubler, doubling, wrongAbove, wrongAlways } from '../../../test/support/doubler.js';
 import { edit } from '../../../test/support/repository.js';
 import { file, team } from '../../../test/support/team.js';
+import { styleFor } from '../../apps/cli/view/style.js';
+import { summaryText } from '../../apps/cli/view/summary.js';
 import { diagnoseServices } from '../../sandbox/services.js';
 
 const log = (dir: string) =>
@@ -29,6 +32,7 @@ describe('the default chain', () => {
     expect(log(run.out)).toMatch(/^Programmer: Write main.py\nSurefoot: Add the tests\n/);
     expect(run.calls[0]?.prompt).not.toContain('int(sys.argv');
     expect(result.report?.parts).toMatchObject([{ status: 'confirmed' }]);
+    expect(result.report?.commands.run).toBe('python3 main.py 3');
   });
 
   test('repairs from the exact failure, and commits each accepted revision', async () => {
@@ -237,4 +241,15 @@ describe('one agent, one reply', () => {
     });
     expect([run.calls, existsSync(run.out)]).toEqual([[], false]);
   });
+});
+
+test('whoever is at the terminal is asked what the spec leaves open, and otherwise the report has it', async () => {
+  const spec = '## Behaviours\n- A doubler.\n## Assumptions\n- It takes an argument.\n## Questions\n- Of what?';
+  const script = { '/spec/': spec, cases, write: doubler };
+  const { stop } = await team(script).build('A doubler.', { attended: true });
+  expect(stop).toMatchObject({ kind: 'paused', message: expect.stringContaining('Of what?') });
+  const alone = await team(script).build('A doubler.');
+  expect(summaryText(alone, { cwd: '/', env: {} }, styleFor(capture(), {}))).toMatch(
+    /Assumed.*\n.* It takes an argument.\n\nLeft to you\n.* Of what\?/,
+  );
 });

@@ -216,6 +216,7 @@ function Remarks({ report }: { report: Report }): ReactNode {
       path,
     ]),
     'Examples that were not run': spec?.unchecked.map(({ quote, reason }) => ['not-run', quote, reason]),
+    'What the Tester could not test': report.untested?.map((text) => ['not-run', text]),
     'Changes that were refused': report.refused?.map(({ path, reason }) => ['rejected', reason, path]),
     'Assumed, since you did not say': (change ? spec?.assumptions.toReversed() : spec?.assumptions)?.map((text) => [
       'untested',
