@@ -174,7 +174,13 @@ runs:
         run=$(jq -r '.run // ""' result.json)
         jq -r '"run=\(.run // "")", "verdict=\(.verdict // "")", "url=\((.pullRequest // .githubReview).url // "")"' \
           result.json | tee -a "$GITHUB_OUTPUT"
-        [ -z "$run" ] || node "$GITHUB_ACTION_PATH/bin/surefoot.js" show "$run" --html report.html
+        [ -n "$run" ] || exit 0
+        node "$GITHUB_ACTION_PATH/bin/surefoot.js" show "$run" --html report.html
+        # A job that fails must say why, in its log and on its page. Indented, the text is no Markdown.
+        pause=$(node -p 'crypto.randomUUID()')
+        echo "::stop-commands::$pause"
+        trap 'echo "::$pause::"' EXIT
+        node "$GITHUB_ACTION_PATH/bin/surefoot.js" show "$run" | sed 's/^/    /' | tee -a "$GITHUB_STEP_SUMMARY"
 
     - name: Upload the report
       if: ${{ !cancelled() && steps.surefoot.outcome != 'skipped' }}

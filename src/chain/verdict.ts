@@ -3,7 +3,7 @@ import type { Report } from '../core/result.js';
 import type { Spec } from '../core/spec.js';
 import { earlierParts } from '../proof/earlier.js';
 import { assessParts } from '../proof/parts.js';
-import { count, faultsIn, judge } from '../proof/verdict.js';
+import { areDocuments, count, faultsIn, judge } from '../proof/verdict.js';
 import { weakenedTests } from '../proof/weakened.js';
 import { asChecked } from '../spec/spec.js';
 import type { Context } from './context.js';
@@ -107,6 +107,13 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
     explained: state.explained,
     open: open.filter((clause): clause is string => Boolean(clause)),
   });
+  const opening = broken && verdict === 'failed' ? `It breaks what was asked for earlier: “${broken.text}” ` : '';
+  const isProse =
+    task.repo?.deliver === 'tests' &&
+    verdict === 'unproven' &&
+    spec.parts.length === 0 &&
+    !evidence.results.some(({ status }) => status === 'fail') &&
+    areDocuments(Object.keys(snapshot));
   const explain = (check: CheckResult): CheckResult => {
     const said = check.status === 'fail' && state.explained?.[check.id];
     return said ? { ...check, detail: `The Tester says: ${said}\n${check.detail}` } : check;
@@ -114,8 +121,9 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
   const { questions: _all, ...challenge } = evidence.challenge ?? { questions: [] };
   return {
     ...{ verdict, spec, parts: assessed.parts },
-    reason:
-      broken && verdict === 'failed' ? `It breaks what was asked for earlier: “${broken.text}” ${reason}` : reason,
+    reason: isProse
+      ? 'Only documents have changed, so there is no behaviour to prove. No check newly fails.'
+      : opening + reason,
     checks: (assessed.confirming.length > 0 ? evidence.results : evidence.results.map(unlessIdle)).map(explain),
     findings: review?.stale === false ? review.findings : [],
     questions: questions.map(({ trial, rival, ...shown }) => shown),

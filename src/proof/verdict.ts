@@ -52,6 +52,11 @@ export function judge(grounds: Grounds): { verdict: Verdict; reason: string } {
   return { verdict: 'unproven', reason: [...sentences, ...(met ? [`It does meet ${met}.`] : [])].join(' ') };
 }
 
+/** A manual or a licence has no behaviour that a test could need. */
+export const areDocuments = (paths: string[]): boolean =>
+  paths.length > 0 &&
+  paths.every((path) => /\.(?:md|markdown|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|README|CHANGELOG)(?:\.txt)?$/.test(path));
+
 /** The failures that show the program to be wrong, as against a model's test that may itself be. */
 export function faultsIn(evidence: Evidence, upheld: string[] = []): CheckResult[] {
   const isUpheld = ({ id, kind }: CheckResult): boolean => (kind === 'case' || kind === 'test') && upheld.includes(id);
@@ -94,7 +99,7 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
     weakened[0] && `the change weakens the project's tests (${list(weakened.map(describeWeakening))})`,
     notRun[0] && `${count(notRun.length, 'check')} could not be run (${list(notRun.map(({ title }) => title))})`,
     stubs[0] &&
-      `code is left to be written at ${list(stubs.map(({ path, line }) => `${path}:${line}`))}: write it, or put a comment there that says it is deliberate`,
+      `code is left to be written at ${list(stubs.map(({ path, line }) => `${path}:${line}`))}: write it, or replace any TODO there by a comment that says "deliberate"`,
     examples[0] &&
       `${count(examples.length, 'example')} could not be checked (${list(examples.map(({ reason }) => reason))})`,
     isIdle && 'every check passes without the change too: add a test that needs it, or say that it is a refactoring',

@@ -64,3 +64,15 @@ test('the action verifies without a model, and takes a requirement as plain text
   );
   expect(runStep({ command: 'review' }).status).toBe(2);
 });
+
+test("the job's page and log give the report, as text that nothing obeys", () => {
+  const folder = repository(
+    { 'bin/surefoot.js': 'console.log("UNPROVEN  Add a test.\\n# ::error::x");', 'result.json': '{"run":"r1"}' },
+    false,
+  );
+  const env = { PATH: process.env.PATH, GITHUB_ACTION_PATH: '.', GITHUB_OUTPUT: 'out', GITHUB_STEP_SUMMARY: 'page' };
+  const script = steps.find(({ name }) => name === 'Write the report')?.run ?? '';
+  const { stdout } = spawnSync('bash', ['-eo', 'pipefail', '-c', script], { env, cwd: folder.dir, encoding: 'utf8' });
+  expect(folder.read('page')).toBe('    UNPROVEN  Add a test.\n    # ::error::x\n');
+  expect(stdout).toMatch(/::stop-commands::(\S+)\n {4}UNPROVEN.*\n::\1::\n$/s);
+});

@@ -11,7 +11,7 @@ import { readStaged } from '../../project/revisions.js';
 import { inScratch } from '../../project/scratch.js';
 import { openWorkspace } from '../../project/workspace.js';
 import { isOpenStub, newProblems } from '../../proof/static-checks.js';
-import { describeWeakening } from '../../proof/verdict.js';
+import { areDocuments, describeWeakening } from '../../proof/verdict.js';
 import { execute } from '../../run/execute.js';
 import type { Host } from '../../run/host.js';
 import { isSource, projectFolder } from '../../run/start/change.js';
@@ -67,7 +67,7 @@ export async function checkWork(host: Host, isAgain = false): Promise<Judgement>
   return {
     objection: told || undefined,
     caveat:
-      report.verdict === 'unproven'
+      report.verdict === 'unproven' && !areDocuments(report.judged ?? [])
         ? [`Surefoot: unproven. ${report.reason}`, caveat].filter(Boolean).join('\n\n')
         : undefined,
   };

@@ -107,13 +107,14 @@ export function described(
   }));
   const { reason, commands, change, review, parts, refused, summary, halted, questions, challenge, weakened } =
     report ?? {};
-  const files = report && !change && !review ? Object.keys(report.snapshot) : undefined;
+  const files = report && !change && !review && !report.judged ? Object.keys(report.snapshot) : undefined;
   const findings = review?.findings ?? report?.findings;
   const shown = {
     reason,
     halted,
     summary,
     files,
+    judged: report?.judged,
     commands,
     change,
     checks,

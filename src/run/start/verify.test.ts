@@ -75,6 +75,7 @@ test.each([
     'unproven',
     'stats.py:8',
   ],
+  ['only a document has changed', { 'README.md': '# Stats\n' }, 'unproven', 'Only documents have changed'],
   [
     'its author leaves a stub',
     {

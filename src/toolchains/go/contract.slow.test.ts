@@ -1,4 +1,6 @@
+import { expect, test } from 'vitest';
 import { contract } from '../../../test/support/contract.js';
+import { openBench } from '../../../test/support/languages.js';
 import { go } from './index.js';
 
 const add = (body: string): string => `package main\n\nfunc add(a, b int) int {\n\treturn ${body}\n}\n`;
@@ -16,4 +18,13 @@ await contract(go, {
   broken: add('a + c'),
   traced:
     'package main\n\nfunc add(a, b int) int {\n\tif a < 0 {\n\t\treturn 0 // missed\n\t}\n\treturn a + b // ran\n}\n',
+});
+
+const bench = await openBench('go');
+
+test('a fresh box compiles the program, and not the standard library', async () => {
+  const main = 'package main\n\nimport "fmt"\n\nfunc main() { fmt.Println(7) }\n';
+  const box = await bench.box(await bench.project({ 'go.mod': 'module calc\n\ngo 1.19\n', 'main.go': main }));
+  const { stderr } = await box.run({ argv: ['go', 'build', '-n', '.'] });
+  expect(stderr.match(/(?<=\/compile .* -p )\S+/g)).toEqual(['main']);
 });
