@@ -5,7 +5,7 @@ import { isSpecFile, specPath } from '../spec/file.js';
 import { added, type Failure } from '../toolchains/failures.js';
 import { clip, limits, missingTool, steady, withoutNoise } from '../toolchains/printed.js';
 import { type LostTest, lostTests, type Ran, runCommand } from '../toolchains/run-command.js';
-import { type Command, commandsFor } from '../toolchains/units.js';
+import { type Command, commandsFor, holdsTests } from '../toolchains/units.js';
 import { type Bench, type Heading, inBox, notRun, type Outcome, type Planned, type Round } from './bench.js';
 
 interface Trial {
@@ -17,6 +17,8 @@ interface Trial {
   spec?: string;
   /** The change is somebody else's, who may do to their tests what they like. It is then told. */
   isOthers?: boolean;
+  /** The project has no test file, before the change or after, and the user has named no command. */
+  hasNoTests?: boolean;
   /** The request renames or withdraws this test. */
   withdraws(lost: LostTest): boolean;
   before(): Promise<Ran>;
@@ -66,6 +68,7 @@ export function projectChecks(round: Round): Planned[] {
       changed,
       spec: [before.get(specPath)].find(isSpecFile),
       isOthers: repo?.deliver === 'tests',
+      hasNoTests: !isGiven && ![...before.keys(), ...after.keys()].some(holdsTests),
       withdraws: (lost) => withdraws(lost, round),
       before: async () =>
         original ? round.once(original, {}, run(original)) : { passed: true, output: '', failures: [] },
@@ -156,7 +159,10 @@ export async function ownCheck(command: Command, trial: Trial): Promise<CheckRes
   const told = { ...(tests && { tests }), ...(dropped.length > 0 && { lost: dropped }) };
   const heading = { ...headingFor(command, trial.given), compares: false, ...told };
   if (after.idle && regressions(after).length === 0)
-    return { ...heading, ...notRun(checks === 'tests' ? 'It ran no test.' : 'It examined no file.') };
+    return {
+      ...{ ...heading, ...notRun(checks === 'tests' ? 'It ran no test.' : 'It examined no file.') },
+      ...(checks === 'tests' && trial.hasNoTests && { errorType: 'no-tests' }),
+    };
   if (after.passed && regressions(after).length === 0) {
     // Tests that passed before as well show that nothing broke, not that the request was met.
     const compares = checks === 'tests' && (trial.given || !before.passed);

@@ -118,9 +118,9 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
   return gaps.filter((gap): gap is string => Boolean(gap));
 }
 
-/** No behaviour rests on a linter or a type checker that is not installed, nor on a flaky test of a model's. */
-function isDispensable({ kind, source, flaky }: CheckResult): boolean {
-  return kind === 'lint' || kind === 'types' || (flaky === true && source === 'tester');
+/** No behaviour rests on a linter or a type checker that is not installed, on a flaky test of a model's, or on a suite that has no tests yet. */
+function isDispensable({ kind, source, flaky, errorType }: CheckResult): boolean {
+  return kind === 'lint' || kind === 'types' || errorType === 'no-tests' || (flaky === true && source === 'tester');
 }
 
 function whyUnconfirmed({ results, challenge }: Evidence): string {

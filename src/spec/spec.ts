@@ -106,12 +106,18 @@ export function extend(earlier: Spec, word: Word): Spec {
     if (by !== undefined) replaced.push({ was, by, tests });
     return by === undefined;
   };
-  const parts = earlier.parts.filter(({ number, text, tests }) => stands('part', number, text, tests));
+  // An assumption that is tested as a part goes with it, by whichever name it is replaced.
+  const isGone = (text: string): boolean => replaced.slice(earlier.replaced.length).some(({ was }) => was === text);
+  const asAssumption = (text: string): string | undefined =>
+    replaces.find(({ what, number }) => what === 'assumption' && earlier.assumptions[number - 1] === text)?.by;
+  const parts = earlier.parts.filter(({ number, text, tests }) =>
+    stands('part', number, text, tests, asAssumption(text)),
+  );
   const examples = earlier.examples.filter((old, at) => {
     const clash = word.examples.find((one) => relation(one, old, word.stack) === 'contradicts');
     return stands('example', at + 1, old.shown, [old.case.title], clash?.shown);
   });
-  const assumptions = earlier.assumptions.filter((text, at) => stands('assumption', at + 1, text, []));
+  const assumptions = earlier.assumptions.filter((text, at) => !isGone(text) && stands('assumption', at + 1, text, []));
 
   let lastPart = Math.max(0, ...earlier.parts.map(({ number }) => number));
   for (const part of word.parts) {
@@ -134,6 +140,19 @@ export function extend(earlier: Spec, word: Word): Spec {
     wantsImages: earlier.wantsImages || word.wantsImages,
     changesTests: word.changesTests ?? earlier.changesTests,
   };
+}
+
+/** A line too vague to state a behaviour could never be proven, so what was assumed of it is tested in its place. */
+export function withAssumedParts(spec: Spec): Spec {
+  if (spec.author !== 'model' || spec.parts.some(({ kind }) => kind === 'behaviour')) return spec;
+  const last = Math.max(0, ...spec.parts.map(({ number }) => number));
+  const assumed = spec.assumptions.map((text, at) => ({
+    number: last + at + 1,
+    text,
+    kind: 'behaviour' as const,
+    tests: [],
+  }));
+  return { ...spec, parts: [...spec.parts, ...assumed] };
 }
 
 function numberOf(example: SpecExample): number {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import type { Target } from '../core/task.js';
 import { readSpecFile, writeSpecFile } from './file.js';
-import { emptySpec, extend, plainWord } from './spec.js';
+import { emptySpec, extend, plainWord, withAssumedParts } from './spec.js';
 import { readWrittenSpec } from './written.js';
 
 const target: Target = { language: 'python', entry: 'main.py', kind: 'command' };
@@ -134,3 +134,21 @@ describe('the file', () => {
 
   it("is not a project's own SPEC.md", () => expect(reread('# Spec\n\n## Behaviours\n- Ours')).toBeUndefined());
 });
+
+it.each(['part', 'assumption'] as const)(
+  'an assumption that is tested goes whole when it is replaced as a %s',
+  (what) => {
+    const vague = withAssumedParts({
+      ...emptySpec(target),
+      author: 'model',
+      assumptions: ['It adds.', 'It is quiet.'],
+    });
+    const word = { ...plainWord('Multiply.', vague, target), replaces: [{ what, number: 1, by: 'Multiply.' }] };
+    const { parts, assumptions, replaced } = extend(vague, word);
+    expect([parts.map(({ text }) => text), assumptions, replaced.length]).toEqual([
+      ['It is quiet.', 'Multiply.'],
+      ['It is quiet.'],
+      1,
+    ]);
+  },
+);

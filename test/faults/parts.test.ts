@@ -25,7 +25,7 @@ test('[1] the balance starts at 500', () => assert.equal(shown(), 500));
 const parts = ['The balance starts at 500.', 'A deposit adds to it.'];
 
 /** `reviews` are the Reviewer's replies in turn, and `files` the Tester's. */
-async function verified(source: string, files: string[], reviews: string[] = []) {
+async function verified(source: string, files: string[], reviews: string[] = [], more = {}) {
   const team: Respond = ({ messages }) => {
     const prompt = messages.map(({ content }) => content).join('\n');
     if (prompt.includes('<text>')) return `## Behaviours\n- ${parts.join('\n- ')}`;
@@ -34,7 +34,7 @@ async function verified(source: string, files: string[], reviews: string[] = [])
     const content = files.shift();
     return content ? `test/bank.test.mjs\n\`\`\`js\n${opening}${content}\n\`\`\`` : '<INFO> None';
   };
-  const { dir } = repository({ 'bank.mjs': source });
+  const { dir } = repository({ 'bank.mjs': source, ...more });
   const { run, model, server } = await desk(team);
   const { stdout } = await run(['verify', parts.join(' '), '--repo', dir, '--json', ...model]);
   return { ...(JSON.parse(stdout).report as Report), asked: JSON.stringify(server.requests) };
@@ -44,8 +44,9 @@ const depositing = (amount: number, check: string): string =>
   `test('[2] a deposit of ${amount}', () => { const was = shown(); deposit(${amount}); ${check}; });\n`;
 const adds = (amount: number): string => depositing(amount, `assert.equal(shown(), was + ${amount})`);
 
-test('each part of a whole project is confirmed by a fault in its code', async () => {
-  const { verdict, checks } = await verified(code, [adds(7)]);
+test('each part of a whole project is confirmed by a fault in its code, though its own suite is empty', async () => {
+  const manifest = { 'package.json': '{ "scripts": { "test": "node --test" } }' };
+  const { verdict, checks } = await verified(code, [adds(7)], [], manifest);
   expect(verdict).toBe('passed');
   expect(checks.flatMap(({ caught }) => caught?.path ?? [])).toEqual(['bank.mjs', 'bank.mjs']);
 });

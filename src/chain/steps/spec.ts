@@ -1,9 +1,10 @@
 import type { z } from 'zod';
 import { roughTokens } from '../../agent/context/view.js';
 import { converse, spoken } from '../../agent/converse.js';
+import { onlyJudges } from '../../core/repository.js';
 import { oneOf, strict } from '../../core/schema.js';
 import type { Spec } from '../../core/spec.js';
-import { extend, type Word } from '../../spec/spec.js';
+import { extend, type Word, withAssumedParts } from '../../spec/spec.js';
 import { readWrittenSpec, type Source } from '../../spec/written.js';
 import { languages } from '../../toolchains/index.js';
 import { type Context, done, type StepResult, within } from '../context.js';
@@ -90,7 +91,9 @@ async function readWord(step: SpecStep, state: State, context: Context, asked: s
     await context.effects.emit({ type: 'notice', key: context.key, message });
     return done(rest, 'read by rule');
   }
-  const written = extend(unread.earlier, latest);
+  const extended = extend(unread.earlier, latest);
+  // A change may well ask for nothing but a look or a tidying.
+  const written = isFresh || onlyJudges(task.repo) ? withAssumedParts(extended) : extended;
   const detail = `parts: ${latest.parts.length}, examples: ${latest.examples.length}, assumptions: ${latest.assumptions.length}`;
   const target = written.stack;
   return done(

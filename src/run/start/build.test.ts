@@ -243,13 +243,13 @@ describe('one agent, one reply', () => {
   });
 });
 
-test('whoever is at the terminal is asked what the spec leaves open, and otherwise the report has it', async () => {
-  const spec = '## Behaviours\n- A doubler.\n## Assumptions\n- It takes an argument.\n## Questions\n- Of what?';
-  const script = { '/spec/': spec, cases, write: doubler };
+test('of a vague line, whoever is at the terminal is asked, and otherwise what was assumed is tested', async () => {
+  const spec = '## Judgements\n- A doubler.\n## Assumptions\n- It doubles its argument.\n## Questions\n- Of what?';
+  const script = { '/spec/': spec, cases: cases.replaceAll('[1]', '[2]'), write: doubler, review: '<INFO> Finished' };
   const { stop } = await team(script).build('A doubler.', { attended: true });
   expect(stop).toMatchObject({ kind: 'paused', message: expect.stringContaining('Of what?') });
   const alone = await team(script).build('A doubler.');
   expect(summaryText(alone, { cwd: '/', env: {} }, styleFor(capture(), {}))).toMatch(
-    /Assumed.*\n.* It takes an argument.\n\nLeft to you\n.* Of what\?/,
+    /^PASSED.*It doubles its argument. \(assumed; confirmed\)/s,
   );
 });

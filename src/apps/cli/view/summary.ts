@@ -35,15 +35,12 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
   if (report.answer) return `${safe(report.answer)}\n\n${usageText(result, style)}`;
   const section = (title: string, lines: string[]): string =>
     lines.length === 0 ? '' : `${style.bold(title)}\n${indent(lines.join('\n'), 2)}`;
-  const remarks = (kind: Mark, lines: string[] = []): string[] =>
-    lines.map((line) => `${mark(kind, style)} ${oneLine(line)}`);
   const verdict = style[verdictColours[report.verdict]](style.bold(report.verdict.toUpperCase()));
   const parts = report.parts.map((part) => {
     const [kind, label] = lookOf(part, report);
-    return `${mark(kind, style)} ${oneLine(part.text)} ${style.dim(`(${label})`)}`;
+    const whose = report.spec?.assumptions.includes(part.text) ? 'assumed; ' : '';
+    return `${mark(kind, style)} ${oneLine(part.text)} ${style.dim(`(${whose}${label})`)}`;
   });
-  // A project's spec keeps those of earlier requests too. The new ones were told as they were made.
-  const assumed = report.spec?.author === 'model' && !report.earlier ? report.spec.assumptions : [];
   const findings = report.findings.map(({ path, line, text }) => {
     const where = path && !text.startsWith(path) ? `${path}${line ? `:${line}` : ''}: ` : '';
     return `${mark('doubt', style)} ${oneLine(where + text)}`;
@@ -56,9 +53,10 @@ export function summaryText(result: RunResult, place: Place, style: Style): stri
       : section("The Programmer's account", report.summary ? [safe(report.summary)] : []),
     section('Checks', checkLines(report, style)),
     section('Requirement', parts),
-    section('The Tester could not test', remarks('doubt', report.untested)),
-    section('Assumed, since you did not say', remarks('none', assumed)),
-    section('Left to you', remarks('doubt', report.spec?.questions)),
+    section(
+      'The Tester could not test',
+      (report.untested ?? []).map((text) => `${mark('doubt', style)} ${oneLine(text)}`),
+    ),
     section('Asked for earlier', earlierLines(report, style)),
     section('Open review findings', findings),
     section(
