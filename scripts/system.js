@@ -20,6 +20,7 @@ const forProbes = {
   'python3-pip': () => pythonHas('pip'),
   'python3-venv': () => pythonHas('ensurepip'),
 };
+export const forQuickPages = { 'chromium-headless-shell': () => onPath('chromium-headless-shell') };
 const forCompilers = {
   'golang-go': () => onPath('go'),
   cargo: () => onPath('cargo'),

@@ -4,6 +4,8 @@ import which from 'which';
 import type { Files } from '../../core/snapshot.js';
 
 const browsers = [
+  // It opens no window of its own for each test, and so takes a third of the time.
+  'chromium-headless-shell',
   ...['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'],
   '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
   '/Applications/Chromium.app/Contents/MacOS/Chromium',
@@ -35,6 +37,7 @@ import { defineConfig } from '@playwright/test';
 // A browser that is installed already will do. Without one, run: npx playwright install chromium
 const browsers = [
   process.env.CHROME_PATH,
+  '/usr/bin/chromium-headless-shell',
   '/usr/bin/chromium',
   '/usr/bin/google-chrome',
   '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
@@ -43,9 +46,11 @@ const browsers = [
 export default defineConfig({
   testMatch: '*.spec.*',
   workers: 1,
+  timeout: 120_000,
 ${where}  use: {
     baseURL: ${server ? `'http://localhost:${server.port}'` : `new URL('${root}', import.meta.url).href`},
     actionTimeout: 5000,
+    navigationTimeout: 15_000,
     screenshot: 'on',
     launchOptions: { executablePath: browsers.find((path) => path && existsSync(path)) },
   },
