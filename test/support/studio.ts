@@ -35,7 +35,8 @@ export async function startStudio(options: RunOptions): Promise<TestStudio> {
 }
 
 export async function launchBrowser(): Promise<Browser> {
-  const executablePath = await findBrowser();
+  // The studio is used in a whole browser, not in the headless shell that checks prefer.
+  const executablePath = (await findBrowser({ CHROME_PATH: 'chromium', ...process.env })) ?? (await findBrowser());
   if (!executablePath) throw new Error('These tests need Chromium. Install it, or set CHROME_PATH.');
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
