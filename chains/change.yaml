@@ -2,6 +2,7 @@ format: 1
 name: change
 description: Changes an existing project. A test shows what is wrong first, and the project's own checks guard the rest.
 deliver: best
+gate: { needsSource: true }
 constraints: "{{> prompts/change/constraints.md}}"
 
 phrases:

@@ -2,6 +2,7 @@ format: 1
 name: incident
 description: Maps a log or a stack trace to the project, reproduces the failure, explains it and mends it.
 deliver: best
+gate: { needsSource: true }
 constraints: "{{> prompts/change/constraints.md}}"
 
 phrases:

@@ -3,6 +3,9 @@ name: surefoot
 description: The default. A program checks before a model does, and execution decides what is kept.
 deliver: best
 
+# On the installed libraries alone, the gate has not been seen to pay.
+gate: { needsSource: true }
+
 # What stays the same comes first and each role's own words last, so that the prefix cache serves every role.
 phrases:
   inception: "{{> prompts/surefoot/inception.md}}"
@@ -108,6 +111,7 @@ phases:
             prompt: "{{> prompts/surefoot/code.md}}"
           - kind: check
           - kind: agree
+            doubts: true
 
       - name: program
         kind: sample

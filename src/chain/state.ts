@@ -45,6 +45,8 @@ export interface Vote {
 export interface Poll {
   trials: Case[];
   votes: Vote[];
+  /** The inputs are those of open questions. Samples share mistakes there, so agreement chooses one and proves nothing. */
+  onDoubts?: true;
 }
 
 /** All that one step hands to the next. It is JSON, and the journal stores it after every step. */

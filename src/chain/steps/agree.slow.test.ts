@@ -42,3 +42,22 @@ test('an example makes the inputs needless, and unusable inputs cost one call', 
   expect((await useless.build(noExample)).verdict).toBe('unproven');
   expect([exemplified.calls.length, useless.calls.length]).toEqual([1, 2]);
 });
+
+const limit = 'main.py takes a whole number as its argument, and prints `high` above 5 or else `low`.';
+const exampled = `${limit}\n\n    $ python main.py 3\n    low\n    $ python main.py 8\n    high\n`;
+const judging = (test: string) => file('main.py', `import sys\nprint('high' if int(sys.argv[1]) ${test} else 'low')`);
+
+test('an open question brings further samples, and two that agree replace the first', async () => {
+  const run = team({ write: [judging('>= 5'), judging('> 5'), judging('>= 6'), wrongAlways] }, weak);
+  const result = await run.build(exampled);
+  expect(run.calls).toHaveLength(3);
+  expect(run.read('main.py')).toContain('> 5');
+  expect(result.report?.questions?.[0]?.input).toContain('main.py 5');
+});
+
+test('samples that share a mistake settle no question', async () => {
+  const run = team({ write: judging('>= 5') }, weak);
+  const result = await run.build(exampled);
+  expect(run.calls).toHaveLength(2);
+  expect(result.verdict).toBe('unproven');
+});

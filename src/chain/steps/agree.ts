@@ -3,11 +3,13 @@ import { agreement, printed } from '../../confidence/agreement.js';
 import { hashValue } from '../../core/hash.js';
 import { oneOf, strict } from '../../core/schema.js';
 import { checksPass } from '../../proof/compare.js';
+import { count } from '../../proof/verdict.js';
 import { withOutput } from '../../spec/cases.js';
 import { type Context, done, type StepResult, within } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
 import { type Candidate, type Poll, type State, sameCode, type Vote } from '../state.js';
+import { challenged, openQuestions } from '../verdict.js';
 import { examine } from './check.js';
 
 const agreeSchema = strict({
@@ -15,6 +17,8 @@ const agreeSchema = strict({
   kind: oneOf('kind', ['agree']),
   /** The more samples vote, the likelier it is that two share a mistake. */
   among: z.int().min(2).max(100).default(4),
+  /** Where the Tester gave no inputs, vote on those of the questions that the challenge raises. */
+  doubts: z.boolean().default(false),
 }).describe('keeps a sample once another prints the same');
 export type AgreeStep = z.infer<typeof agreeSchema>;
 
@@ -23,20 +27,20 @@ export type AgreeStep = z.infer<typeof agreeSchema>;
  * samples print the same for all of them, the earlier is kept and those outputs become tests.
  */
 async function agree(step: AgreeStep, state: State, context: Context): Promise<StepResult> {
-  const { poll, working, target, suite } = state;
-  if (!poll || !working.evidence || !checksPass(working.evidence)) {
-    return { state, status: 'skipped', detail: 'nothing to compare' };
-  }
+  const { working, target, suite } = state;
+  const passes = working.evidence && checksPass(working.evidence);
+  const poll = passes && (state.poll ?? (step.doubts && (await pollOnDoubts(state, context))));
+  if (!poll) return { state, status: 'skipped', detail: 'nothing to compare' };
   const tried = await examine(working, target, { cases: poll.trials, files: {}, withdrawn: [] }, context);
   const results = tried.evidence.results.filter(({ id }) => poll.trials.some((trial) => trial.id === id));
   const vote = { candidate: working, results };
   const votes = [...poll.votes, vote];
 
-  const peer = poll.votes.find((earlier) => alike(earlier, vote));
+  const peer = poll.votes.find((earlier) => alike(earlier, vote, poll));
   const settled = peer && (await settle(peer, poll, state, within(context, 'settle')));
-  const best = settled?.best ?? leader(votes);
+  const best = settled?.best ?? leader(poll.onDoubts ? votes.slice(0, 1) : votes);
   if (!sameCode(best, state.best)) {
-    const reason = settled ? 'another sample prints the same' : "it does best on the Tester's inputs";
+    const reason = settled ? 'another sample prints the same' : 'no other does better on the inputs';
     await context.effects.emit({
       type: 'candidate',
       key: context.key,
@@ -45,7 +49,8 @@ async function agree(step: AgreeStep, state: State, context: Context): Promise<S
       reason,
     });
   }
-  if (settled) return done(settled, `two samples agree on ${settled.suite.cases.length - suite.cases.length} inputs`);
+  const agreed = poll.onDoubts ? poll.trials.length : (settled?.suite.cases.length ?? 0) - suite.cases.length;
+  if (settled) return done(settled, `two samples agree on ${count(agreed, 'input')}`);
   const open = votes.length < step.among ? { ...poll, votes } : undefined;
   return done(
     { ...state, best, poll: open },
@@ -53,18 +58,27 @@ async function agree(step: AgreeStep, state: State, context: Context): Promise<S
   );
 }
 
+async function pollOnDoubts(state: State, context: Context): Promise<Poll | undefined> {
+  const trials = openQuestions(await challenged(state.working, state, context), state).flatMap(
+    ({ trial }) => trial ?? [],
+  );
+  return trials.length > 0 ? { trials, votes: [], onDoubts: true } : undefined;
+}
+
 function outputsOf({ results }: Vote): string[] {
   return results.map(printed);
 }
 
 /** Programs that ignore their input are all alike, so the outputs must differ from one input to another. */
-function alike(a: Vote, b: Vote): boolean {
+function alike(a: Vote, b: Vote, { onDoubts }: Poll): boolean {
   const [mine, theirs] = [outputsOf(a), outputsOf(b)];
-  return mine.every((output, at) => output === theirs[at]) && new Set(mine.filter(Boolean)).size > 1;
+  const ran = onDoubts ? a.results.every(({ status }) => status === 'pass') : new Set(mine.filter(Boolean)).size > 1;
+  return ran && mine.every((output, at) => output === theirs[at]);
 }
 
 /** Null if the outputs do not come again, as where chance or the clock decide them. */
-async function settle(vote: Vote, { trials }: Poll, state: State, context: Context): Promise<State | null> {
+async function settle(vote: Vote, { trials, onDoubts }: Poll, state: State, context: Context): Promise<State | null> {
+  if (onDoubts) return { ...state, working: vote.candidate, best: vote.candidate, poll: undefined };
   const outputs = outputsOf(vote);
   const cases = trials.flatMap((trial, at) => (outputs[at] ? [withOutput(trial, outputs[at])] : []));
   const suite = { ...state.suite, cases: [...state.suite.cases, ...cases] };

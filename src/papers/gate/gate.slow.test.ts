@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { file, team } from '../../../test/support/team.js';
@@ -8,7 +8,8 @@ const requirement =
 const program = (call: string) => file('main.py', `import sys, zlib\nprint(zlib.${call}(sys.argv[1].encode()))`);
 const [right, wrong] = [program('crc32'), program('crc')];
 const unsure = (text: string) => ({ text, probability: (word: string) => (word === 'crc' ? 0.05 : 0.5) });
-const codingOnly = { skip: ['cases', 'testing', 'repair'] };
+const skip = ['cases', 'testing', 'repair'];
+const codingOnly = { skip, gate: 'calibrated' } as const;
 
 test('above the threshold it looks the real library up, asks again, and keeps the better reply', async () => {
   const run = team({ retry: right, write: unsure(wrong) });
@@ -22,6 +23,15 @@ test('above the threshold it looks the real library up, asks again, and keeps th
   });
   expect(decision?.u).toBeGreaterThan(0.69);
   expect(result.verdict).toBe('passed');
+});
+
+test('the default chain looks nothing up until it is given a source', async () => {
+  const [bare, given] = [0, 1].map(() => team({ retry: right, write: unsure(wrong) }));
+  await bare!.build(requirement, { settings: { skip } });
+  mkdirSync(join(given!.cwd, 'notes'));
+  writeFileSync(join(given!.cwd, 'notes/zlib.md'), 'zlib.crc32 gives the CRC-32 of bytes.');
+  await given!.build(requirement, { settings: { skip, docs: 'notes' } });
+  expect([bare!, given!].map((run) => run.keys().filter((key) => key.includes('retry')).length)).toEqual([0, 1]);
 });
 
 test('a worse second reply is not kept, and a proven first one is not asked again', async () => {

@@ -73,6 +73,8 @@ declare module '../../run/extension.js' {
 /** How a chain's gated steps are gated. */
 const gateSchema = strict({
   mode: oneOf('gate mode', gateModes).default('calibrated'),
+  /** The gate stays off until the user gives it documents or the web, or sets its mode. */
+  needsSource: z.boolean().default(false),
   estimator: z
     .string()
     .refine(findEstimator, { error: ({ input }) => unknownEstimator(String(input)) })
@@ -100,7 +102,8 @@ export const gate: Extension = {
   problems: ({ gate, kind, produces }) =>
     gate && kind !== 'discuss' && produces !== 'code' ? ['Only a discussion or code can be gated.'] : [],
   adjust({ gate }, settings) {
-    const { gate: mode = gate.mode, estimator = gate.estimator } = settings;
+    const isIdle = gate.needsSource && !settings.docs && !settings.web && !settings.webReplay;
+    const { gate: mode = isIdle ? 'never' : gate.mode, estimator = gate.estimator } = settings;
     return { estimator: estimatorNamed(estimator), gate: { ...gate, mode, estimator } };
   },
   aroundAttempt: gated,
