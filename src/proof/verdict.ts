@@ -112,7 +112,8 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
       !parts.some(({ checks }) => checks.length > 0) &&
       !untested?.[0] &&
       'the requirement states no behaviour to test',
-    places(false)[0] && `no check notices a fault at ${list(places(false))}: add an example or a test that gets there`,
+    places(false)[0] &&
+      `no check would notice a fault at ${list(places(false))}: add an example or a test that gets there`,
     places(true)[0] && `the time ran out before ${list(places(true))} could be challenged: raise --challenge-time`,
   ];
   return gaps.filter((gap): gap is string => Boolean(gap));

@@ -177,7 +177,7 @@ test.each([
   [
     'never run',
     `${adding}\nelif op == "mul":\n    print(a * b)`,
-    /^No check confirms "`mul A B`.*No check notices a fault at main.py:6/,
+    /^No check confirms "`mul A B`.*No check would notice a fault at main.py:6/,
   ],
 ])('a command that was asked for and is %s leads the reason', async (_name, code, reason) => {
   expect(await single(calculator, code)).toMatchObject({ verdict: 'unproven', reason: expect.stringMatching(reason) });

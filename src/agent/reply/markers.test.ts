@@ -17,6 +17,8 @@ it.each([
   ['<INFO> Python', 'Python'],
   ['Agreed. <INFO>a\r\nb</INFO> Bye', 'a\nb'],
   ['**<INFO>** Python', 'Python'],
+  ['\nINFO: Python', 'Python'],
+  ['The log says\nINFO: started', null],
   ['`<INFO> Python`', 'Python'],
   ['**<INFO> Python**', 'Python'],
   ['Use Python.\n<INFO>', 'Use Python.'],

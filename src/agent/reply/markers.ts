@@ -41,7 +41,10 @@ function infoMarkers(text: string, prose: Line[]): Marker[] {
 }
 
 function plainText(text: string): string {
-  return visibleText(text).replaceAll('\r\n', '\n');
+  // Small models drop the marker's brackets. Further down, such a line may be quoted from a log.
+  return visibleText(text)
+    .replaceAll('\r\n', '\n')
+    .replace(/^\s*INFO:/, '<INFO>');
 }
 
 /** Takes off emphasis that wraps the marker and the solution together, or the solution alone. */

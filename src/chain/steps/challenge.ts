@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { converse, spoken } from '../../agent/converse.js';
 import { fenced } from '../../agent/template.js';
-import type { Case, Question } from '../../core/evidence.js';
+import type { Case, Challenge, Question } from '../../core/evidence.js';
 import { onlyJudges } from '../../core/repository.js';
 import { oneOf, strict } from '../../core/schema.js';
 import { checksPass } from '../../proof/compare.js';
@@ -30,6 +30,8 @@ interface Answer {
 }
 
 const mostForUser = 3;
+const mostBranches = 5;
+const linesShown = 4;
 
 /** Has the challenge's questions settled, by a capable Tester and then by the user. Each answer is kept as a test. */
 async function challenge(step: ChallengeStep, given: State, context: Context): Promise<StepResult> {
@@ -73,9 +75,10 @@ async function challenge(step: ChallengeStep, given: State, context: Context): P
 /** The behaviours that no test confirms, unless it is only time that was lacking. */
 async function gapsOf(candidate: Candidate, state: State, context: Context): Promise<string | undefined> {
   const { author, parts: asked } = specOf(state, context.task);
-  if (author !== 'model' || asked.length === 0) return undefined;
+  if (context.effects.profile('tester').strength === 'weak') return undefined;
   const { parts, checks, challenge } = await verdictOn(candidate, state, context);
   if (challenge?.unchecked.some(({ why }) => why === 'untried')) return undefined;
+  if (author !== 'model' || asked.length === 0) return uncheckedCode(challenge?.unchecked ?? [], candidate, context);
   const isBehaviour = (number?: number): boolean =>
     asked.some((part) => part.number === number && part.kind === 'behaviour');
   const gaps = parts
@@ -84,6 +87,20 @@ async function gapsOf(candidate: Candidate, state: State, context: Context): Pro
       const idle = checks.filter((check) => partsOf(check).includes(number)).map(({ title }) => title);
       return `${number}. ${text}${idle.length > 0 ? ` (these do not confirm it: ${idle.join('; ')})` : ''}`;
     });
+  return gaps.join('\n') || undefined;
+}
+
+/** Where nothing ties checks to parts, the gaps are the branches in which no fault was caught. */
+async function uncheckedCode(
+  places: Challenge['unchecked'],
+  { snapshot }: Candidate,
+  { effects }: Context,
+): Promise<string | undefined> {
+  const files = await effects.workspace.read(snapshot);
+  const gaps = places.slice(0, mostBranches).map(({ path, line }) => {
+    const code = (files.get(path) ?? '').split('\n').slice(Math.max(0, line - linesShown), line);
+    return `An input that leads to the last of these lines of ${path}. Take the result from the requirement, not from them:\n${fenced(code.join('\n'))}`;
+  });
   return gaps.join('\n') || undefined;
 }
 

@@ -4,6 +4,7 @@ import { readFiles } from '../../agent/reply/files.js';
 import { readSolution, readUntested } from '../../agent/reply/markers.js';
 import type { Utterance } from '../../agent/speak.js';
 import type { Case } from '../../core/evidence.js';
+import { count } from '../../proof/verdict.js';
 import { readTesterCases, readTrials } from '../../spec/cases.js';
 import { launchLine } from '../../spec/shell.js';
 import { traitsOf } from '../../spec/traits.js';
@@ -43,7 +44,7 @@ export async function writeTests(step: WriteStep, state: State, context: Context
   const files = editor.changed();
   if (dropped.length > 0)
     await effects.emit({ type: 'reply.rejected', key: outcome.reply.key, problem: dropped.join('\n') });
-  const detail = `cases: ${cases.length}, test files: ${files.length}${dropped.length > 0 ? `, dropped: ${dropped.length}` : ''}`;
+  const detail = `${count(cases.length, 'case')}, ${count(files.length, 'test file')}${dropped.length > 0 ? `, ${dropped.length} dropped` : ''}`;
   const suite = withTestFiles(state.suite, editor);
   const untested = [...new Set([...(state.untested ?? []), ...readUntested(saidIn(outcome.reply))])];
   const told = untested.length > 0 ? { ...state, untested } : state;

@@ -109,7 +109,7 @@ class Cases(unittest.TestCase):
         text = dict(input=step.get("stdin", ""), encoding="utf-8", errors="replace")
         result = subprocess.run(command, capture_output=True, timeout=60, **text, **self.shell)
         if "stdout" in step and not is_accepted(step, tidy(result.stdout)):
-            self.assertEqual(tidy(result.stdout), tidy(step["stdout"]), result.stderr)
+            self.assertEqual(tidy(result.stdout) + "\n", tidy(step["stdout"]) + "\n", result.stderr)
         if "inOrder" in step and re.search(r"(?m)^EOFError", result.stderr):
             return  # At a terminal, it would still be waiting for input.
         if result.returncode != 0:

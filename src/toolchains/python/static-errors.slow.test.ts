@@ -42,6 +42,12 @@ test.each([
   expect(await errors({ 'main.py': code })).toEqual([]);
 });
 
+test('blames the file that hides a standard module, and not its users', async () => {
+  const user = 'import argparse\nargparse.ArgumentParser()\n';
+  expect(await errors({ 'main.py': user, 'argparse.py': user })).toEqual(['argparse.py:1 ImportError']);
+  expect(await errors({ 'main.py': user, 'app/argparse.py': user })).toEqual([]);
+});
+
 test('follows imports between files, and forgets each candidate', async () => {
   const main = 'from shop.cart import total\nimport shop.cart as cart\ncart.total()\n';
   const good = { 'main.py': main, 'shop/__init__.py': '', 'shop/cart.py': 'def total(): return 1\n' };

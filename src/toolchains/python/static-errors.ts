@@ -1,4 +1,5 @@
-import { posix } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { execa } from 'execa';
 import { SurefootError } from '../../core/error.js';
 import type { Files } from '../../core/snapshot.js';
@@ -56,6 +57,13 @@ function missingModule({ path, module, top }: Import, files: Files, local: Set<s
   return python2Names.has(top) ? `No module named '${top}' in Python 3` : null;
 }
 
+/** A file at the top is found before the standard module of its name, even by its own import. */
+function selfImport({ path, line, top }: Import, library: string): Problem[] {
+  if (path !== `${top}.py` || ![path, top].some((name) => existsSync(join(library, name)))) return [];
+  const message = `${path} hides the standard module ${top}, and so imports itself. Delete or rename it`;
+  return [{ path, line, message, errorType: 'ImportError' }];
+}
+
 export async function staticErrors(python: Interpreter, pyright: Pyright, all: Files): Promise<Problem[]> {
   const sources = sourcesOf(all).map(([path, text]): [string, string] => [path, plainText(text)]);
   if (sources.length === 0) return [];
@@ -64,6 +72,8 @@ export async function staticErrors(python: Interpreter, pyright: Pyright, all: F
   if (syntax.length > 0) return ordered(syntax);
   const files = new Map(sources);
   const imports = await importsOf(files);
+  const hiding = imports.flatMap((each) => selfImport(each, python.library));
+  if (hiding.length > 0) return ordered(hiding);
   const local = localModules(files);
   const missing = imports.flatMap((each) => {
     const message = each.optional ? null : missingModule(each, files, local);

@@ -74,8 +74,8 @@ export function watchProgress(stream: Output, env: NodeJS.ProcessEnv): ProgressV
     if (event.type === 'run.started' || event.type === 'run.resumed') {
       bars.clear();
       const repo = event.type === 'run.started' ? event.task.repo : undefined;
-      const verb = event.type === 'run.resumed' ? 'Resuming' : repo ? 'Working on' : 'Building';
-      print(`${verb} ${style.bold(oneLine(repo?.dir ?? event.out))} with ${oneLine(event.model)}`);
+      const begun = `${repo ? 'Working on' : 'Building'} ${style.bold(oneLine(repo?.dir ?? event.out))}`;
+      print(`${event.type === 'run.resumed' ? 'Resuming' : begun} with ${oneLine(event.model)}`);
     } else if (event.type === 'step.started' && row) {
       if (phase !== phaseOf(row.key)) print(style.bold(phaseOf(row.key)));
       phase = phaseOf(row.key);

@@ -1,5 +1,5 @@
 import type { Recorded, RecordedReply } from '../../../core/events.js';
-import { type Message, textOf } from '../../../core/model.js';
+import { type Message, messageFrom, textOf } from '../../../core/model.js';
 import type { RunResult } from '../../../core/result.js';
 import type { Cli } from '../command.js';
 import { indent, number } from './format.js';
@@ -36,6 +36,6 @@ function callText({ key, role, model, messages, reply }: Call, style: Style): st
   return [
     `${style.bold(`── ${oneLine(key)}`)} ${style.dim(`(${oneLine(role)} on ${oneLine(model)})`)}`,
     ...messages.map((message) => said(style.cyan(message.role), textOf(message))),
-    said(`${style.green('reply')} ${style.dim(`(${facts})`)}`, reply.text),
+    said(`${style.green('reply')} ${style.dim(`(${facts})`)}`, textOf(messageFrom(reply))),
   ].join('\n');
 }
