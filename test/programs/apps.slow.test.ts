@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import type { Target } from '../../src/core/task.js';
 import { openStore } from '../../src/journal/open.js';
 import { openWorkspace } from '../../src/project/workspace.js';
 import { createChecker } from '../../src/proof/checker.js';
@@ -35,11 +36,8 @@ test('Plus adds one', async ({ page }) => {
 });
 `;
 
-test.skipIf(await lacksBrowser()).each([
-  ['vue', vue],
-  ['svelte', svelte],
-  ['next', next],
-])('an app in %s is scaffolded, built, opened and tested', async (framework, page) => {
+/** Scaffolds a project, writes its entry if `code` is given, and has each check pass, these tests among them. */
+async function expectWorking(wanted: Omit<Target, 'entry'>, tests: Record<string, string>, code?: string) {
   const home = await folderWith({});
   const { blobs, close } = await openStore({ home });
   const workspace = openWorkspace(blobs);
@@ -51,15 +49,29 @@ test.skipIf(await lacksBrowser()).each([
   });
   onTestFinished(() => checker.close().then(close));
 
-  const { target, files, packages } = await checker.scaffold({
-    language: 'typescript',
-    kind: 'page',
-    entry: '',
-    framework,
-  });
-  const snapshot = await workspace.write(files, [[target.entry, page]]);
-  const suite = { cases: [], withdrawn: [], files: await workspace.write({}, [['tests/app.spec.ts', spec]]) };
+  const { target, files, packages } = await checker.scaffold({ ...wanted, entry: '' });
+  const snapshot = code ? await workspace.write(files, [[target.entry, code]]) : files;
+  const suite = { cases: [], withdrawn: [], files: await workspace.write({}, Object.entries(tests)) };
   const { results } = await checker.check({ target, snapshot, suite, packages });
   expect(results.filter(({ status }) => status !== 'pass')).toEqual([]);
-  expect(results.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['build', 'start', 'test']));
-});
+  expect(results.map(({ kind }) => kind)).toEqual(
+    expect.arrayContaining([...(code ? ['build'] : []), 'start', 'test']),
+  );
+}
+
+test.skipIf(await lacksBrowser()).each([
+  ['vue', vue],
+  ['svelte', svelte],
+  ['next', next],
+])('an app in %s is scaffolded, built, opened and tested', (framework, page) =>
+  expectWorking({ language: 'typescript', kind: 'page', framework }, { 'tests/app.spec.ts': spec }, page),
+);
+
+test('a Django project is scaffolded, started and tested', () =>
+  expectWorking(
+    { language: 'python', kind: 'server', framework: 'django' },
+    {
+      'tests/test_admin.py':
+        'from django.test import TestCase\n\nclass Admin(TestCase):\n    def test_login(self):\n        self.assertContains(self.client.get("/admin/login/"), "Password")\n',
+    },
+  ));

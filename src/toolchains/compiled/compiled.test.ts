@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { filesOf } from '../../../test/support/languages.js';
 import { readExamples } from '../../spec/examples.js';
 import { readTarget } from '../../spec/target.js';
@@ -149,5 +149,14 @@ describe('Maven', () => {
     expect(compilerErrors(['[ERROR] src/A.java:[5,9] cannot find symbol', '  symbol:   variable c'])).toMatchObject([
       { location: { path: 'src/A.java', line: 5 }, lines: [expect.any(String), expect.stringContaining('variable c')] },
     ]);
+  });
+});
+
+test.each([go, rust, java])('a missing compiler for $title is a set-up error with its cure', async (language) => {
+  for (const name of ['PATH', 'JAVA_HOME']) vi.stubEnv(name, '/nowhere');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await expect(language.toolchain('/nowhere')).rejects.toMatchObject({
+    message: `${language.title} was not found on the PATH.`,
+    hint: expect.stringContaining('sudo apt install'),
   });
 });
