@@ -1,6 +1,5 @@
 import type { CheckResult } from '../../core/evidence.js';
 import { languageOfPath } from '../../toolchains/index.js';
-import { appIn } from '../../toolchains/javascript/package-file.js';
 import type { Round } from '../bench.js';
 import { runTestFiles } from '../checks.js';
 import { failAlike, failsAsStated } from '../compare.js';
@@ -88,8 +87,6 @@ export async function aimAtParts(
   const nearest = nearestTo(round.after, mutants);
   const tried = new Map<Mutant, Set<string>>();
   const broad = new Set<Mutant>();
-  // Where each run begins with a production build, there may be no time for a fault of each part's own.
-  const needsBuild = appIn(round.after) !== undefined;
   for (let turn = 0; turn < turnsPerPart; turn++) {
     const chosen = (part: number): CheckResult[] => {
       const own = testsOf(part);
@@ -113,7 +110,7 @@ export async function aimAtParts(
         .slice(0, Math.max(0, fewestParts - openParts().length));
       const failed = await failing([...new Set([...some, ...witnesses.flatMap(oneOf)])], mutant);
       // A fault that stops most parts, such as one in signing in, says nothing of those that it was not aimed at.
-      if (!needsBuild && partsIn(failed).length > Math.max(2, partsIn(some).length / 2)) broad.add(mutant);
+      if (partsIn(failed).length > Math.max(2, partsIn(some).length / 2)) broad.add(mutant);
       await confirm(broad.has(mutant) ? aimed : some, failed, mutant);
     }
   }
