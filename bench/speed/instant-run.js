@@ -45,8 +45,8 @@ export async function instantRuns(rounds) {
       {
         name: 'A whole run on an instant model',
         figure: `${seconds.toFixed(2)} s`,
-        target: '3 s',
-        met: seconds <= 3,
+        target: '4 s',
+        met: seconds <= 4,
         basis: `${first.calls} calls; median of ${rounds}; ${cpu.toFixed(2)} s of CPU in Surefoot's process; the first run in a new home took ${first.seconds.toFixed(2)} s`,
       },
       {

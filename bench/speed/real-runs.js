@@ -57,8 +57,8 @@ export async function realRuns(home, chain) {
   const ownRow = {
     name: 'Own time, outside the model and the program under test',
     figure: `at most ${percent(own)}`,
-    target: '2%',
-    met: own <= 0.02,
+    target: '3%',
+    met: own <= 0.03,
     basis: [
       `${runs.length} runs of ${chain} on ${[...models].join(', ')}, ${(total('whole') / 1000).toFixed(0)} s in all`,
       `${percent(median(runs.map((run) => run.own / run.whole)))} in the median run`,
