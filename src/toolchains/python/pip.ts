@@ -113,7 +113,7 @@ export async function withTool<T>(
   const own = {
     readable: [folder],
     path: [dirname(python.executable)],
-    env: { PYTHONPATH: folder, UV_PYTHON_DOWNLOADS: 'never' },
+    env: { PYTHONPATH: folder, UV_PYTHON_DOWNLOADS: 'never', UV_SYSTEM_CERTS: '1' },
   };
   return inToolBox(site, dir, combined([await installer.tools(), own]), work);
 }
@@ -155,7 +155,7 @@ async function listed(
   const manager = usesPoetry ? { name: 'poetry', version } : { name: 'uv' };
   const [add, relock] = usesPoetry
     ? ['poetry add --lock --no-interaction', `poetry lock${version?.startsWith('1.') ? ' --no-update' : ''}`]
-    : [`uv add --native-tls ${lock ? '--no-sync' : '--frozen'}`, 'uv lock --native-tls'];
+    : [`uv add ${lock ? '--no-sync' : '--frozen'}`, 'uv lock'];
   const names = fresh.map((each) => (lock || usesPoetry ? each.name : `${each.name}>=${each.version}`));
   return withTool(python, cacheDir, { tool: manager, dir: project.dir }, site, async (box) => {
     // Poetry tries only the newest version, which may have dropped a Python that the project still supports.
