@@ -71,7 +71,7 @@ phases:
         retries: 1
         prompt: "{{> prompts/surefoot/cases.md}}"
 
-      # A weak model gets expected outputs wrong. It writes inputs, and agreement between samples settles the rest.
+      # A weak model gets expected outputs wrong. It writes inputs, and agreement on them chooses among the samples.
       - name: inputs
         kind: write
         produces: inputs
@@ -94,7 +94,7 @@ phases:
       - name: tries
         kind: sample
         when: weak-model
-        times: 6
+        times: 8
         temperatures: [0, 0.7]
         until: agreed
         steps:
@@ -111,7 +111,7 @@ phases:
             prompt: "{{> prompts/surefoot/code.md}}"
           - kind: check
           - kind: agree
-            doubts: true
+            examples: true
 
       - name: program
         kind: sample

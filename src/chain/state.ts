@@ -45,8 +45,8 @@ export interface Vote {
 export interface Poll {
   trials: Case[];
   votes: Vote[];
-  /** The inputs are those of open questions. Samples share mistakes there, so agreement chooses one and proves nothing. */
-  onDoubts?: true;
+  /** The inputs are variations of the examples', and become no tests. */
+  onExamples?: true;
 }
 
 /** All that one step hands to the next. It is JSON, and the journal stores it after every step. */
@@ -78,6 +78,8 @@ export interface State {
   halted?: Halt;
   /** Open until two samples agree, or enough have voted. */
   poll?: Poll;
+  /** The best sample meets the examples, but no second one that does so agrees with it. */
+  isAlone?: boolean;
   /** Earlier versions that passed every check too. */
   rivals?: Snapshot[];
   /** The project as its generator left it. */

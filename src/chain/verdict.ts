@@ -95,6 +95,9 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
       Object.keys(snapshot).length > 0 &&
       `the project's own tests did not run those of ${count(passedOver, 'earlier part')}`,
     state.halted && `the ${state.halted.role} stopped before the work was done`,
+    state.isAlone &&
+      assessed.confirming.length > 0 &&
+      'the model is weak, and no second program of its own agrees with this one beyond the examples: try --effort high',
     refused.some((one) => one.open) && 'a step of the work ended unresolved',
     findings > 0 &&
       `${count(findings, 'finding')} of the review ${review?.stale ? 'had a fix that nobody reviewed' : `${findings > 1 ? 'are' : 'is'} open`}`,

@@ -36,7 +36,10 @@ export function assessParts({ spec, requirement, files, cases, results, claims, 
   // Tests of a game's logic pass just as well when its keys are dead.
   const usesAsUser = ({ kind, file = '' }: CheckResult): boolean =>
     !hasScreen || kind !== 'test' || drivesScreen.test(files.get(file) ?? '');
-  const confirming = results.filter((one) => one.status === 'pass' && one.caught && usesAsUser(one));
+  // Samples share mistakes too often for their agreement to be proof.
+  const confirming = results.filter(
+    (one) => one.status === 'pass' && one.caught && one.kind !== 'agreed' && usesAsUser(one),
+  );
   const texts = new Map(results.map((one) => [one, textOf(one, cases, files)]));
   const code = [...files]
     .filter(([path]) => !path.endsWith('.md') && !isTestFile(path))

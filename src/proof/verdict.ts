@@ -127,6 +127,8 @@ function isDispensable({ kind, source, flaky, errorType }: CheckResult): boolean
 function whyUnconfirmed({ results, challenge }: Evidence): string {
   const passing = results.filter(({ status, compares }) => status === 'pass' && compares);
   if (challenge?.ignoresInput) return 'the program prints the same whatever it is given';
+  if (passing.length > 0 && passing.every(({ kind }) => kind === 'agreed'))
+    return `two of the model's programs agree on ${count(passing.length, 'input')}, but may share a mistake; give an example`;
   if (results.some(({ caught }) => caught)) return 'no test uses the page or window as a user does';
   if (challenge?.unchecked.some(({ why }) => why === 'untried'))
     return 'the time ran out before any check was seen to fail; raise --challenge-time';

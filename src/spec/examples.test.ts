@@ -28,6 +28,12 @@ describe('finds', () => {
     expect(stepsOf(requirement)).toEqual([[sum]]);
   });
 
+  it('an example whose output looks like the name of a file', () => {
+    expect(
+      stepsOf('It prints the name of the backup. For example, `python main.py a.txt` prints `a.old.txt`.'),
+    ).toEqual([[{ command: 'python main.py a.txt', stdout: 'a.old.txt\n' }]]);
+  });
+
   it('input files, output files and exit codes', () => {
     const text = '$ cat a.txt\nx\n\ny\n$ ./main.py a.txt b.txt\n$ echo $?\n3\n$ cat b.txt\nX';
     expect(findExamples(fenced(text), command)).toEqual([

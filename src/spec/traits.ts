@@ -64,7 +64,11 @@ export function traitsOf(prose: string, entry: string): Traits {
 }
 
 function needsFile(sentence: string, entry: string): boolean {
-  const rest = sentence.replace(/^(?:please )?(?:write|create)\b/i, '');
+  // What an example's command prints may look like a file's name.
+  const rest = sentence.replace(
+    /^(?:please )?(?:write|create)\b|(?<=`` (?:should )?(?:print|output|give)s? )`[^`]*`/gi,
+    '',
+  );
   const takesOne = /\b(?:in|of|from) (?:an?|the)(?: \w+)? (?:file|folder|directory)\b/i.test(
     rest.replace(/\bcurrent \w+/g, ''),
   );

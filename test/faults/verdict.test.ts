@@ -164,7 +164,10 @@ test('an example of one line is grown, which shows an empty line after each', as
   const requirement = `Print each line of standard input in capitals.${shown(['echo hi | python main.py', 'HI'])}`;
   const filter = (end: string) =>
     single(requirement, `import sys\nfor line in sys.stdin:\n    print(line.upper()${end})`);
-  expect(await filter('')).toMatchObject({ verdict: 'unproven', questions: [{ answers: ['HI\n\nHI', 'HI\nHI'] }] });
+  expect(await filter('')).toMatchObject({
+    verdict: 'unproven',
+    questions: [{ answers: ['HI\n\nHIHI\n\nHI', 'HI\nHIHI\nHI'] }],
+  });
   expect((await filter(', end=""')).verdict).toBe('passed');
 });
 

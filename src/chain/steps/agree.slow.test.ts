@@ -8,13 +8,13 @@ const inputs = '```sh\npython main.py 3\npython main.py 50\n```';
 const adder = file('main.py', 'import sys\nn = int(sys.argv[1])\nprint(n + n)');
 const printing = (code: string) => file('main.py', `import sys\nimport time\n${code}`);
 
-test('the earlier of two samples that agree is delivered, with their outputs as tests', async () => {
+test('the earlier of two samples that agree is delivered, with their outputs as tests that prove nothing', async () => {
   const run = team({ inputs, write: [wrongAbove(10), doubler, adder, wrongAlways] }, weak);
   const result = await run.build(noExample);
   expect(run.calls).toHaveLength(4);
   expect(run.read('main.py')).toContain('* 2)');
-  expect(result.verdict).toBe('passed');
-  expect(result.report?.reason).toContain("two of the model's samples agree (2 model-written inputs)");
+  expect(result.verdict).toBe('unproven');
+  expect(result.report?.reason).toContain('agree on 2 inputs, but may share a mistake; give an example');
   expect(run.read('tests/cases.json')).toContain('100');
 });
 
@@ -40,14 +40,14 @@ test('an example makes the inputs needless, and unusable inputs cost one call', 
   expect((await exemplified.build(doubling)).verdict).toBe('passed');
   const useless = team({ inputs: '```sh\nwget x | python main.py\n```', write: doubler }, weak);
   expect((await useless.build(noExample)).verdict).toBe('unproven');
-  expect([exemplified.calls.length, useless.calls.length]).toEqual([1, 2]);
+  expect([exemplified.calls.length, useless.calls.length]).toEqual([2, 2]);
 });
 
 const limit = 'main.py takes a whole number as its argument, and prints `high` above 5 or else `low`.';
 const exampled = `${limit}\n\n    $ python main.py 3\n    low\n    $ python main.py 8\n    high\n`;
 const judging = (test: string) => file('main.py', `import sys\nprint('high' if int(sys.argv[1]) ${test} else 'low')`);
 
-test('an open question brings further samples, and two that agree replace the first', async () => {
+test('two samples that agree beyond the examples replace the first, which raises a question', async () => {
   const run = team({ write: [judging('>= 5'), judging('> 5'), judging('>= 6'), wrongAlways] }, weak);
   const result = await run.build(exampled);
   expect(run.calls).toHaveLength(3);
@@ -60,4 +60,31 @@ test('samples that share a mistake settle no question', async () => {
   const result = await run.build(exampled);
   expect(run.calls).toHaveLength(2);
   expect(result.verdict).toBe('unproven');
+});
+
+test('a sample that fits the example is unproven until a second one agrees with it', async () => {
+  const run = team({ write: [wrongAbove(500), ...Array(7).fill(wrongAlways)] }, weak);
+  const result = await run.build(doubling);
+  expect(run.calls).toHaveLength(8);
+  expect(run.read('main.py')).toContain('500');
+  expect(result.verdict).toBe('unproven');
+  expect(result.report?.reason).toContain('no second program of its own agrees');
+});
+
+test('of two samples that agree, the one that answers more inputs is kept', async () => {
+  const requirement =
+    'main.py takes KEY=value as its argument and prints the key.\n\n    $ python main.py tea=green\n    tea\n';
+  const brittle = file('main.py', "import sys\nkey, value = sys.argv[1].split('=')\nprint(key)");
+  const run = team({ write: [brittle, file('main.py', "import sys\nprint(sys.argv[1].split('=')[0])")] }, weak);
+  expect((await run.build(requirement)).verdict).toBe('passed');
+  expect(run.read('main.py')).toContain('[0]');
+});
+
+test('code that an example in one case never needs raises a question in the other', async () => {
+  const requirement = 'main.py prints its argument backwards.\n\n    $ python main.py ABC\n    CBA\n';
+  const result = await team({ write: file('main.py', 'import sys\nprint(sys.argv[1].upper()[::-1])') }, weak).build(
+    requirement,
+  );
+  expect(result.verdict).toBe('unproven');
+  expect(result.report?.questions?.[0]?.answers).toEqual(['CBA', 'cba']);
 });

@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { agreement, printed } from '../../confidence/agreement.js';
 import { hashValue } from '../../core/hash.js';
 import { oneOf, strict } from '../../core/schema.js';
+import { answerIn } from '../../proof/challenge/questions.js';
+import { settingOf, variationsOf } from '../../proof/challenge/vary.js';
 import { checksPass } from '../../proof/compare.js';
 import { count } from '../../proof/verdict.js';
 import { withOutput } from '../../spec/cases.js';
@@ -9,7 +11,6 @@ import { type Context, done, type StepResult, within } from '../context.js';
 import { stepFields } from '../fields.js';
 import type { StepKind } from '../registry.js';
 import { type Candidate, type Poll, type State, sameCode, type Vote } from '../state.js';
-import { challenged, openQuestions } from '../verdict.js';
 import { examine } from './check.js';
 
 const agreeSchema = strict({
@@ -17,52 +18,79 @@ const agreeSchema = strict({
   kind: oneOf('kind', ['agree']),
   /** The more samples vote, the likelier it is that two share a mistake. */
   among: z.int().min(2).max(100).default(4),
-  /** Where the Tester gave no inputs, vote on those of the questions that the challenge raises. */
-  doubts: z.boolean().default(false),
+  /** Where the Tester gave no inputs, vote on inputs like the examples'. A sample that none agrees with cannot pass. */
+  examples: z.boolean().default(false),
 }).describe('keeps a sample once another prints the same');
 export type AgreeStep = z.infer<typeof agreeSchema>;
 
-/**
- * Runs the working sample on the Tester's inputs. Wrong programs tend to be wrong in different ways, so once two
- * samples print the same for all of them, the earlier is kept and those outputs become tests.
- */
+const mostVariations = 12;
+
+/** Runs the working sample on the poll's inputs. Wrong programs tend to be wrong in different ways, so two that print the same end the poll. */
 async function agree(step: AgreeStep, state: State, context: Context): Promise<StepResult> {
-  const { working, target, suite } = state;
+  const { working, target } = state;
   const passes = working.evidence && checksPass(working.evidence);
-  const poll = passes && (state.poll ?? (step.doubts && (await pollOnDoubts(state, context))));
+  const poll = passes && (state.poll ?? (step.examples && (await pollOnExamples(state, context))));
   if (!poll) return { state, status: 'skipped', detail: 'nothing to compare' };
   const tried = await examine(working, target, { cases: poll.trials, files: {}, withdrawn: [] }, context);
   const results = tried.evidence.results.filter(({ id }) => poll.trials.some((trial) => trial.id === id));
   const vote = { candidate: working, results };
   const votes = [...poll.votes, vote];
 
-  const peer = poll.votes.find((earlier) => alike(earlier, vote, poll));
-  const settled = peer && (await settle(peer, poll, state, within(context, 'settle')));
-  const best = settled?.best ?? leader(poll.onDoubts ? votes.slice(0, 1) : votes);
-  if (!sameCode(best, state.best)) {
-    const reason = settled ? 'another sample prints the same' : 'no other does better on the inputs';
+  const { next, isSettled } = await (poll.onExamples ? seconded : agreedOnInputs)(vote, poll, state, context);
+  if (next.best && !sameCode(next.best, state.best)) {
     await context.effects.emit({
       type: 'candidate',
       key: context.key,
-      snapshot: hashValue(best.snapshot),
+      snapshot: hashValue(next.best.snapshot),
       kept: true,
-      reason,
+      reason: isSettled ? 'another sample prints the same' : 'no other does better on the inputs',
     });
   }
-  const agreed = poll.onDoubts ? poll.trials.length : (settled?.suite.cases.length ?? 0) - suite.cases.length;
-  if (settled) return done(settled, `two samples agree on ${count(agreed, 'input')}`);
-  const open = votes.length < step.among ? { ...poll, votes } : undefined;
-  return done(
-    { ...state, best, poll: open },
-    votes.length === 1 ? 'the first to vote' : `no two of ${votes.length} agree`,
-  );
+  const open = !isSettled && votes.length < step.among ? { ...poll, votes } : undefined;
+  const undecided = votes.length === 1 ? 'the first to vote' : `no two of ${votes.length} agree`;
+  const detail = isSettled ? `two samples agree on ${count(poll.trials.length, 'input')}` : undecided;
+  return done({ ...next, poll: open }, detail);
 }
 
-async function pollOnDoubts(state: State, context: Context): Promise<Poll | undefined> {
-  const trials = openQuestions(await challenged(state.working, state, context), state).flatMap(
-    ({ trial }) => trial ?? [],
+interface Count {
+  next: State;
+  isSettled: boolean;
+}
+
+async function pollOnExamples(
+  { working, target, suite }: State,
+  { task, effects }: Context,
+): Promise<Poll | undefined> {
+  const setting = settingOf(target, task.requirement, await effects.workspace.files(working.snapshot));
+  const examples = suite.cases.filter(({ source }) => source === 'example');
+  const each = Math.ceil(mostVariations / examples.length);
+  const varied = examples.flatMap((one) => variationsOf(one, setting, each).slice(1, each + 1));
+  const trials = [...new Map(varied.map((trial) => [trial.id, trial])).values()].slice(0, mostVariations);
+  return trials.length > 0 ? { trials, votes: [], onExamples: true } : undefined;
+}
+
+/**
+ * One of many tries may fit the examples by luck, so it needs a second. A varied input may be invalid, so two samples
+ * differ only where both answer, and the one that answers more is kept. Each is a rival of the others in the challenge.
+ */
+function seconded(vote: Vote, poll: Poll, state: State): Count {
+  const answers = ({ results }: Vote): (string | null)[] => results.map(answerIn);
+  const answered = (one: Vote): number => answers(one).filter((answer) => answer !== null).length;
+  const own = answers(vote);
+  const peer = poll.votes.find((other) =>
+    answers(other).every((answer, at) => answer === null || own[at] === null || answer === own[at]),
   );
-  return trials.length > 0 ? { trials, votes: [], onDoubts: true } : undefined;
+  const votes = [...poll.votes, vote];
+  const [{ candidate: best } = vote] = (peer ? [peer, vote] : votes).toSorted((a, b) => answered(b) - answered(a));
+  const rivals = votes.map(({ candidate }) => candidate.snapshot);
+  return { next: { ...state, best, rivals, isAlone: !peer }, isSettled: Boolean(peer) };
+}
+
+/** The earlier of two that agree is kept, and their outputs become tests. */
+async function agreedOnInputs(vote: Vote, poll: Poll, state: State, context: Context): Promise<Count> {
+  const peer = poll.votes.find((earlier) => alike(earlier, vote));
+  const settled = peer && (await withOutputs(peer, poll, state, within(context, 'settle')));
+  return { next: settled ?? { ...state, best: leader([...poll.votes, vote]) }, isSettled: Boolean(settled) };
 }
 
 function outputsOf({ results }: Vote): string[] {
@@ -70,20 +98,18 @@ function outputsOf({ results }: Vote): string[] {
 }
 
 /** Programs that ignore their input are all alike, so the outputs must differ from one input to another. */
-function alike(a: Vote, b: Vote, { onDoubts }: Poll): boolean {
+function alike(a: Vote, b: Vote): boolean {
   const [mine, theirs] = [outputsOf(a), outputsOf(b)];
-  const ran = onDoubts ? a.results.every(({ status }) => status === 'pass') : new Set(mine.filter(Boolean)).size > 1;
-  return ran && mine.every((output, at) => output === theirs[at]);
+  return new Set(mine.filter(Boolean)).size > 1 && mine.every((output, at) => output === theirs[at]);
 }
 
 /** Null if the outputs do not come again, as where chance or the clock decide them. */
-async function settle(vote: Vote, { trials, onDoubts }: Poll, state: State, context: Context): Promise<State | null> {
-  if (onDoubts) return { ...state, working: vote.candidate, best: vote.candidate, poll: undefined };
+async function withOutputs(vote: Vote, { trials }: Poll, state: State, context: Context): Promise<State | null> {
   const outputs = outputsOf(vote);
   const cases = trials.flatMap((trial, at) => (outputs[at] ? [withOutput(trial, outputs[at])] : []));
   const suite = { ...state.suite, cases: [...state.suite.cases, ...cases] };
   const best = await examine(vote.candidate, state.target, suite, context);
-  return checksPass(best.evidence) ? { ...state, suite, working: best, best, poll: undefined } : null;
+  return checksPass(best.evidence) ? { ...state, suite, working: best, best } : null;
 }
 
 /** The sample that answers most inputs, then the one most like the others, then the surest. */

@@ -1,15 +1,14 @@
-import type { Case, Question } from '../../core/evidence.js';
+import type { Case, CheckResult, Question } from '../../core/evidence.js';
 import { hashValue } from '../../core/hash.js';
 import { renderCase } from '../../spec/cases.js';
-import { traitsOf } from '../../spec/traits.js';
 import { acceptsEqualJson, outputMatches } from '../../toolchains/cases.js';
 import type { Coverage } from '../../toolchains/language.js';
 import type { Bench, Round } from '../bench.js';
 import { runCase } from '../run-case.js';
-import { type Edits, isTestFile, type Mutant } from './mutants.js';
+import type { Edits, Mutant } from './mutants.js';
 import { reaches } from './runners.js';
 import type { Stage } from './stage.js';
-import { variationsOf } from './vary.js';
+import { settingOf, variationsOf } from './vary.js';
 
 /** What the program prints for an input that is like one of a case's. */
 export interface Sample {
@@ -35,9 +34,13 @@ export function sameValue(a: string, b: string): boolean {
   return plain(a) === plain(b);
 }
 
-async function outputOf(trial: Case, stage: Stage, edits?: Edits, coverage?: Coverage): Promise<string | null> {
-  const { status, output = '' } = await runCase(trial, stage.with({ edits, coverage, shared: true, capMs: trialMs }));
+/** What was printed for a varied input, unless the program crashed or refused it. */
+export function answerIn({ status, output = '' }: Pick<CheckResult, 'status' | 'output'>): string | null {
   return status === 'pass' && !refuses.test(output) && !output.includes('[…]') ? output : null;
+}
+
+async function outputOf(trial: Case, stage: Stage, edits?: Edits, coverage?: Coverage): Promise<string | null> {
+  return answerIn(await runCase(trial, stage.with({ edits, coverage, shared: true, capMs: trialMs })));
 }
 
 /**
@@ -50,13 +53,7 @@ export async function samplesOf(
   { target }: Bench,
   stage: Stage,
 ): Promise<{ samples: Sample[]; isCut: boolean }> {
-  const { requirement } = round;
-  if (traitsOf(requirement, target.entry).varies) return { samples: [], isCut: false };
-  const code = [...round.after]
-    .filter(([path]) => !isTestFile(path) && !path.endsWith('.md'))
-    .map(([, text]) => text)
-    .join('\n');
-  const setting = { target, requirement, code };
+  const setting = settingOf(target, round.requirement, round.after);
   // An answer is no seed, or each one would bring new questions.
   const seeds = [...cases.keys()]
     .filter((one) => !one.answers && variationsOf(one, setting, 1).length > 0)

@@ -1,14 +1,21 @@
 import type { Case, CaseStep } from '../../core/evidence.js';
 import { hashValue } from '../../core/hash.js';
+import type { Files } from '../../core/snapshot.js';
 import type { Target } from '../../core/task.js';
 import { callsOf, fedText, isRequest, programArguments } from '../../spec/shell.js';
 import { traitsOf } from '../../spec/traits.js';
+import { isTestFile } from './mutants.js';
 
-export interface Setting {
+interface Setting {
   target: Target;
   requirement: string;
   /** The program's text. A word that it quotes is a command or a key, and so is left as it is. */
   code: string;
+}
+
+export function settingOf(target: Target, requirement: string, files: Files): Setting {
+  const texts = [...files].filter(([path]) => !isTestFile(path) && !path.endsWith('.md')).map(([, text]) => text);
+  return { target, requirement, code: texts.join('\n') };
 }
 
 /** A line of a case, taken apart into what can be varied. */
@@ -32,10 +39,12 @@ const piped = (stdin: string | undefined, command: string): string =>
     : command;
 
 /**
- * Inputs like the case's own, without expected outputs: an item is repeated, dropped, moved or changed. The first is
- * the case's own input. The same case always gives the same ones. None, if it has no input that can be varied.
+ * Inputs like the case's own, without expected outputs: a few far from it, and then with an item repeated, dropped, moved or
+ * changed. The first is the case's own input. The same case always gives the same ones. None, if it has no input that can be varied,
+ * or if chance or the clock decide the output.
  */
 export function variationsOf(one: Case, setting: Setting, count: number): Case[] {
+  if (traitsOf(setting.requirement, setting.target.entry).varies) return [];
   const lines = one.steps.flatMap((step) => lineOf(step, one.files, setting.target) ?? []);
   if (lines.length < one.steps.length) return [];
   const own: Input = { lines, files: one.files };
@@ -46,7 +55,7 @@ export function variationsOf(one: Case, setting: Setting, count: number): Case[]
     trials.set(trial.id, trial);
   };
   add(own);
-  if (setting.target.kind === 'command') add(grown(own));
+  if (setting.target.kind === 'command') farFrom(own, setting).forEach(add);
   for (let attempt = 0; attempt < count * 4 && trials.size <= count; attempt++) {
     let input = own;
     for (let change = 0; change <= attempt % 3; change++) input = varied(input, setting, pick);
@@ -82,19 +91,60 @@ function trialOf({ lines, files }: Input): Case {
   return { id, source: 'tester', title: command.slice(0, 100), files, steps: [{ command, exit: 0 }] };
 }
 
-/** An example of one line hides how the program parts one result from the next. */
-function grown({ lines, files }: Input): Input {
-  const twice = (text: string): string => (/^.+\n?$/.test(text) ? `${text.trimEnd()}\n`.repeat(2) : text);
-  return {
-    lines: lines.map((line) => ({ ...line, stdin: line.stdin && twice(line.stdin) })),
-    files: Object.fromEntries(Object.entries(files).map(([path, text]) => [path, twice(text)])),
+/** What a short example tends to hide: several lines, the other case, larger numbers, and a mark that comes again. */
+function farFrom(input: Input, setting: Setting): Input[] {
+  const free = (change: (word: string) => string) => (text: string) =>
+    text.replace(/\d+|\p{L}+/gu, (word) => (isFixed(word, setting) ? word : change(word)));
+  const recased = free((word) => (word === word.toUpperCase() ? word.toLowerCase() : word.toUpperCase()));
+  const larger = free((word) => (/^[1-9]\d{0,2}$/.test(word) ? String(Number(word) * 3 + 4) : word));
+  const longer = free((word) => (/^\d/.test(word) ? word : word + word.slice(-2)));
+  const markedAgain = (text: string): string => text.replace(/(?<=\p{L})[=.:/_-][\p{L}\d]+$/mu, '$&$&');
+  const everywhere = (change: (text: string) => string): Input => withTexts(input, change, change);
+  const grown = (text: string): string => {
+    const lines = text.replace(/\n$/, '').split('\n');
+    const rows = lines.slice(lines.length > 1 ? headOf(lines) : 0);
+    if (!hasRows(text) && lines.length > 1) return text;
+    const more = [...rows.map((row) => larger(longer(row))), ...rows.slice(0, 1)];
+    return `${[...lines, ...more].join('\n')}\n`;
   };
+  return [withTexts(input, grown, (item) => item), ...[recased, larger, markedAgain].map(everywhere)];
+}
+
+function withTexts(input: Input, inText: (text: string) => string, inItem: (item: string) => string): Input {
+  const body = (text: string): string => text && inText(text);
+  return {
+    lines: input.lines.map((line) => ({
+      ...line,
+      items: line.items.map((item) => (!line.isCode && isFree(item, input) ? inItem(item) : item)),
+      stdin: line.stdin && body(line.stdin),
+    })),
+    files: Object.fromEntries(Object.entries(input.files).map(([path, text]) => [path, body(text)])),
+  };
+}
+
+/** An option has its meaning, and a file's name may be needed by another line. */
+function isFree(word: string, { lines, files }: Input): boolean {
+  return !/^--?[a-z]/i.test(word) && !Object.hasOwn(files, word) && (lines.length === 1 || !/\w\.[a-z]+$/.test(word));
+}
+
+function isFixed(word: string, { code }: Setting): boolean {
+  if (/^\d/.test(word)) return false;
+  return /^(?:true|false|null|none)$/i.test(word) || code.includes(`'${word}'`) || code.includes(`"${word}"`);
+}
+
+/** A table's heading and a leading count have their places. */
+function headOf(lines: string[]): number {
+  return /,/.test(lines[0] ?? '') || Number(lines[0]) === lines.length - 1 ? 1 : 0;
+}
+
+/** Lines can be added and taken away. */
+function hasRows(text: string): boolean {
+  const lines = text.replace(/\n$/, '').split('\n');
+  return Number(lines[0]) !== lines.length - 1 && !/^[[{]/.test(text);
 }
 
 function varied(input: Input, setting: Setting, pick: Pick): Input {
   const { lines, files } = input;
-  const isFree = (word: string): boolean =>
-    !/^--?[a-z]/i.test(word) && !Object.hasOwn(files, word) && !/\w\.[a-z]+$/.test(word);
   const replacing = (at: number, line: Partial<Line>): Input => ({
     files,
     lines: lines.map((old, index) => (index === at ? { ...old, ...line } : old)),
@@ -106,7 +156,7 @@ function varied(input: Input, setting: Setting, pick: Pick): Input {
     ),
     ...lines.flatMap(({ items, stdin, isCode }, at) => {
       if (isCode) return [(): Input => replacing(at, { items: [variedCalls(items[0] ?? '', setting, pick)] })];
-      const free = [...items.keys()].filter((index) => isFree(items[index] ?? ''));
+      const free = [...items.keys()].filter((index) => isFree(items[index] ?? '', input));
       const { argumentCount } = traitsOf(setting.requirement, setting.target.entry);
       const isList = argumentCount === undefined && free.length === items.length && isSeries(items);
       const one = (index: number): string[] =>
@@ -136,13 +186,9 @@ function rearranged(items: string[], pick: Pick): string[] {
 function variedText(text: string, setting: Setting, pick: Pick): string {
   const lines = text.replace(/\n$/, '').split('\n');
   const at = pick([...lines.keys()]);
-  // A dialogue's answers, a table's heading and a leading count have their places.
-  const head = /,/.test(lines[0] ?? '') || Number(lines[0]) === lines.length - 1 ? 1 : 0;
-  const isList =
-    setting.target.kind === 'command' &&
-    Number(lines[0]) !== lines.length - 1 &&
-    lines.length > head + 1 &&
-    !/^[[{]/.test(text);
+  const head = headOf(lines);
+  // A dialogue's answers have their places too.
+  const isList = setting.target.kind === 'command' && hasRows(text) && lines.length > head + 1;
   const changed = lines.map((line, index) =>
     index === at && (at >= head || lines.length === 1) ? variedLine(line, setting, pick) : line,
   );
@@ -172,16 +218,13 @@ function withOneOf(text: string, pattern: RegExp, pick: Pick, change: (found: st
   return text.slice(0, index) + change(old) + text.slice(index + old.length);
 }
 
-function variedWord(word: string, { requirement, code }: Setting, pick: Pick): string {
-  if (!/^\d/.test(word)) {
-    const isFixed =
-      /^(?:true|false|null|none)$/i.test(word) || code.includes(`'${word}'`) || code.includes(`"${word}"`);
-    return isFixed ? word : pick([word.slice(0, -1), word + word.slice(-1), [...word].reverse().join('')]);
-  }
+function variedWord(word: string, setting: Setting, pick: Pick): string {
+  if (isFixed(word, setting)) return word;
+  if (!/^\d/.test(word)) return pick([word.slice(0, -1), word + word.slice(-1), [...word].reverse().join('')]);
   if (word.length > 9) return word;
   const n = Number(word);
   // A number that the requirement names is likely a boundary.
-  const stated = (requirement.match(/\b\d{1,9}\b/g) ?? [])
+  const stated = (setting.requirement.match(/\b\d{1,9}\b/g) ?? [])
     .map(Number)
     .filter((other) => other > n / 10 && other < n * 10);
   const next = pick([n + 1, n > 1 ? n - 1 : n + 2, n + 3, ...(stated.length > 0 ? [pick(stated)] : [])]);
