@@ -9,7 +9,9 @@ const program = (call: string): string =>
 
 test('a reply that the gate replaced is judged by its own code, and the second reply is not counted', async () => {
   const crew = team({ retry: program('crc32'), write: { text: program('crc'), probability: 0.3 } });
-  const { run, verdict } = await crew.build(requirement, { settings: { skip: ['cases', 'testing', 'repair'] } });
+  const { run, verdict } = await crew.build(requirement, {
+    settings: { gate: 'calibrated', skip: ['cases', 'testing', 'repair'] },
+  });
   expect(verdict).toBe('passed');
   await withStore(crew, async (store) => {
     const events = await store.events(run);
