@@ -168,6 +168,9 @@ describe('loss', () => {
 test.each([
   ['conf/conf/limits.json', '{}\n', /a second conf\/limits.json/],
   ['util.py', python('load'), /a second pkg\/util.py/],
+  ['profile.py', python('load'), /a second pkg\/profile.py/],
+  ['main.py', util, /a second pkg\/main.py/],
+  ['main.py', python('start'), /^$/],
   ['src/util.py', util, /a second pkg\/util.py/],
   ['shop/pkg/util.py', util, /a second pkg\/util.py/],
   ['limits.json', '{"a": 2}\n', /a second conf\/limits.json/],
@@ -181,6 +184,8 @@ test.each([
   const files = {
     'conf/limits.json': '{"a": 1}\n',
     'pkg/util.py': util,
+    'pkg/profile.py': util,
+    'pkg/main.py': util,
     'pkg/__init__.py': '',
     'dev/app.yaml': config,
   };

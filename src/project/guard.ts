@@ -208,7 +208,7 @@ function whyNoContent({ path, old, text, lines }: Edit, { request }: Proposal): 
 
 /** Names that a project has in many folders. */
 const common =
-  /^(?:index|main|mod|lib|page|layout|route|readme|package|tsconfig|cargo|go|pyproject|conftest|\w*file|__\w+|)(?:\.|$)/i;
+  /^(?:index|main|mod|lib|page|layout|route|readme|package|tsconfig|cargo|go|pyproject|conftest|(?:make|docker|container|just|proc|gem|rake)file|__\w+|)(?:\.|$)/i;
 
 /** A new file that is meant for one which exists. */
 function whyStray({ path, text, lines }: Edit, olds: Files, texts: Files, request: string): string | undefined {
@@ -231,7 +231,8 @@ function whyStray({ path, text, lines }: Edit, olds: Files, texts: Files, reques
       ({ name, text }) => !/^(?:import|from|package|use) /.test(text) && (name || !old.some((one) => one.name)),
     );
     const shared = own.filter(({ name, text }) => marks.has(name ?? text)).length;
-    if (other.endsWith(`/${path}`)) return shared * 2 > (common.test(name) ? marks.size : 0);
+    if (other.endsWith(`/${path}`))
+      return (isCopy && lines.kind === 'code') || shared * 2 > (common.test(name) ? marks.size : 0);
     const prefixed = path.endsWith(`/${other}`);
     if (common.test(name)) return prefixed && isCopy && lines.kind === 'code';
     // Settings for another place and texts in another language are rightly alike.
