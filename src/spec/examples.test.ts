@@ -28,6 +28,12 @@ describe('finds', () => {
     expect(stepsOf(requirement)).toEqual([[sum]]);
   });
 
+  it("an example that gives today's date itself", () => {
+    expect(stepsOf("It takes today's date and prints the year. `python main.py 2031-03-04` prints `2031`.")).toEqual([
+      [{ command: 'python main.py 2031-03-04', stdout: '2031\n' }],
+    ]);
+  });
+
   it('an example whose output looks like the name of a file', () => {
     expect(
       stepsOf('It prints the name of the backup. For example, `python main.py a.txt` prints `a.old.txt`.'),

@@ -55,7 +55,7 @@ export function traitsOf(prose: string, entry: string): Traits {
     varies:
       (says(/\b(?:random|shuffl|zuf[aä]ll|al[eé]ato)|随机|ランダム|случайн/i) && !/\bseed/i.test(prose)) ||
       says(
-        /\b(?:current (?:date|time|year|weather)|today's date|(?:from|until|since) (?:today|now)|downloads|fetches|(?:generat\w+|prints? an? (?:new|fresh))(?: \w+){0,3} (?:passwords?|tokens?|uuids?)|rolls? (?:\w+ )?(?:die|dice))\b/i,
+        /\b(?:current (?:date|time|year|weather)|(?<!(?:takes|gets|given) )today's date|(?:from|until|since) (?:today|now)|downloads|fetches|(?:generat\w+|prints? an? (?:new|fresh))(?: \w+){0,3} (?:passwords?|tokens?|uuids?)|rolls? (?:\w+ )?(?:die|dice))\b/i,
       ),
     speaksJson: says(/\bJSON\b/),
     onStderr: sentences.filter((sentence) => /\b(?:stderr|standard error)\b/i.test(sentence)),

@@ -88,3 +88,9 @@ test('code that an example in one case never needs raises a question in the othe
   expect(result.verdict).toBe('unproven');
   expect(result.report?.questions?.[0]?.answers).toEqual(['CBA', 'cba']);
 });
+
+test('an example with no input to vary needs a second sample too', async () => {
+  const run = team({ write: [printing('print(6 * 7)'), wrongAlways, printing('print(7 * 6)')] }, weak);
+  const result = await run.build('main.py prints six times seven.\n\n    $ python main.py\n    42\n');
+  expect([run.calls.length, result.verdict]).toEqual([3, 'passed']);
+});

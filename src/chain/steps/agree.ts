@@ -48,7 +48,9 @@ async function agree(step: AgreeStep, state: State, context: Context): Promise<S
   }
   const open = !isSettled && votes.length < step.among ? { ...poll, votes } : undefined;
   const undecided = votes.length === 1 ? 'the first to vote' : `no two of ${votes.length} agree`;
-  const detail = isSettled ? `two samples agree on ${count(poll.trials.length, 'input')}` : undecided;
+  const detail = isSettled
+    ? `two samples agree on ${poll.trials[0] ? count(poll.trials.length, 'input') : 'the examples'}`
+    : undecided;
   return done({ ...next, poll: open }, detail);
 }
 
@@ -66,7 +68,9 @@ async function pollOnExamples(
   const each = Math.ceil(mostVariations / examples.length);
   const varied = examples.flatMap((one) => variationsOf(one, setting, each).slice(1, each + 1));
   const trials = [...new Map(varied.map((trial) => [trial.id, trial])).values()].slice(0, mostVariations);
-  return trials.length > 0 ? { trials, votes: [], onExamples: true } : undefined;
+  // With nothing to compare on, a second sample is worth its tokens only for a command.
+  const isWorthIt = trials.length > 0 || (examples.length > 0 && target.kind === 'command');
+  return isWorthIt ? { trials, votes: [], onExamples: true } : undefined;
 }
 
 /**
