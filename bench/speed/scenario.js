@@ -34,6 +34,14 @@ if __name__ == "__main__":
 `;
 
 const cases = `\`\`\`
+# [2] by count, and ties by the alphabet
+$ echo "c c b a d d d" | python3 main.py
+d 3
+c 2
+a 1
+b 1
+\`\`\`
+\`\`\`
 # [3] case is ignored
 $ echo "A a" | python3 main.py
 a 2
