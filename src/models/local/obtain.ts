@@ -83,7 +83,7 @@ async function fetchSafetensors(name: HubName, files: HubFile[], dir: string, op
 
 const small = 'unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M';
 const large = 'unsloth/Qwen3-Coder-30B-A3B-Instruct-GGUF:Q4_K_M';
-export const fallback = 'HuggingFaceTB/SmolLM2-1.7B-Instruct';
+export const fallback = 'HuggingFaceTB/SmolLM3-3B';
 
 const markerIn = (modelsDir: string): string => join(modelsDir, 'default-refused');
 
