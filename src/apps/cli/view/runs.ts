@@ -18,16 +18,17 @@ export function runsText(runs: RunSummary[], columns: number, style: Style): str
       const [id, result = '', ...rest] = widths.map((width, at) => (row[at] ?? '').padEnd(width));
       const run = runs[index - 1];
       if (!run) return style.dim([id, result, ...rest, 'REQUIREMENT'].join('  '));
-      const colour = run.verdict ? verdictColours[run.verdict] : run.status === 'running' ? 'cyan' : 'dim';
+      const colour =
+        run.verdict && !run.undone ? verdictColours[run.verdict] : run.status === 'running' ? 'cyan' : 'dim';
       const requirement = fit(oneLine(run.requirement.slice(0, 1000)), Math.max(leastRequirement, room()));
       return [id, style[colour](result), ...rest, requirement].join('  ');
     })
     .join('\n');
 }
 
-function cellsOf({ run, verdict, status, startedAt, usage, durationMs }: RunSummary): string[] {
+function cellsOf({ run, verdict, undone, status, startedAt, usage, durationMs }: RunSummary): string[] {
   // Swedish is the locale that writes local time in ISO order.
   const started = new Date(startedAt).toLocaleString('sv-SE').slice(0, 16);
   const tokens = `${usage.estimated ? '~' : ''}${number(usage.promptTokens + usage.completionTokens)}`;
-  return [run, verdict ?? status, started, tokens, cost(usage), duration(durationMs)];
+  return [run, undone ? 'undone' : (verdict ?? status), started, tokens, cost(usage), duration(durationMs)];
 }

@@ -126,6 +126,11 @@ test('no text of a model or a program reaches the terminal as a control characte
   expect(safe('\x1b[31mred\x1b[0m 日本語 🙂\r\n')).toBe('red 日本語 🙂\n');
 });
 
+test('the list of runs says which changes were taken back', () => {
+  const kept = { ...result(), verdict: 'passed' } as const;
+  expect(runsText([{ ...kept, run: 'r2', undone: true }, kept], 160, plain)).toMatch(/\nr2 +undone .*\nr1 +passed /);
+});
+
 test('colour is for terminals, and NO_COLOR turns it off', () => {
   expect(styleFor(capture(true), {}).red('a')).toBe('\x1b[31ma\x1b[39m');
   expect(styleFor(capture(true), { NO_COLOR: '1' }).red('a')).toBe('a');
