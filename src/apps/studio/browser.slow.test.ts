@@ -75,7 +75,7 @@ test('a run is started from the page, followed as it streams, and downloaded', a
 
 test('a run from elsewhere appears, is joined late, and goes on once after a lost connection', async () => {
   const held = heldReply(program('Hello'));
-  const crew = team({ '.': [program('Howdy'), held.line] }, weak);
+  const crew = team({ '.': [program('Howdy'), held.line, program('Hello')] }, weak);
   const page = await visit((await startStudio({ home: crew.home })).url);
   await page.getByText('No projects yet').waitFor();
   const running = crew.build(requirement, { openModel: held.streaming(crew.options()).openModel });
@@ -92,7 +92,7 @@ test('a run from elsewhere appears, is joined late, and goes on once after a los
   await state(page, 'passed');
   await page.locator('.verdict').waitFor();
   await tab(page, 'Work');
-  expect(await dialogue(page).locator('.message').count()).toBe(3);
+  expect(await dialogue(page).locator('.message').count()).toBe(4);
   expect(await page.getByRole('alert').count()).toBe(0);
 });
 

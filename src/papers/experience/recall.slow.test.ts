@@ -45,7 +45,7 @@ async function taught(lessons: Lesson[], script: Script, profile: Parameters<typ
 }
 
 test('a shortcut that one run taught is inside the prompt that the model receives in the next', async () => {
-  const crew = team({ '': [wrongAlways, doubler, `${advice}\n${doubler.slice(8)}`, tripler] }, weak);
+  const crew = team({ '': [wrongAlways, doubler, doubler, `${advice}\n${doubler.slice(8)}`, tripler] }, weak);
   await crew.build(doubling, { settings: { gate: 'never' } });
   expect(crew.calls.at(-1)?.prompt).not.toContain('worked example');
 
@@ -69,7 +69,7 @@ test('learning that stops goes on without paying twice', async () => {
   const refuse = (): never => {
     throw new SurefootError('provider', 'The quota is spent.');
   };
-  const crew = team({ '': [doubler, tripler, advice, refuse, 'Triple the number.'] }, weak);
+  const crew = team({ '': [doubler, doubler, tripler, tripler, advice, refuse, 'Triple the number.'] }, weak);
   await crew.build(doubling);
   await crew.build(tripling, { out: join(crew.cwd, 'next') });
   expect((await learn(crew.options())).runs.map(({ note }) => note)).toEqual(
@@ -137,7 +137,8 @@ test('the example is the first thing to go when a prompt does not fit', async ()
   const crew = await taught([{ ...lesson, after: 'x = 1\n'.repeat(100) }], { '': tripler }, { ...weak, window: 1200 });
   const { run } = await crew.build(`${tripling}\n${'Keep it plain. '.repeat(100)}`, using);
   expect(crew.calls[0]?.prompt).not.toContain(advice);
-  expect(await crew.events(run, 'context.fitted')).toMatchObject([{ reductions: ['left out the worked example'] }]);
+  const fitted = crew.calls.map(({ key }) => ({ key, reductions: ['left out the worked example'] }));
+  expect(await crew.events(run, 'context.fitted')).toMatchObject(fitted);
 });
 
 test('the gate finds experience too', async () => {
