@@ -94,6 +94,11 @@ test.each([
     'import os\nN = 1\nclass A:\n    def __init__(self):\n        self.a = ...\n    @property\n    def f(self) -> int: ...',
   ],
   ['a.ts', 'export class A { f(): number { return 2; } }\nrun();', 'export class A { f(): number { ... } }'],
+  [
+    'a.tsx',
+    'export function A() { return <p className="x"><input aria-label="Title" /><button onClick={add}>Add</button></p>; }',
+    'export function A() { /* shows: aria-label="Title" | Add */ ... }',
+  ],
 ])('the outline of %s has no bodies', async (path, code, expected) =>
   expect(await languageOfPath(path)!.outline(path, code)).toBe(expected),
 );

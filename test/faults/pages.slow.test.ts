@@ -58,10 +58,13 @@ test.skipIf(await lacksBrowser())(
 );
 
 test.skipIf(await lacksBrowser())(
-  'a Reviewer, who may run nothing, sees the pages of a server',
+  'a Reviewer, who may run nothing, sees the pages of a server and its redirects',
   async () => {
     const server = `require('node:http')
-  .createServer((_request, response) => response.setHeader('content-type', 'text/html').end('<h1>' + 6 * 7 + '</h1>'))
+  .createServer(({ url }, response) => {
+    if (url === '/') response.writeHead(303, { location: '/home' }).end();
+    else response.setHeader('content-type', 'text/html').end('<h1>' + 6 * 7 + '</h1>');
+  })
   .listen(process.env.PORT ?? 3000);
 `;
     const { dir } = repository({ 'serve.js': server });
@@ -74,7 +77,7 @@ test.skipIf(await lacksBrowser())(
       return heard.length > 0 ? '<INFO> Finished' : { calls: [{ name: 'browse', arguments: {} }] };
     });
     await run(['verify', 'It looks tidy.', '--repo', dir, ...model]);
-    expect(JSON.stringify(heard)).toMatch(/heading \W+42/);
+    expect(JSON.stringify(heard)).toMatch(/heading \W+42.*GET \S+: 303 to \/home.*\/home: 200/);
   },
   120_000,
 );

@@ -39,11 +39,14 @@ export async function errand(load: NodeJS.Require, options: Errand): Promise<voi
     // A page calls off what it no longer needs, as when it moves on.
     if (why !== 'net::ERR_ABORTED') heard.add(`no answer (${why}): ${request.method()} ${request.url()}`);
   });
-  page.on(
-    'response',
-    (reply) =>
-      reply.status() < 400 || reply.url().endsWith('/favicon.ico') || heard.add(`${reply.status()}: ${reply.url()}`),
-  );
+  const requests: string[] = [];
+  page.on('response', (reply) => {
+    const [request, { location }] = [reply.request(), reply.headers()];
+    const isAsked = ['document', 'fetch', 'xhr'].includes(request.resourceType());
+    if (isAsked && !reply.url().startsWith(folder))
+      requests.push(`${request.method()} ${reply.url()}: ${reply.status()}${location ? ` to ${location}` : ''}`);
+    if (reply.status() >= 400 && !reply.url().endsWith('/favicon.ico')) heard.add(`${reply.status()}: ${reply.url()}`);
+  });
   page.on('dialog', (dialog) => {
     heard.add(`${dialog.type()}, accepted: ${dialog.message()}`);
     return dialog.accept().catch(() => {});
@@ -89,6 +92,7 @@ export async function errand(load: NodeJS.Require, options: Errand): Promise<voi
   await page.waitForLoadState('networkidle', { timeout: 2000 }).catch(() => {});
   await page.screenshot({ path: screenshot });
   console.log(`${page.url()} "${await page.title()}"\n${await page.locator('body').ariaSnapshot()}`);
+  if (requests.length > 0) console.log(`Requests:\n${requests.slice(-30).join('\n')}`);
   console.log(heard.size > 0 ? `Console:\n${[...heard].slice(0, 30).join('\n')}` : 'The console is empty.');
   await context.storageState({ path: storage, indexedDB: true });
   await browser.close();

@@ -5,6 +5,16 @@ import { grammarOf } from './paths.js';
 const slice = (node: Node, from: number, to: number): string =>
   node.text.slice(from - node.startIndex, to - node.startIndex);
 
+const handles = /^(?:id|name|role|type|htmlFor|placeholder|title|alt|aria-label|data-testid)=["']/;
+
+/** What a test can find a component's elements by. */
+function labelsIn(body: Node): string[] {
+  return body
+    .descendantsOfType(['jsx_text', 'jsx_attribute'])
+    .filter(({ type, text }) => (type === 'jsx_text' ? /\p{L}/u : handles).test(text))
+    .map(({ text }) => text.trim().replace(/\s+/g, ' ').slice(0, 80));
+}
+
 /** The node's text with each function's body, and each long table, left out. */
 function withoutBodies(node: Node): string {
   let text = '';
@@ -15,7 +25,8 @@ function withoutBodies(node: Node): string {
       inner.parent?.childForFieldName('name')?.text === 'constructor'
         ? new Set(inner.text.match(/\bthis\.\w+(?= =[^=])/g))
         : [];
-    const kept = [...fields].map((field) => `${field}; `).join('');
+    const labels = [...new Set(labelsIn(inner))].join(' | ');
+    const kept = [...fields].map((field) => `${field}; `).join('') + (labels && `/* shows: ${labels} */ `);
     text += `${slice(node, at, inner.startIndex)}${inner.text[0]} ${kept}... ${inner.text.at(-1)}`;
     at = inner.endIndex;
   }
