@@ -141,6 +141,8 @@ export interface Challenge {
   survivors: { path: string; line: number; fault: string }[];
   /** Bodies and branches in which no fault was caught: no check gets there, none notices, or the time ran out. */
   unchecked: { path: string; line: number; why: 'unreached' | 'unnoticed' | 'untried' }[];
+  /** The tests of every part met the faults nearest to them, so more time would not confirm another. */
+  aimedAtAll?: true;
   /** Every check passes without the change too. */
   passesWithout?: true;
   /** The program prints the same whatever it is given. */

@@ -1,4 +1,4 @@
-import type { CheckResult, Evidence, Question, Verdict, Weakening } from '../core/evidence.js';
+import type { Challenge, CheckResult, Evidence, Question, Verdict, Weakening } from '../core/evidence.js';
 import type { Spec } from '../core/spec.js';
 import { isQualified } from './commands.js';
 import { failures } from './compare.js';
@@ -68,6 +68,10 @@ export function meetsExpectations({ results }: Evidence): boolean {
   return results.every(({ status }) => status === 'pass') && results.some(({ compares }) => compares);
 }
 
+export function lackedTime(challenge?: Pick<Challenge, 'unchecked' | 'aimedAtAll'>): boolean {
+  return !challenge?.aimedAtAll && challenge?.unchecked.some(({ why }) => why === 'untried') === true;
+}
+
 /** What keeps it from `passed`, the weightiest first, with what the user can do. */
 function lacking({ evidence, spec, parts, confirming, wanting, questions = [], weakened = [] }: Grounds): string[] {
   const { results, challenge } = evidence;
@@ -86,8 +90,7 @@ function lacking({ evidence, spec, parts, confirming, wanting, questions = [], w
   const unchecked = spec.author === 'rule' && confirming.length > 0 ? (challenge?.unchecked ?? []) : [];
   const places = (untried: boolean): string[] =>
     unchecked.filter(({ why }) => (why === 'untried') === untried).map(({ path, line }) => `${path}:${line}`);
-  const isHurried =
-    challenge?.unchecked.some(({ why }) => why === 'untried') && wanting.every((part) => part.unconfirming);
+  const isHurried = lackedTime(challenge) && wanting.every((part) => part.unconfirming);
   const cure = isHurried
     ? 'its tests were not seen to fail in the time, so raise --challenge-time'
     : 'give an example or a test of it';
@@ -130,8 +133,7 @@ function whyUnconfirmed({ results, challenge }: Evidence): string {
   if (passing.length > 0 && passing.every(({ kind }) => kind === 'agreed'))
     return `two of the model's programs agree on ${count(passing.length, 'input')}, but may share a mistake; give an example`;
   if (results.some(({ caught }) => caught)) return 'no test uses the page or window as a user does';
-  if (challenge?.unchecked.some(({ why }) => why === 'untried'))
-    return 'the time ran out before any check was seen to fail; raise --challenge-time';
+  if (lackedTime(challenge)) return 'the time ran out before any check was seen to fail; raise --challenge-time';
   const hasSuite = challenge && results.some(({ kind, status }) => kind === 'suite' && status === 'pass');
   if (hasSuite || passing.some(({ kind }) => kind !== 'own-test'))
     return 'no check was seen to fail on a wrong program';

@@ -249,6 +249,8 @@ export interface Language {
   callStep?(calls: ShownCall[], path: string | undefined): CaseStep | null;
   /** A test file with the named tests marked as skipped, or commented out whole if none is left or one name is empty. */
   skipTests?(path: string, text: string, reasons: Map<string, string>): Promise<string>;
+  /** A test file from which a trace learns more, though not all that ran, such as the lines of the page that it drives. */
+  tracedTests?(text: string): string;
   /** What a user types in the delivered folder. `run` has no arguments, such as `python3 main.py`. */
   commands(files: Files, entry: string, packages: PackageStatus[]): Report['commands'];
   /** Finds the interpreter, or throws a `setup` error that says how to get it. */

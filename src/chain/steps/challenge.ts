@@ -6,6 +6,7 @@ import { onlyJudges } from '../../core/repository.js';
 import { oneOf, strict } from '../../core/schema.js';
 import { checksPass } from '../../proof/compare.js';
 import { partsOf } from '../../proof/parts.js';
+import { lackedTime } from '../../proof/verdict.js';
 import { renderCase, withOutput } from '../../spec/cases.js';
 import { numbered } from '../../spec/examples.js';
 import { type Context, done, type StepResult, within } from '../context.js';
@@ -77,7 +78,7 @@ async function gapsOf(candidate: Candidate, state: State, context: Context): Pro
   const { author, parts: asked } = specOf(state, context.task);
   if (context.effects.profile('tester').strength === 'weak') return undefined;
   const { parts, checks, challenge } = await verdictOn(candidate, state, context);
-  if (challenge?.unchecked.some(({ why }) => why === 'untried')) return undefined;
+  if (lackedTime(challenge)) return undefined;
   if (author !== 'model' || asked.length === 0) return uncheckedCode(challenge?.unchecked ?? [], candidate, context);
   const isBehaviour = (number?: number): boolean =>
     asked.some((part) => part.number === number && part.kind === 'behaviour');

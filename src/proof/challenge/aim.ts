@@ -1,5 +1,6 @@
 import type { CheckResult } from '../../core/evidence.js';
 import { languageOfPath } from '../../toolchains/index.js';
+import type { Coverage } from '../../toolchains/language.js';
 import type { Round } from '../bench.js';
 import { runTestFiles } from '../checks.js';
 import { failAlike, failsAsStated } from '../compare.js';
@@ -7,13 +8,17 @@ import { partsOf } from '../parts.js';
 import type { Credit } from './credit.js';
 import type { Mutant } from './mutants.js';
 import { bodyOf, nearestTo } from './nearness.js';
-import type { Stage } from './stage.js';
+import { reachOf } from './reach.js';
+import type { Stage, Staging } from './stage.js';
 
 const testsPerPart = 2;
 const turnsPerPart = 12;
 const quickMs = 2000;
+const tracingShare = 0.4;
 /** It takes this many parts to tell a part's own fault from a shared one. */
 const fewestParts = 3;
+/** The open parts that are tried on a fault beside the one that it is aimed at, where it is known that they reach it. */
+const mostAlong = 3;
 
 /** The Tester's tests that pass and say which parts they test. */
 export const testsOfParts = (results: CheckResult[]): CheckResult[] =>
@@ -21,7 +26,7 @@ export const testsOfParts = (results: CheckResult[]): CheckResult[] =>
 
 /**
  * Finds, for each part, a fault that one of its tests notices. A file of tests that drive a program is too slow to run
- * whole on one fault after another, so only a few tests of the parts that are still open run, on the fault nearest to them.
+ * whole on one fault after another, so a few tests of each part are traced, and then run on the fault nearest to them.
  */
 export async function aimAtParts(
   round: Round,
@@ -39,31 +44,44 @@ export async function aimAtParts(
   const openParts = (): number[] => partsIn(tests).filter(isOpen);
 
   /** The others are marked as skipped, which every runner understands. */
-  async function run(some: CheckResult[], mutant?: Mutant, capMs?: number): Promise<CheckResult[]> {
-    const edits = mutant?.edits() ?? new Map();
+  async function run(some: CheckResult[], { edits = new Map(), ...staging }: Staging = {}): Promise<CheckResult[]> {
     const paths = [...new Set(some.flatMap(({ file }) => file ?? []))];
     for (const path of paths) {
       const others = results.filter(
         (one) => one.file === path && one.test && !some.some(({ id }) => id === one.id || id.startsWith(`${one.id}/`)),
       );
       const skipped = new Map(others.map(({ test = '' }) => [test, 'Not now']));
-      const text = await languageOfPath(path)?.skipTests?.(path, sources.get(path) ?? '', skipped);
-      if (text) edits.set(path, text);
+      const language = languageOfPath(path);
+      const text = await language?.skipTests?.(path, sources.get(path) ?? '', skipped);
+      if (text) edits.set(path, (staging.coverage && language?.tracedTests?.(text)) || text);
     }
-    const seen = await runTestFiles('test', paths, stage.with({ edits, capMs }), false);
+    const seen = await runTestFiles('test', paths, stage.with({ ...staging, edits }), false);
     return seen.filter(({ id }) => some.some((one) => one.id === id));
   }
 
   if (openParts().length === 0) return [];
-  const began = performance.now();
-  await run(tests.slice(0, 1));
-  const oneMs = performance.now() - began;
+  const traces = new Map<number, Coverage>();
+  /** The tests that were seen to pass without the others. */
+  const selfReliant = new Set<string>();
+  let oneMs = Number.POSITIVE_INFINITY;
+  const untilMs = stage.leftMs() * (1 - tracingShare);
+  for (const part of partsIn(tests)) {
+    const [some, coverage, began] = [testsOf(part).slice(0, testsPerPart), new Map(), performance.now()];
+    const seen = await run(some, { coverage });
+    oneMs = Math.min(oneMs, performance.now() - began);
+    for (const { id, status } of seen) if (status === 'pass') selfReliant.add(id);
+    if (coverage.size > 0) traces.set(part, coverage);
+    if (traces.size === 0 || stage.leftMs() < untilMs) break;
+  }
+  const reach = reachOf(traces);
   // Enough for each test to wait in vain for something, and an end to a fault that never ends.
   const capFor = (some: CheckResult[]): number => 2 * oneMs + (oneMs + 6000) * some.length;
+  const runOn = (mutant: Mutant, some: CheckResult[]): Promise<CheckResult[]> =>
+    run(some, { edits: mutant.edits(), capMs: capFor(some) });
 
   /** Gives the tests that fail on it, or none if it only keeps the program from starting. */
   async function failing(some: CheckResult[], mutant: Mutant): Promise<CheckResult[]> {
-    const seen = await run(some, mutant, capFor(some));
+    const seen = await runOn(mutant, some);
     if (stage.leftMs() <= 0) return [];
     const failed = seen.filter(({ status }) => status === 'fail');
     credit.saw(mutant, idsOf(seen.filter(({ status }) => status !== 'not-run')), idsOf(failed));
@@ -72,10 +90,11 @@ export async function aimAtParts(
 
   async function confirm(some: CheckResult[], failed: CheckResult[], mutant: Mutant): Promise<void> {
     const stated = some.filter(({ id }) => failed.some((one) => one.id === id && failsAsStated(one, false)));
+    if (stated.length === 0 || !(await builds(mutant))) return;
     // A test that is flaky, or needs one that was skipped, fails without the fault too.
-    const again = stated.length > 0 && (await builds(mutant)) ? await run(stated) : [];
+    const again = stated.every(({ id }) => selfReliant.has(id)) ? stated : await run(stated);
     // Over many faults a flaky test is bound to fail on one, so where it is cheap the failure has to come again.
-    const twice = again.length > 0 && oneMs < quickMs ? await run(stated, mutant, capFor(stated)) : [];
+    const twice = again.length > 0 && oneMs < quickMs ? await runOn(mutant, stated) : [];
     for (const { id, status } of again) {
       if (status === 'pass' && !twice.some((one) => one.id === id && one.status === 'pass')) {
         credit.give(id, mutant);
@@ -96,18 +115,16 @@ export async function aimAtParts(
       if (stage.leftMs() <= 0) return [...caught];
       const aimed = isOpen(part) ? chosen(part) : [];
       const text = aimed.map((one) => `${one.test}\n${bodyOf(one, sources)}`);
-      const mutant = nearest(text.join('\n'), turn % 2 === 0).find(
+      const mutant = nearest(text.join('\n'), turn % 2 === 0, (one) => reach.weight(part, one)).find(
         (one) => !broad.has(one) && aimed.some(({ id }) => !tried.get(one)?.has(id)),
       );
       if (!mutant) continue;
       const oneOf = (other: number): CheckResult[] => chosen(other).slice(0, 1);
-      const some = [...new Set([...aimed, ...openParts().flatMap(oneOf)])].filter(
-        ({ id }) => !tried.get(mutant)?.has(id),
-      );
+      const others = partsIn(tests).filter((other) => other !== part && reach.mayReach(other, mutant));
+      const along = others.filter(isOpen).slice(0, reach.isKnown(mutant) ? mostAlong : undefined);
+      const some = [...new Set([...aimed, ...along.flatMap(oneOf)])].filter(({ id }) => !tried.get(mutant)?.has(id));
       tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...idsOf(some)]));
-      const witnesses = partsIn(tests)
-        .filter((other) => !isOpen(other))
-        .slice(0, Math.max(0, fewestParts - openParts().length));
+      const witnesses = others.filter((other) => !isOpen(other)).slice(0, Math.max(0, fewestParts - 1 - along.length));
       const failed = await failing([...new Set([...some, ...witnesses.flatMap(oneOf)])], mutant);
       // A fault that stops most parts, such as one in signing in, says nothing of those that it was not aimed at.
       if (partsIn(failed).length > Math.max(2, partsIn(some).length / 2)) broad.add(mutant);

@@ -69,6 +69,7 @@ async function run({ round, results, asked, bench, stage, budgetMs }: Setting): 
   }
   // Tests that do not need the change cannot prove it, whatever else they notice.
   const isIdle = (fate: Fate | null): boolean => fate === 'survived' && !asked.refactoring;
+  let aimedAtAll = false;
   // On a slow machine the varied inputs must not take the time of every mutant, nor the mutants all of theirs.
   const noticed = await stage.unhurried(async () => {
     const fate = undone && (await contest.attempt(undone));
@@ -78,6 +79,7 @@ async function run({ round, results, asked, bench, stage, budgetMs }: Setting): 
         fates.set(mutant, 'caught');
         held.add(blockOf(mutant));
       }
+      aimedAtAll = stage.leftMs() > 0;
       return fate;
     }
     for (const sweep of sweepsOf(mutants)) await contest.sweep(sweep);
@@ -137,6 +139,7 @@ async function run({ round, results, asked, bench, stage, budgetMs }: Setting): 
       caught: judged.filter(([, fate]) => fate === 'caught').length,
       survivors: survivors.slice(0, mostSurvivors).map(({ path = '', line = 0, fault }) => ({ path, line, fault })),
       unchecked: [...uncheckedBlocks(judged), ...late],
+      ...(aimedAtAll ? { aimedAtAll: true as const } : {}),
       ...((noticed === 'survived' || wasChance) && { passesWithout: true }),
       ...(hollow.length > 0 && !isCut && { ignoresInput: true }),
       questions,

@@ -19,7 +19,10 @@ export function bodyOf({ file = '', test = '' }: CheckResult, sources: Files): s
 }
 
 /** Ranks the mutants by the rare words that the lines around them share with a text. A coarse fault may only crash, so the kinds take turns. */
-export function nearestTo(after: Files, mutants: Mutant[]): (text: string, coarse: boolean) => Mutant[] {
+export function nearestTo(
+  after: Files,
+  mutants: Mutant[],
+): (text: string, coarse: boolean, weight: (mutant: Mutant) => number) => Mutant[] {
   const placed = mutants.map((mutant) => {
     const { path = '', line = 1 } = mutant;
     const lines = (after.get(path) ?? '').split('\n');
@@ -28,7 +31,7 @@ export function nearestTo(after: Files, mutants: Mutant[]): (text: string, coars
   });
   const counts = new Map<string, number>();
   for (const { around } of placed) for (const word of around) counts.set(word, (counts.get(word) ?? 0) + 1);
-  return (text, coarse) => {
+  return (text, coarse, weight) => {
     const words = wordsOf(text);
     const shared = (some: Set<string>): number =>
       [...some].reduce(
@@ -38,6 +41,7 @@ export function nearestTo(after: Files, mutants: Mutant[]): (text: string, coars
     const scored = placed.map(({ mutant, own, around }) => ({
       mutant,
       score:
+        weight(mutant) *
         (1 + shared(own) + shared(around)) *
         (mutant.isCoarse === coarse ? 1 : 0.25) *
         (coarse && !mutant.block ? 0.25 : 1),

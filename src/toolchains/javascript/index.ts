@@ -6,6 +6,7 @@ import { withTree } from '../syntax.js';
 import { javascriptApi } from './api.js';
 import { appGuide, packagesOf, stackOf } from './app.js';
 import { callStep } from './calls.js';
+import { tracedTests } from './coverage.js';
 import { dependencies, requested } from './imports.js';
 import { mutationFor } from './mutation.js';
 import { outline } from './outline.js';
@@ -119,6 +120,7 @@ export const javascript: Language = {
   callStep,
   caseTests,
   skipTests,
+  tracedTests,
   commands,
   toolchain: async (cacheDir) => (await import('./toolchain.js')).openToolchain(cacheDir),
 };

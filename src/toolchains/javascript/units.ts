@@ -5,9 +5,10 @@ import { type Failure, reported } from '../failures.js';
 import type { Units } from '../language.js';
 import { eachOf, relative, settingsAround, testFolder, within } from '../paths.js';
 import { borrowedFolder, isBorrowedTest } from '../web/borrowed.js';
+import { trace } from './coverage.js';
 import { appIn, type Package, packageOf, packagesIn } from './package-file.js';
 import { holdsTests as isNamedTest } from './paths.js';
-import { trace, watch } from './watch.js';
+import { watch } from './watch.js';
 
 const holdsTests = (path: string): boolean =>
   isNamedTest(path) || /(?:^|\/)(?:tests?|__tests__)(?:\/[^/]*)?\.[cm]?[jt]sx?$/.test(path);
