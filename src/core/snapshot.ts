@@ -31,6 +31,8 @@ export interface Workspace {
   bytes(snapshot: Snapshot, path: string): Promise<Uint8Array | null>;
   /** Any text, such as a program's output, with the project's secrets masked. */
   mask(text: string): Promise<string>;
+  /** Notes a model's own words. A password that it makes up, as for a test, is no secret, and must run as it was written. */
+  hear(words: string): void;
   /** Why no model may write this path, such as a secret, a link or an ignored file; otherwise null. */
   refusal(path: string): Promise<string | null>;
   /** A new snapshot with these contents; null deletes. Paths must have passed `checkPath`. The guard judges the rest. */

@@ -42,10 +42,14 @@ function secretsIn(text: string, path: string): string[] {
 
 export const standIns = /<secret-[0-9a-f]{6}>/g;
 
-/** Puts a stand-in for each credential. Lines keep their numbers. `found` collects what each stands for. */
-export function maskSecrets(text: string, path = '', found = new Map<string, string>()): string {
+/**
+ * Puts a stand-in for each credential. Lines keep their numbers. `found` collects what each stands for.
+ * One that is new to it and stands in `madeUp` is left.
+ */
+export function maskSecrets(text: string, path = '', found = new Map<string, string>(), madeUp = ''): string {
   const mask = (secret: string): string => {
     const standIn = `<secret-${hashBytes(secret).slice(0, 6)}>`;
+    if (!found.has(standIn) && madeUp.includes(secret)) return secret;
     found.set(standIn, secret);
     return standIn;
   };

@@ -26,6 +26,7 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
   const isSecret = (path: string): boolean => Boolean(baseHash) && isSecretFile(path);
   const readable = (file: BaseFile): boolean => !file.hidden && !isSecret(file.path) && !whyUnread(file);
   const secrets = new Map<string, string>();
+  let heard = '';
   const shownBase = once(async () => {
     const files = [...(await pinned()).values()].filter((file) => !whyUnread(file));
     const texts = files.map(({ path, bytes }) => maskSecrets(plainText(decoded(bytes)), path, secrets));
@@ -40,7 +41,7 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
 
   async function mask(text: string, path = ''): Promise<string> {
     const { maskKnown } = await shownBase();
-    return baseHash ? maskKnown(maskSecrets(text, path, secrets)) : text;
+    return baseHash ? maskKnown(maskSecrets(text, path, secrets, heard)) : text;
   }
 
   async function own(snapshot: Snapshot): Promise<BaseFile[]> {
@@ -87,6 +88,10 @@ export function openWorkspace(blobs: Blobs, baseHash?: Hash): Workspace {
   return {
     read,
     mask,
+
+    hear(words) {
+      heard += `${words}\n`;
+    },
 
     async files(snapshot) {
       if (Object.keys(snapshot).length === 0) return baseTexts();

@@ -84,6 +84,25 @@ test('a secret that moves to another file is restored there', async () => {
   expect([repo.read('config.sh'), prompts.includes(key)]).toEqual([`HOST=a\nK=${key}\n`, false]);
 });
 
+test("a password that a role makes up runs in its box as written, and the user's stays masked", async () => {
+  const repo = repository({ 'client.sh': 'PASSWORD="Users-own77"\n' });
+  const calls = [
+    { name: 'write', arguments: { path: 'test_in.py', content: 'PASSWORD = "Made-up99"\nprint(PASSWORD[::-1])\n' } },
+    {
+      name: 'run',
+      arguments: { command: 'python3 test_in.py; cat test_in.py; echo Users-own77 >/dev/null; rev client.sh' },
+    },
+  ];
+  const told: unknown[] = [];
+  const { run, model } = await desk(({ messages, tools }) => {
+    told.push(...messages.filter(({ role }) => role === 'tool'));
+    return tools && told.length === 0 ? { calls } : '<INFO> Finished';
+  });
+  await run(['verify', 'It logs in.', '--repo', repo.dir, ...model]);
+  expect(JSON.stringify(told)).toMatch(/99pu-edaM.*Made-up99.*-terces</);
+  expect(JSON.stringify(told)).not.toContain('77nwo');
+});
+
 test.each([
   ['Latin-1', 'caf\xe9'],
   ['GBK', '\xd6\xd0\xce\xc4\x81\x40'],

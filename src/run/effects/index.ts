@@ -14,12 +14,18 @@ import { once } from './recorder.js';
 /** Wires the opened world to the journal. */
 export function createEffects(world: World, recorder: Recorder, settings: Settings, host: Host): Effects {
   const { modelFor, checker, workspace } = world;
+  const ask = createAsk(modelFor, recorder, settings);
   const own: CoreEffects = {
     workspace,
     emit: recorder.emit,
     profile: (role) => modelFor(role).profile,
     count: (role, messages, tools) => modelFor(role).count(messages, tools),
-    ask: createAsk(modelFor, recorder, settings),
+    async ask(...given) {
+      const reply = await ask(...given);
+      const calls = reply.parts?.flatMap((part) => (part.type === 'tool-call' ? part.arguments : [])) ?? [];
+      workspace.hear([reply.text, ...calls].join('\n'));
+      return reply;
+    },
     install: createInstall(checker, recorder, settings.install, host.consent, world.task.after?.packages),
     format: checker.format,
     ...createConsult(
