@@ -211,7 +211,7 @@ export function runTestFiles(
     return outcomes.map(({ id, file, name, status, detail, png }) => ({
       ...(png && { screenshot: png }),
       ...{ id: `${prefixes[kind]}:${id}`, kind, source: 'tester', title: id, file, ...(name && { test: name }) },
-      ...{ compares: true, status, detail: clip(withoutNoise(steady(detail, [box.workDir, project.dir])), 20) },
+      ...{ compares: true, status, detail: clip(withoutNoise(steady(detail, [box.workDir, project.dir])), 40) },
       ...(status === 'fail' && {
         errorType: 'test-failure',
         ...toolchain.crash({ code: 1, stdout: '', stderr: detail, limit: null }, project),

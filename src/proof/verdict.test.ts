@@ -30,3 +30,15 @@ it.each<[Parameters<typeof evidenceOf>[0], string, string]>([
     reason: expect.stringContaining(reason),
   });
 });
+
+it.each([
+  [{}, 'raise --challenge-time'],
+  [{ aimedAtAll: true }, 'give an example or a test of it'],
+])('a part that is left after a challenge with %j asks to %s', (aim, cure) => {
+  const unchecked = [{ path: 'a.py', line: 1, why: 'untried' }];
+  const challenge = { tried: 1, caught: 1, survivors: [], unchecked, questions: [], ...aim };
+  const evidence = { ...evidenceOf({ 'test:a': seen, 'test:b': 'pass' }), challenge };
+  const part = { number: 2, text: 'It saves.', status: 'untested', checks: [], unconfirming: ['test:b'] };
+  const assessed = { confirming: evidence.results.slice(0, 1), parts: [part], wanting: [part] };
+  expect(judge({ evidence, spec: { ...spec, author: 'model' }, ...assessed }).reason).toContain(cure);
+});
