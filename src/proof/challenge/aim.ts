@@ -1,6 +1,5 @@
 import type { CheckResult } from '../../core/evidence.js';
 import { languageOfPath } from '../../toolchains/index.js';
-import type { Coverage } from '../../toolchains/language.js';
 import type { Round } from '../bench.js';
 import { runTestFiles } from '../checks.js';
 import { failAlike, failsAsStated } from '../compare.js';
@@ -8,17 +7,16 @@ import { partsOf } from '../parts.js';
 import type { Credit } from './credit.js';
 import type { Mutant } from './mutants.js';
 import { bodyOf, nearestTo } from './nearness.js';
-import { reachOf } from './reach.js';
+import { reachOf, traceParts } from './reach.js';
 import type { Stage, Staging } from './stage.js';
 
-const testsPerPart = 2;
 const turnsPerPart = 12;
 const quickMs = 2000;
-const tracingShare = 0.4;
-/** It takes this many parts to tell a part's own fault from a shared one. */
-const fewestParts = 3;
-/** The open parts that are tried on a fault beside the one that it is aimed at, where it is known that they reach it. */
-const mostAlong = 3;
+/**
+ * How many tests meet a fault: of the part that it is aimed at; of other open parts; and of any others, whose failure shows that
+ * the fault is shared. A slow test that fails has mostly waited in vain, so few are run.
+ */
+const paces = { quick: { aimed: 2, along: 4, witnesses: 2 }, slow: { aimed: 1, along: 1, witnesses: 1 } };
 
 /** The Tester's tests that pass and say which parts they test. */
 export const testsOfParts = (results: CheckResult[]): CheckResult[] =>
@@ -60,20 +58,9 @@ export async function aimAtParts(
   }
 
   if (openParts().length === 0) return [];
-  const traces = new Map<number, Coverage>();
-  /** The tests that were seen to pass without the others. */
-  const selfReliant = new Set<string>();
-  let oneMs = Number.POSITIVE_INFINITY;
-  const untilMs = stage.leftMs() * (1 - tracingShare);
-  for (const part of partsIn(tests)) {
-    const [some, coverage, began] = [testsOf(part).slice(0, testsPerPart), new Map(), performance.now()];
-    const seen = await run(some, { coverage });
-    oneMs = Math.min(oneMs, performance.now() - began);
-    for (const { id, status } of seen) if (status === 'pass') selfReliant.add(id);
-    if (coverage.size > 0) traces.set(part, coverage);
-    if (traces.size === 0 || stage.leftMs() < untilMs) break;
-  }
+  const { traces, selfReliant, oneMs } = await traceParts(tests, (some, coverage) => run(some, { coverage }), stage);
   const reach = reachOf(traces);
+  const pace = oneMs < quickMs ? paces.quick : paces.slow;
   // Enough for each test to wait in vain for something, and an end to a fault that never ends.
   const capFor = (some: CheckResult[]): number => 2 * oneMs + (oneMs + 6000) * some.length;
   const runOn = (mutant: Mutant, some: CheckResult[]): Promise<CheckResult[]> =>
@@ -109,7 +96,7 @@ export async function aimAtParts(
   for (let turn = 0; turn < turnsPerPart; turn++) {
     const chosen = (part: number): CheckResult[] => {
       const own = testsOf(part);
-      return [...own, ...own].slice(turn % own.length).slice(0, Math.min(testsPerPart, own.length));
+      return [...own, ...own].slice(turn % own.length).slice(0, Math.min(pace.aimed, own.length));
     };
     for (const part of openParts()) {
       if (stage.leftMs() <= 0) return [...caught];
@@ -120,11 +107,14 @@ export async function aimAtParts(
       );
       if (!mutant) continue;
       const oneOf = (other: number): CheckResult[] => chosen(other).slice(0, 1);
-      const others = partsIn(tests).filter((other) => other !== part && reach.mayReach(other, mutant));
-      const along = others.filter(isOpen).slice(0, reach.isKnown(mutant) ? mostAlong : undefined);
+      const others = partsIn(tests).filter((other) => other !== part);
+      const along = others.filter((other) => isOpen(other) && reach.runs(other, mutant)).slice(0, pace.along);
       const some = [...new Set([...aimed, ...along.flatMap(oneOf)])].filter(({ id }) => !tried.get(mutant)?.has(id));
       tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...idsOf(some)]));
-      const witnesses = others.filter((other) => !isOpen(other)).slice(0, Math.max(0, fewestParts - 1 - along.length));
+      const witnesses = others
+        .filter((other) => !partsIn(some).includes(other) && reach.mayReach(other, mutant))
+        .toSorted((a, b) => Number(reach.runs(b, mutant)) - Number(reach.runs(a, mutant)))
+        .slice(0, Math.max(0, pace.witnesses - along.length));
       const failed = await failing([...new Set([...some, ...witnesses.flatMap(oneOf)])], mutant);
       // A fault that stops most parts, such as one in signing in, says nothing of those that it was not aimed at.
       if (partsIn(failed).length > Math.max(2, partsIn(some).length / 2)) broad.add(mutant);

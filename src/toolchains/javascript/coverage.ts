@@ -62,7 +62,8 @@ function placeOf(
   return text === undefined ? undefined : { path, text, linesBefore: 0 };
 }
 
-function linesRun({ functions }: Script, text: string, mapped?: Mapped): number[] | undefined {
+/** In a page a line counts only if all of it ran, so that a handler of one line is not taken for run when it is set. */
+function linesRun({ functions, source }: Script, text: string, mapped?: Mapped): number[] | undefined {
   const lengths = mapped?.data ? mapped.lineLengths : text.split('\n').map((line) => line.length);
   const ranges = functions.flatMap((each) => each.ranges);
   const size = lengths.reduce((sum, length) => sum + length + 1, -1);
@@ -75,7 +76,8 @@ function linesRun({ functions }: Script, text: string, mapped?: Mapped): number[
   let start = 0;
   for (const [row, length] of lengths.entries()) {
     const first = map ? 0 : Math.max(0, text.slice(start, start + length).search(/\S/));
-    for (let column = first; column < length; column++) {
+    const counts = !source || !ran.subarray(start + first, start + length).includes(0);
+    for (let column = first; counts && column < length; column++) {
       const { originalLine }: { originalLine?: number } = map ? map.findEntry(row, column) : { originalLine: row };
       if (ran[start + column] && originalLine !== undefined) lines.add(originalLine + 1);
     }
@@ -87,16 +89,16 @@ function linesRun({ functions }: Script, text: string, mapped?: Mapped): number[
 const pageCounting = [
   "import { test as surefootTest } from '@playwright/test';",
   "import { writeFileSync as surefootWrite, mkdirSync as surefootMake } from 'node:fs';",
-  'if (process.env.NODE_V8_COVERAGE) {',
+  'if (process.env.SUREFOOT_PAGE_COUNTS) {',
   'surefootTest.beforeEach(({ page }) => page.coverage.startJSCoverage({ resetOnNavigation: false }));',
   'surefootTest.afterEach(async ({ page }, { testId }) => {',
   'const result = await page.coverage.stopJSCoverage().catch(() => []);',
-  'surefootMake(process.env.NODE_V8_COVERAGE, { recursive: true });',
-  "surefootWrite(process.env.NODE_V8_COVERAGE + '/' + testId, JSON.stringify({ result }));",
+  'surefootMake(process.env.SUREFOOT_PAGE_COUNTS, { recursive: true });',
+  "surefootWrite(process.env.SUREFOOT_PAGE_COUNTS + '/' + testId, JSON.stringify({ result }));",
   '}); }',
 ].join(' ');
 
-/** A file of browser tests whose own page leaves its counts beside Node's. The tests keep their line numbers. */
+/** A file of browser tests whose own page leaves its counts where Node's go. The tests keep their line numbers. */
 export function tracedTests(text: string): string {
   return text.includes('@playwright/test') ? pageCounting + text : text;
 }

@@ -3,6 +3,7 @@
 const { appendFileSync, readFileSync, realpathSync } = require('node:fs');
 const { join, relative } = require('node:path');
 const { stripVTControlCharacters } = require('node:util');
+const { stopCoverage } = require('node:v8');
 
 const log = process.env.SUREFOOT_REPORT;
 const report = join(__dirname, `report-${process.pid}.json`);
@@ -80,6 +81,12 @@ if (read && (read !== readPlaywright || process.argv[2] === 'test')) {
     '',
   );
   process.env.PLAYWRIGHT_JSON_OUTPUT_NAME = report;
+  // Counting would slow each start of Playwright, and what its tests are about runs in the browser.
+  if (read === readPlaywright && process.env.NODE_V8_COVERAGE) {
+    process.env.SUREFOOT_PAGE_COUNTS = process.env.NODE_V8_COVERAGE;
+    delete process.env.NODE_V8_COVERAGE;
+    stopCoverage();
+  }
   // Mocha takes one reporter only.
   const own = read === readMocha ? process.argv.findIndex((word) => /^(?:-R|--reporter(?:=.*)?)$/.test(word)) : -1;
   if (own > 0) process.argv.splice(own, process.argv[own].includes('=') ? 1 : 2);
