@@ -15,7 +15,7 @@ phrases:
 efforts:
   low:
     skip: [inputs, inspection, art, manual]
-    times: { tries: 2, program: 1, repair: 1 }
+    times: { tries: 3, program: 1, repair: 1 }
   high:
     times: { tries: 16, program: 6, repair: 4, inspection: 3 }
 
@@ -112,6 +112,7 @@ phases:
           - kind: check
           - kind: agree
             examples: true
+            quorum: 3
 
       - name: program
         kind: sample

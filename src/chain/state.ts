@@ -78,7 +78,7 @@ export interface State {
   halted?: Halt;
   /** Open until two samples agree, or enough have voted. */
   poll?: Poll;
-  /** The best sample meets the examples, but no second one that does so agrees with it. */
+  /** The best sample meets the examples, but too few others that do so agree with it. Absent if none were compared. */
   isAlone?: boolean;
   /** Earlier versions that passed every check too. */
   rivals?: Snapshot[];

@@ -90,6 +90,7 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
     tests.some(({ title, status }) => status === 'not-run' && after.has(title.split('::')[0] ?? '')),
   ).length;
   const broken = earlier.find(({ status }) => status === 'broken');
+  const unnoticed = evidence.challenge?.survivors.find(({ letsThrough }) => !letsThrough);
   const open = [
     passedOver > 0 &&
       Object.keys(snapshot).length > 0 &&
@@ -97,7 +98,13 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
     state.halted && `the ${state.halted.role} stopped before the work was done`,
     state.isAlone &&
       assessed.confirming.length > 0 &&
-      'the model is weak, and no second program of its own agrees with this one beyond the examples: try --effort high',
+      'the model is weak, and too few of its own programs agree with this one beyond the examples: try --effort high',
+    // Code that no example needs is where a weak model's program is most often wrong.
+    state.isAlone === false &&
+      assessed.confirming.length > 0 &&
+      questions.length === 0 &&
+      unnoticed &&
+      `no check fails at ${unnoticed.path}:${unnoticed.line} ${unnoticed.fault.replace(/^`/, 'with `')}: give an example that needs that code`,
     refused.some((one) => one.open) && 'a step of the work ended unresolved',
     findings > 0 &&
       `${count(findings, 'finding')} of the review ${review?.stale ? 'had a fix that nobody reviewed' : `${findings > 1 ? 'are' : 'is'} open`}`,

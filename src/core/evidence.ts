@@ -138,7 +138,8 @@ export interface Question {
 export interface Challenge {
   tried: number;
   caught: number;
-  survivors: { path: string; line: number; fault: string }[];
+  /** `letsThrough`: the fault only drops a refusal of bad input. */
+  survivors: { path: string; line: number; fault: string; letsThrough?: true }[];
   /** Bodies and branches in which no fault was caught: no check gets there, none notices, or the time ran out. */
   unchecked: { path: string; line: number; why: 'unreached' | 'unnoticed' | 'untried' }[];
   /** The tests of every part met the faults nearest to them, so more time would not confirm another. */

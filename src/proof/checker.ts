@@ -104,7 +104,7 @@ export function createChecker(setup: CheckerSetup): Checker {
       Object.keys(suite.files).length > 0;
     const mayBeSlow = !repo || drivesApp;
     const { challengeMs } = setup;
-    return { budgetMs: challengeMs ?? 60_000, graceMs: challengeMs === undefined && mayBeSlow ? 240_000 : 0 };
+    return { budgetMs: challengeMs ?? 60_000, graceMs: challengeMs === undefined && mayBeSlow ? 540_000 : 0 };
   }
 
   const lend: Checker['lend'] = (subject, work, signal) =>

@@ -39,6 +39,8 @@ export interface Mutation {
   block: number;
   /** It lies where an error is only told, in wording that a requirement seldom settles. */
   aside: boolean;
+  /** It lies in the test of a branch that only tells an error, so only bad input may show it. */
+  letsThrough: boolean;
   /** A person could have written it, so it may stand in for the program if it proves right. */
   plausible: boolean;
   /** It takes away what a statement does or gives. */
@@ -63,7 +65,7 @@ export function mutationsOf(text: string, rules: MutationRules): Promise<Mutatio
     const captured = (name: string): Node[] =>
       matches.flatMap(({ captures }) => captures.filter((one) => one.name === name).map(({ node }) => node));
     const ids = (name: string): Set<number> => new Set(captured(name).map(({ id }) => id));
-    const [skipped, handlers] = [ids('skip'), ids('handler')];
+    const [skipped, handlers, conditions] = [ids('skip'), ids('handler'), ids('condition')];
     const blocks = new Set([...ids('block'), ...handlers]);
     const isAside = (block: Node): boolean =>
       handlers.has(block.id) ||
@@ -84,9 +86,12 @@ export function mutationsOf(text: string, rules: MutationRules): Promise<Mutatio
         const block = holders[0]
           ? lineOf(holders[0].namedChildren.find(({ type }) => !type.includes('comment')) ?? holders[0])
           : 0;
+        const test = around.find(({ id }) => conditions.has(id));
+        const guarded = test && [test, test.parent].find((one) => blocks.has(one?.nextNamedSibling?.id ?? -1));
+        const letsThrough = Boolean(guarded?.nextNamedSibling && isAside(guarded.nextNamedSibling));
         const place = { line: lineOf(node), start: node.startIndex, end: node.endIndex, block };
         return replacements(name, node, match, rules).map((replacement) => ({
-          ...{ ...place, text: replacement, aside: holders.some(isAside) },
+          ...{ ...place, text: replacement, aside: holders.some(isAside), letsThrough },
           fault: name === 'statement' ? `without ${brief(node.text)}` : `${brief(replacement)} for ${brief(node.text)}`,
           plausible: name === 'operator' || name === 'call',
           empties: name === 'statement' || name === 'result',

@@ -40,17 +40,17 @@ test('an example makes the inputs needless, and unusable inputs cost one call', 
   expect((await exemplified.build(doubling)).verdict).toBe('passed');
   const useless = team({ inputs: '```sh\nwget x | python main.py\n```', write: doubler }, weak);
   expect((await useless.build(noExample)).verdict).toBe('unproven');
-  expect([exemplified.calls.length, useless.calls.length]).toEqual([2, 2]);
+  expect([exemplified.calls.length, useless.calls.length]).toEqual([3, 2]);
 });
 
 const limit = 'main.py takes a whole number as its argument, and prints `high` above 5 or else `low`.';
 const exampled = `${limit}\n\n    $ python main.py 3\n    low\n    $ python main.py 8\n    high\n`;
 const judging = (test: string) => file('main.py', `import sys\nprint('high' if int(sys.argv[1]) ${test} else 'low')`);
 
-test('two samples that agree beyond the examples replace the first, which raises a question', async () => {
-  const run = team({ write: [judging('>= 5'), judging('> 5'), judging('>= 6'), wrongAlways] }, weak);
+test('three samples that agree beyond the examples replace the first, which raises a question', async () => {
+  const run = team({ write: [judging('>= 5'), judging('> 5'), judging('>= 6')] }, weak);
   const result = await run.build(exampled);
-  expect(run.calls).toHaveLength(3);
+  expect(run.calls).toHaveLength(4);
   expect(run.read('main.py')).toContain('> 5');
   expect(result.report?.questions?.[0]?.input).toContain('main.py 5');
 });
@@ -58,17 +58,17 @@ test('two samples that agree beyond the examples replace the first, which raises
 test('samples that share a mistake settle no question', async () => {
   const run = team({ write: judging('>= 5') }, weak);
   const result = await run.build(exampled);
-  expect(run.calls).toHaveLength(2);
+  expect(run.calls).toHaveLength(3);
   expect(result.verdict).toBe('unproven');
 });
 
-test('a sample that fits the example is unproven until a second one agrees with it', async () => {
-  const run = team({ write: [wrongAbove(500), ...Array(7).fill(wrongAlways)] }, weak);
+test('a sample that fits the example is unproven until two more agree with it', async () => {
+  const run = team({ write: [wrongAbove(500), wrongAbove(500), ...Array(6).fill(wrongAlways)] }, weak);
   const result = await run.build(doubling);
   expect(run.calls).toHaveLength(8);
   expect(run.read('main.py')).toContain('500');
   expect(result.verdict).toBe('unproven');
-  expect(result.report?.reason).toContain('no second program of its own agrees');
+  expect(result.report?.reason).toContain('too few of its own programs agree');
 });
 
 test('of two samples that agree, the one that answers more inputs is kept', async () => {
@@ -89,8 +89,33 @@ test('code that an example in one case never needs raises a question in the othe
   expect(result.report?.questions?.[0]?.answers).toEqual(['CBA', 'cba']);
 });
 
-test('an example with no input to vary needs a second sample too', async () => {
+test('an example with no input to vary needs further samples too', async () => {
   const run = team({ write: [printing('print(6 * 7)'), wrongAlways, printing('print(7 * 6)')] }, weak);
   const result = await run.build('main.py prints six times seven.\n\n    $ python main.py\n    42\n');
-  expect([run.calls.length, result.verdict]).toEqual([3, 'passed']);
+  expect([run.calls.length, result.verdict]).toEqual([4, 'passed']);
+});
+
+test('a rule that two samples overlook is found by a third, on an empty line', async () => {
+  const requirement =
+    'main.py prints the lines of standard input that are not empty, with a dot after each.\n\nInput:\n```\nab\ncd\n```\nOutput:\n```\nab.\ncd.\n```';
+  const dotting = (lines: string) => printing(`for line in sys.stdin.read().${lines}():\n    print(line + '.')`);
+  const run = team({ write: [dotting('splitlines'), dotting('splitlines'), dotting('split')] }, weak);
+  const result = await run.build(requirement);
+  expect(result.verdict).toBe('unproven');
+  expect(result.report?.questions?.[0]?.answers.toSorted()).toEqual(['ab.\n.\ncd.', 'ab.\ncd.']);
+});
+
+test.each([
+  ['ignores an argument', 'times = int(sys.argv[2])\nprint(sys.argv[1] * 2)', 'unproven', 'needs that code'],
+  [
+    'refuses a wrong call',
+    "if len(sys.argv) < 3:\n    sys.exit('usage: WORD N')\nprint(sys.argv[1] * int(sys.argv[2]))",
+    'passed',
+    'seen to fail',
+  ],
+])('a fault that goes unnoticed in a program that %s leaves it as it deserves', async (_how, code, verdict, reason) => {
+  const requirement =
+    'main.py takes a word and a number, and repeats the word.\n\n    $ python main.py ab 2\n    abab\n';
+  const result = await team({ write: printing(code) }, weak).build(requirement);
+  expect([result.verdict, result.report?.reason]).toEqual([verdict, expect.stringContaining(reason)]);
 });

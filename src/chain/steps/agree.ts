@@ -18,8 +18,10 @@ const agreeSchema = strict({
   kind: oneOf('kind', ['agree']),
   /** The more samples vote, the likelier it is that two share a mistake. */
   among: z.int().min(2).max(100).default(4),
-  /** Where the Tester gave no inputs, vote on inputs like the examples'. A sample that none agrees with cannot pass. */
+  /** Where the Tester gave no inputs, vote on inputs like the examples'. A sample that too few agree with cannot pass. */
   examples: z.boolean().default(false),
+  /** How many samples have to agree on inputs like the examples'. */
+  quorum: z.int().min(2).max(100).default(2),
 }).describe('keeps a sample once another prints the same');
 export type AgreeStep = z.infer<typeof agreeSchema>;
 
@@ -36,7 +38,9 @@ async function agree(step: AgreeStep, state: State, context: Context): Promise<S
   const vote = { candidate: working, results };
   const votes = [...poll.votes, vote];
 
-  const { next, isSettled } = await (poll.onExamples ? seconded : agreedOnInputs)(vote, poll, state, context);
+  const { next, isSettled } = poll.onExamples
+    ? seconded(votes, step.quorum, state)
+    : await agreedOnInputs(vote, poll, state, context);
   if (next.best && !sameCode(next.best, state.best)) {
     await context.effects.emit({
       type: 'candidate',
@@ -46,10 +50,11 @@ async function agree(step: AgreeStep, state: State, context: Context): Promise<S
       reason: isSettled ? 'another sample prints the same' : 'no other does better on the inputs',
     });
   }
-  const open = !isSettled && votes.length < step.among ? { ...poll, votes } : undefined;
-  const undecided = votes.length === 1 ? 'the first to vote' : `no two of ${votes.length} agree`;
+  const open = !isSettled && votes.length < Math.max(step.among, step.quorum) ? { ...poll, votes } : undefined;
+  const needed = poll.onExamples ? step.quorum : 2;
+  const undecided = votes.length === 1 ? 'the first to vote' : `fewer than ${needed} of ${votes.length} agree`;
   const detail = isSettled
-    ? `two samples agree on ${poll.trials[0] ? count(poll.trials.length, 'input') : 'the examples'}`
+    ? `${needed} samples agree on ${poll.trials[0] ? count(poll.trials.length, 'input') : 'the examples'}`
     : undecided;
   return done({ ...next, poll: open }, detail);
 }
@@ -74,20 +79,26 @@ async function pollOnExamples(
 }
 
 /**
- * One of many tries may fit the examples by luck, so it needs a second. A varied input may be invalid, so two samples
- * differ only where both answer, and the one that answers more is kept. Each is a rival of the others in the challenge.
+ * One of many tries may fit the examples by luck, and two may overlook the same rule. A varied input may be invalid, so two samples
+ * differ only where both answer, and the one that answers most is kept. Each is a rival of the others in the challenge.
  */
-function seconded(vote: Vote, poll: Poll, state: State): Count {
+function seconded(votes: Vote[], quorum: number, state: State): Count {
   const answers = ({ results }: Vote): (string | null)[] => results.map(answerIn);
   const answered = (one: Vote): number => answers(one).filter((answer) => answer !== null).length;
-  const own = answers(vote);
-  const peer = poll.votes.find((other) =>
-    answers(other).every((answer, at) => answer === null || own[at] === null || answer === own[at]),
-  );
-  const votes = [...poll.votes, vote];
-  const [{ candidate: best } = vote] = (peer ? [peer, vote] : votes).toSorted((a, b) => answered(b) - answered(a));
+  function agrees(one: Vote, other: Vote): boolean {
+    const theirs = answers(other);
+    return answers(one).every((answer, at) => answer === null || theirs[at] === null || answer === theirs[at]);
+  }
+  function partyFrom(start: number): Vote[] {
+    const party: Vote[] = [];
+    for (const vote of votes.slice(start)) if (party.every((one) => agrees(one, vote))) party.push(vote);
+    return party;
+  }
+  const [largest = []] = votes.map((_, at) => partyFrom(at)).toSorted((a, b) => b.length - a.length);
+  const [kept] = (largest.length > 1 ? largest : votes).toSorted((a, b) => answered(b) - answered(a));
+  const isSettled = largest.length >= quorum;
   const rivals = votes.map(({ candidate }) => candidate.snapshot);
-  return { next: { ...state, best, rivals, isAlone: !peer }, isSettled: Boolean(peer) };
+  return { next: { ...state, best: kept?.candidate ?? state.best, rivals, isAlone: !isSettled }, isSettled };
 }
 
 /** The earlier of two that agree is kept, and their outputs become tests. */

@@ -7,11 +7,10 @@ import { partsOf } from '../parts.js';
 import type { Credit } from './credit.js';
 import type { Mutant } from './mutants.js';
 import { bodyOf, nearestTo } from './nearness.js';
-import { reachOf, traceParts } from './reach.js';
+import { quickMs, reachOf, traceParts } from './reach.js';
 import type { Stage, Staging } from './stage.js';
 
 const turnsPerPart = 12;
-const quickMs = 2000;
 /**
  * How many tests meet a fault: of the part that it is aimed at; of other open parts; and of any others, whose failure shows that
  * the fault is shared. A slow test that fails has mostly waited in vain, so few are run.
@@ -58,11 +57,16 @@ export async function aimAtParts(
   }
 
   if (openParts().length === 0) return [];
-  const { traces, selfReliant, oneMs } = await traceParts(tests, (some, coverage) => run(some, { coverage }), stage);
+  const { traces, selfReliant, oneMs, times } = await traceParts(
+    tests,
+    (some, coverage) => run(some, { coverage }),
+    stage,
+  );
   const reach = reachOf(traces);
   const pace = oneMs < quickMs ? paces.quick : paces.slow;
   // Enough for each test to wait in vain for something, and an end to a fault that never ends.
-  const capFor = (some: CheckResult[]): number => 2 * oneMs + (oneMs + 6000) * some.length;
+  const capFor = (some: CheckResult[]): number =>
+    some.reduce((sum, { id }) => sum + (times.get(id) ?? oneMs) + 6000, 2 * oneMs);
   const runOn = (mutant: Mutant, some: CheckResult[]): Promise<CheckResult[]> =>
     run(some, { edits: mutant.edits(), capMs: capFor(some) });
 

@@ -137,7 +137,12 @@ async function run({ round, results, asked, bench, stage, budgetMs }: Setting): 
     challenge: {
       tried: judged.filter(([, fate]) => fate === 'caught' || fate === 'survived').length,
       caught: judged.filter(([, fate]) => fate === 'caught').length,
-      survivors: survivors.slice(0, mostSurvivors).map(({ path = '', line = 0, fault }) => ({ path, line, fault })),
+      survivors: survivors.slice(0, mostSurvivors).map(({ path = '', line = 0, fault, letsThrough }) => ({
+        path,
+        line,
+        fault,
+        ...(letsThrough && { letsThrough }),
+      })),
       unchecked: [...uncheckedBlocks(judged), ...late],
       ...(aimedAtAll ? { aimedAtAll: true as const } : {}),
       ...((noticed === 'survived' || wasChance) && { passesWithout: true }),

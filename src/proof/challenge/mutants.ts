@@ -12,7 +12,7 @@ import type { Round } from '../bench.js';
 export type Edits = Map<string, string | Uint8Array | null>;
 
 /** A program that is nearly the candidate. */
-export interface Mutant extends Partial<Pick<Mutation, 'line' | 'block' | 'aside' | 'plausible'>> {
+export interface Mutant extends Partial<Pick<Mutation, 'line' | 'block' | 'aside' | 'letsThrough' | 'plausible'>> {
   /** Absent where it is not one place that differs. */
   path?: string;
   fault: string;

@@ -127,11 +127,11 @@ function onlyRewords({ path = '', edits }: Mutant, output: string, other: string
 
 /** Empty lines at the end are not compared, so an example of one item cannot show one after every item. */
 function aboutEmptyLines(sample: Sample): Question[] {
-  const { of, output } = sample;
-  const shown = [
-    ...Object.values(of.files),
-    ...of.steps.flatMap(({ stdout = '', stdin = '', command }) => [stdout, stdin, command]),
-  ];
+  const { of, trial, output } = sample;
+  const shown = [of, trial].flatMap(({ files, steps }) => [
+    ...Object.values(files),
+    ...steps.flatMap(({ stdout = '', stdin = '', command }) => [stdout, stdin, command]),
+  ]);
   const isNew = output.includes('\n\n') && !shown.some((text) => /\n\n|\\n\\n/.test(text.trimEnd()));
   return isNew ? [questionOn(sample, output.replace(/\n{2,}/g, '\n'), 'empty lines')] : [];
 }

@@ -21,10 +21,12 @@ interface Traced {
   selfReliant: Set<string>;
   /** The time of the quickest run. */
   oneMs: number;
+  /** The time of each test's run. */
+  times: Map<string, number>;
 }
 
 const unreachedWeight = 0.02;
-const tracedPerPart = 2;
+export const quickMs = 2000;
 const tracingShare = 0.4;
 
 /** Runs a few tests of each part by themselves. It ends at once where nothing can be traced, as in a bundled app. */
@@ -33,17 +35,24 @@ export async function traceParts(
   run: (some: CheckResult[], coverage: Coverage) => Promise<CheckResult[]>,
   stage: Stage,
 ): Promise<Traced> {
-  const traced: Traced = { traces: new Map(), selfReliant: new Set(), oneMs: Number.POSITIVE_INFINITY };
+  const traced: Traced = {
+    traces: new Map(),
+    selfReliant: new Set(),
+    times: new Map(),
+    oneMs: Number.POSITIVE_INFINITY,
+  };
   const untilMs = stage.leftMs() * (1 - tracingShare);
   const done = new Map<string, Coverage>();
   for (const part of new Set(tests.flatMap(partsOf))) {
-    const some = tests.filter((one) => partsOf(one).includes(part)).slice(0, tracedPerPart);
+    const some = tests.filter((one) => partsOf(one).includes(part)).slice(0, traced.oneMs < quickMs ? 2 : 1);
     const key = some.map(({ id }) => id).join('\n');
     const coverage = done.get(key) ?? new Map();
     if (!done.has(key)) {
       const began = performance.now();
       for (const { id, status } of await run(some, coverage)) if (status === 'pass') traced.selfReliant.add(id);
-      traced.oneMs = Math.min(traced.oneMs, performance.now() - began);
+      const ms = performance.now() - began;
+      for (const { id } of some) traced.times.set(id, ms);
+      traced.oneMs = Math.min(traced.oneMs, ms);
       done.set(key, coverage);
     }
     if (coverage.size > 0) traced.traces.set(part, coverage);

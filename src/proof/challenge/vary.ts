@@ -91,7 +91,7 @@ function trialOf({ lines, files }: Input): Case {
   return { id, source: 'tester', title: command.slice(0, 100), files, steps: [{ command, exit: 0 }] };
 }
 
-/** What a short example tends to hide: several lines, the other case, larger numbers, and a mark that comes again. */
+/** What a short example tends to hide: several lines, an empty one, the other case, larger numbers, and a mark that comes again. */
 function farFrom(input: Input, setting: Setting): Input[] {
   const free = (change: (word: string) => string) => (text: string) =>
     text.replace(/\d+|\p{L}+/gu, (word) => (isFixed(word, setting) ? word : change(word)));
@@ -107,7 +107,9 @@ function farFrom(input: Input, setting: Setting): Input[] {
     const more = [...rows.map((row) => larger(longer(row))), ...rows.slice(0, 1)];
     return `${[...lines, ...more].join('\n')}\n`;
   };
-  return [withTexts(input, grown, (item) => item), ...[recased, larger, markedAgain].map(everywhere)];
+  const gapped = (text: string): string => (hasRows(text) ? text.replace(/[^\n]+\n?$/, '\n$&') : text);
+  const inTexts = (change: (text: string) => string): Input => withTexts(input, change, (item) => item);
+  return [inTexts(grown), ...[recased, larger, markedAgain].map(everywhere), inTexts(gapped)];
 }
 
 function withTexts(input: Input, inText: (text: string) => string, inItem: (item: string) => string): Input {
