@@ -22,7 +22,7 @@ const agreeSchema = strict({
   examples: z.boolean().default(false),
   /** How many samples have to agree on inputs like the examples'. */
   quorum: z.int().min(2).max(100).default(2),
-}).describe('keeps a sample once another prints the same');
+}).describe('keeps a sample once others print the same');
 export type AgreeStep = z.infer<typeof agreeSchema>;
 
 const mostVariations = 12;
