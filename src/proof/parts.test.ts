@@ -41,14 +41,17 @@ it('believes a claim only if its check passes and was seen to fail', () => {
   expect(claimed(false)).toBe('missing');
 });
 
-it.each(['[2, 4] is quick', 'speed > [4] is quick', 'T.test_part_4_quick', 'TestPart4Quick'])(
-  'ties the test %s to its part',
-  (test) => {
-    expect(assess({ 'test:a': { ...seen, test }, 'test:b': { ...seen, test: 'test_sizes[4]' } })[3]).toBe(
-      'confirmed test:a',
-    );
-  },
-);
+it.each(['speed > [4] is quick', 'T.test_part_4_quick', 'TestPart4Quick'])('ties the test %s to its part', (test) => {
+  expect(assess({ 'test:a': { ...seen, test }, 'test:b': { ...seen, test: 'test_sizes[4]' } })[3]).toBe(
+    'confirmed test:a',
+  );
+});
+
+it('takes a test of two parts for proof only of one that a review has found', () => {
+  const checks = { 'test:a': { ...seen, test: '[2, 4] is quick' } };
+  expect(assess(checks)[3]).toBe('untested');
+  expect(assess(checks, [{ part: 4, present: true, checks: [] }])[3]).toBe('confirmed test:a');
+});
 
 it.each(['[6, 7] kept', 'store > [6] [7] kept', 'T.test_part_6_and_7_kept', 'test_part_6_part_7', 'TestPart6_7_Kept'])(
   'ties %s to both of its parts',

@@ -63,8 +63,11 @@ export function assessParts({ spec, requirement, files, cases, results, claims, 
     const isShown = literals.length > 0 && literals.every((words) => confirming.some((one) => shows(one, words)));
     const quotes = (one: CheckResult): boolean => literals.some((words) => shows(one, words));
     const bearing = confirming.filter((one) => bearsOnAll || named.includes(one) || (isShown && quotes(one)));
-    // A test fails on a shared fault even if its part was never written. A transcript shows the part's very output.
-    const isThere = claim?.present || approved || bearing.some((one) => one.kind !== 'test' || !one.caught?.shared);
+    // A test fails on a shared fault, or on one in another of its parts, even if this part was never written.
+    // A transcript shows the part's very output.
+    const showsIt = (one: CheckResult): boolean =>
+      one.kind !== 'test' || (!one.caught?.shared && partsOf(one).length < 2);
+    const isThere = claim?.present || approved || bearing.some(showsIt);
     const support = isThere ? bearing : [];
     const isDisputed = results.some(
       (one) => one.status === 'fail' && (bearsOnAll || named.includes(one) || quotes(one) || isOwnWord(one)),

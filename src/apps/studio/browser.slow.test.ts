@@ -92,7 +92,7 @@ test('a run from elsewhere appears, is joined late, and goes on once after a los
   await state(page, 'passed');
   await page.locator('.verdict').waitFor();
   await tab(page, 'Work');
-  expect(await dialogue(page).locator('.message').count()).toBe(4);
+  expect(await dialogue(page).locator('.message').count()).toBe(5);
   expect(await page.getByRole('alert').count()).toBe(0);
 });
 

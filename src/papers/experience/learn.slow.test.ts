@@ -9,7 +9,7 @@ import { learn } from './learn.js';
 
 test('with the real encoder, a like task is shown the shortcut and an unlike one is not', async () => {
   const advice = 'Read the whole number from the first argument, and print that number multiplied by two.';
-  const crew = team({ '': [wrongAlways, doubler, doubler, advice, doubler] }, { strength: 'weak' });
+  const crew = team({ '': [wrongAlways, doubler, doubler, doubler, advice, doubler] }, { strength: 'weak' });
   for (const dir of [testModelsDir, crew.home]) mkdirSync(dir, { recursive: true });
   symlinkSync(testModelsDir, join(crew.home, 'models'));
   const settings = { chain: 'single', experience: true };

@@ -45,7 +45,7 @@ async function taught(lessons: Lesson[], script: Script, profile: Parameters<typ
 }
 
 test('a shortcut that one run taught is inside the prompt that the model receives in the next', async () => {
-  const crew = team({ '': [wrongAlways, doubler, doubler, `${advice}\n${doubler.slice(8)}`, tripler] }, weak);
+  const crew = team({ '': [wrongAlways, ...Array(3).fill(doubler), `${advice}\n${doubler.slice(8)}`, tripler] }, weak);
   await crew.build(doubling, { settings: { gate: 'never' } });
   expect(crew.calls.at(-1)?.prompt).not.toContain('worked example');
 
@@ -69,7 +69,8 @@ test('learning that stops goes on without paying twice', async () => {
   const refuse = (): never => {
     throw new SurefootError('provider', 'The quota is spent.');
   };
-  const crew = team({ '': [doubler, doubler, tripler, tripler, advice, refuse, 'Triple the number.'] }, weak);
+  const tries = [doubler, tripler].flatMap((program) => Array(3).fill(program));
+  const crew = team({ '': [...tries, advice, refuse, 'Triple the number.'] }, weak);
   await crew.build(doubling);
   await crew.build(tripling, { out: join(crew.cwd, 'next') });
   expect((await learn(crew.options())).runs.map(({ note }) => note)).toEqual(
