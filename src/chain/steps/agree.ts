@@ -52,7 +52,7 @@ async function agree(step: AgreeStep, state: State, context: Context): Promise<S
   }
   const open = !isSettled && votes.length < Math.max(step.among, step.quorum) ? { ...poll, votes } : undefined;
   const needed = poll.onExamples ? step.quorum : 2;
-  const undecided = votes.length === 1 ? 'the first to vote' : `fewer than ${needed} of ${votes.length} agree`;
+  const undecided = votes.length === 1 ? 'the first to vote' : `${votes.length} have voted, and ${needed} must agree`;
   const detail = isSettled
     ? `${needed} samples agree on ${poll.trials[0] ? count(poll.trials.length, 'input') : 'the examples'}`
     : undecided;
