@@ -132,7 +132,8 @@ function aboutEmptyLines(sample: Sample): Question[] {
     ...Object.values(files),
     ...steps.flatMap(({ stdout = '', stdin = '', command }) => [stdout, stdin, command]),
   ]);
-  const isNew = output.includes('\n\n') && !shown.some((text) => /\n\n|\\n\\n/.test(text.trimEnd()));
+  const hasEmptyLine = (text: string): boolean => /(?:^|\n)\n|(?:printf '|\\n)\\n/.test(text.trimEnd());
+  const isNew = output.includes('\n\n') && !shown.some(hasEmptyLine);
   return isNew ? [questionOn(sample, output.replace(/\n{2,}/g, '\n'), 'empty lines')] : [];
 }
 
