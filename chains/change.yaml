@@ -187,6 +187,17 @@ phases:
             kind: check
             revert: true
 
+      # Where a weak model hesitated, it goes on from its second choice, and the challenge compares the two programs.
+      - name: rivals
+        kind: write
+        produces: rivals
+        when: [weak-model, has-examples, checks-pass]
+        begin: true
+        instructor: cto
+        assistant: programmer
+        subtask: make the change
+        prompt: "{{> prompts/change/code.md}}"
+
       - &challenge
         kind: challenge
         when: [has-program, checks-pass]

@@ -242,6 +242,17 @@ phases:
             kind: check
             revert: true
 
+      # Where a weak model hesitated, it goes on from its second choice, and the challenge compares the two programs.
+      - name: rivals
+        kind: write
+        produces: rivals
+        when: [weak-model, has-examples, checks-pass]
+        begin: true
+        instructor: cto
+        assistant: programmer
+        subtask: write the program
+        prompt: "{{> prompts/surefoot/code.md}}"
+
       - &challenge
         kind: challenge
         when: [has-program, checks-pass]

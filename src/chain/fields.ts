@@ -42,7 +42,7 @@ export type DialogueFields = z.infer<z.ZodObject<typeof dialogueFields>>;
 export const writeSchema = strict({
   ...dialogueFields,
   kind: oneOf('kind', ['write']),
-  produces: oneOf('product', ['code', 'tests', 'inputs', 'document', 'dependencies']).default('code'),
+  produces: oneOf('product', ['code', 'tests', 'inputs', 'rivals', 'document', 'dependencies']).default('code'),
   /** For code: the note whose list of files is to be written. */
   plan: name.optional(),
   /** For code or inputs from a weak model: begin the reply for it, and end it at the closing fence. */

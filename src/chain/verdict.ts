@@ -1,4 +1,5 @@
 import type { CheckResult, Evidence, Question } from '../core/evidence.js';
+import { onlyJudges } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Spec } from '../core/spec.js';
 import { earlierParts } from '../proof/earlier.js';
@@ -9,6 +10,7 @@ import { asChecked } from '../spec/spec.js';
 import type { Context } from './context.js';
 import { type Candidate, type State, sameCode, specOf } from './state.js';
 import { examine } from './steps/check.js';
+import { doubtsOfWeak } from './weak-proof.js';
 
 type Judged = Pick<
   Report,
@@ -90,21 +92,14 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
     tests.some(({ title, status }) => status === 'not-run' && after.has(title.split('::')[0] ?? '')),
   ).length;
   const broken = earlier.find(({ status }) => status === 'broken');
-  const unnoticed = evidence.challenge?.survivors.find(({ letsThrough }) => !letsThrough);
   const open = [
     passedOver > 0 &&
       Object.keys(snapshot).length > 0 &&
       `the project's own tests did not run those of ${count(passedOver, 'earlier part')}`,
     state.halted && `the ${state.halted.role} stopped before the work was done`,
-    state.isAlone &&
-      assessed.confirming.length > 0 &&
-      'the model is weak, and too few of its own programs agree with this one beyond the examples: try --effort high',
-    // Code that no example needs is where a weak model's program is most often wrong.
-    state.isAlone === false &&
-      assessed.confirming.length > 0 &&
-      questions.length === 0 &&
-      unnoticed &&
-      `no check fails at ${unnoticed.path}:${unnoticed.line} ${unnoticed.fault.replace(/^`/, 'with `')}: give an example that needs that code`,
+    ...(isCapable('programmer') || onlyJudges(task.repo)
+      ? []
+      : doubtsOfWeak(state, held, evidence, assessed.confirming, questions)),
     refused.some((one) => one.open) && 'a step of the work ended unresolved',
     findings > 0 &&
       `${count(findings, 'finding')} of the review ${review?.stale ? 'had a fix that nobody reviewed' : `${findings > 1 ? 'are' : 'is'} open`}`,

@@ -24,10 +24,16 @@ export interface Call {
   request: ModelRequest;
 }
 
-/** `probability` gives every word that probability, or each word its own. */
+/** `probability` gives every word that probability, or each word its own. `nearly` gives a word's runner-up. */
 export type Answer =
   | string
-  | { text: string; finish?: Reply['finish']; probability?: number | ((word: string) => number); calls?: Called[] };
+  | {
+      text: string;
+      finish?: Reply['finish'];
+      probability?: number | ((word: string) => number);
+      nearly?: Record<string, string>;
+      calls?: Called[];
+    };
 type Called = readonly [tool: string, input: object];
 export type Line = Answer | ((call: Call, signal?: AbortSignal) => Answer | Promise<Answer>);
 
@@ -100,7 +106,7 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
           ...(parts && { parts, callTokens: Object.fromEntries(measured) }),
           finish: text === whole ? (answer.finish ?? 'stop') : 'length',
           usage: { promptTokens, completionTokens, cachedTokens: 0, estimated: false, costUsd },
-          tokens: answer.probability === undefined ? null : tokensOf(text, answer.probability),
+          tokens: answer.probability === undefined ? null : tokensOf(text, answer.probability, answer.nearly),
         };
       },
     };
@@ -131,9 +137,14 @@ export function team(script: Script, profile: Partial<ModelProfile> = {}, priceP
   };
 }
 
-function tokensOf(text: string, probability: number | ((word: string) => number)): Reply['tokens'] {
+function tokensOf(
+  text: string,
+  probability: number | ((word: string) => number),
+  nearly: Record<string, string> = {},
+): Reply['tokens'] {
   return [...text.matchAll(/\w+|\W/g)].map(({ 0: word, index }) => {
     const logprob = Math.log(typeof probability === 'number' ? probability : probability(word));
-    return { start: index, end: index + word.length, logprob, alternatives: [{ text: word, logprob }] };
+    const others = Object.hasOwn(nearly, word) ? [{ text: nearly[word]!, logprob: logprob - 0.5 }] : [];
+    return { start: index, end: index + word.length, logprob, alternatives: [{ text: word, logprob }, ...others] };
   });
 }

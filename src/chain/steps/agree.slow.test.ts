@@ -119,3 +119,19 @@ test.each([
   const result = await team({ write: printing(code) }, weak).build(requirement);
   expect([result.verdict, result.report?.reason]).toEqual([verdict, expect.stringContaining(reason)]);
 });
+
+const manyRules =
+  'main.py takes a number of minutes as its argument. It prints the hours and the minutes. One hour has no plural. Nothing at all prints a dash.\n\n    $ python main.py 135\n    2 hours 15\n';
+const inHours = printing('hours, minutes = divmod(int(sys.argv[1]), 60)\nprint(hours, "hours", minutes)');
+
+test('one example of many rules proves nothing of a weak model, however its samples agree', async () => {
+  const { verdict, report } = await team({ write: inHours }, weak).build(manyRules);
+  expect([verdict, report?.reason]).toEqual([
+    'unproven',
+    expect.stringMatching(/1 example cannot show all 4 parts.*give 1 more/),
+  ]);
+  const another = (output: string) =>
+    team({ 'write|fix': inHours }, weak).build(`${manyRules}    $ python main.py ${output}\n`);
+  expect((await another('0\n    -')).verdict).toBe('failed');
+  expect((await another('200\n    3 hours 20')).verdict).toBe('passed');
+});

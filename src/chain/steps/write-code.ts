@@ -1,6 +1,6 @@
 import { isTestPath } from '../../agent/context/map.js';
 import { roughTokens } from '../../agent/context/view.js';
-import { converse, type Outcome, spoken } from '../../agent/converse.js';
+import { converse, type Outcome, type Reader, spoken } from '../../agent/converse.js';
 import type { Dialogue } from '../../agent/dialogue.js';
 import type { Editor } from '../../agent/editor.js';
 import { fileReader } from '../../agent/file-reader.js';
@@ -63,6 +63,19 @@ function writeFiles(step: WriteStep, paths: string[], state: State, context: Con
 }
 
 async function attemptFiles(step: WriteStep, paths: string[], state: State, context: Context): Promise<StepResult> {
+  const { dialogue, reader, editor } = await commission(step, paths, state, context);
+  const outcome = await converse(dialogue, reader);
+  const feedback = [...state.feedback, ...(dialogue.toolbox?.desk.answers ?? [])];
+  return accepted(outcome, editor, step, { ...state, feedback }, context);
+}
+
+/** The dialogue that asks for these files, what reads its replies, and where they go. */
+export async function commission(
+  step: WriteStep,
+  paths: string[],
+  state: State,
+  context: Context,
+): Promise<{ dialogue: Dialogue; reader: Reader<Editor>; editor: Editor }> {
   const { task, effects } = context;
   const { snapshot } = state.working;
   const [before, existing] = [await effects.workspace.files({}), await effects.workspace.files(snapshot)];
@@ -87,9 +100,7 @@ async function attemptFiles(step: WriteStep, paths: string[], state: State, cont
   const begun = dialogue.prefill && effects.profile(step.assistant).prefill ? expected[0] : undefined;
   const seen =
     base.toolbox?.desk.seen ?? new Set([...shown.keys()].filter((path) => shown.get(path) === existing.get(path)));
-  const outcome = await converse(dialogue, fileReader(editor, { expected, seen, drafts, begun }));
-  const feedback = [...state.feedback, ...(base.toolbox?.desk.answers ?? [])];
-  return accepted(outcome, editor, step, { ...state, feedback }, context);
+  return { dialogue, editor, reader: fileReader(editor, { expected, seen, drafts, begun }) };
 }
 
 /** The state with what a dialogue wrote. Whole files are worth checking even where it failed to bring the rest. */

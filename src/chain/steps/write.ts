@@ -5,6 +5,7 @@ import type { StepKind } from '../registry.js';
 import type { State } from '../state.js';
 import { writeCode } from './write-code.js';
 import { writeDocument } from './write-document.js';
+import { writeRivals } from './write-rivals.js';
 import { writeInputs, writeTests } from './write-tests.js';
 
 /** A dialogue that ends in files: code, tests or documents, new or revised. */
@@ -12,6 +13,7 @@ function write(step: WriteStep, state: State, context: Context): Promise<StepRes
   if (step.produces === 'code') return writeCode(step, state, context);
   if (step.produces === 'tests') return writeTests(step, state, context);
   if (step.produces === 'inputs') return writeInputs(step, state, context);
+  if (step.produces === 'rivals') return writeRivals(step, state, context);
   return writeDocument(step, state, context);
 }
 
