@@ -24,7 +24,8 @@ interface Profile {
 /** V8's own counts. A script that a framework or a bundler has rewritten cannot be placed, and stays unknown. */
 export async function trace(box: Box, { files }: Project, folder: string): Promise<Trace> {
   // An app's code runs bundled, and counting would only slow its bundler.
-  if (appIn(files) === '.') return { env: {}, read: async () => new Map() };
+  const hasScripts = [...files.keys()].some((path) => /\.(?:[cm]?[jt]sx?|html?)$/.test(path));
+  if (!hasScripts || appIn(files) === '.') return { env: {}, read: async () => new Map() };
   const dir = `${folder}/v8`;
   async function read(): Promise<Coverage> {
     const coverage: Coverage = new Map();

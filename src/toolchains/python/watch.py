@@ -3,7 +3,6 @@
 PYTEST_DONT_REWRITE
 """
 
-import json
 import os
 import sys
 
@@ -124,7 +123,7 @@ def trace_lines(path):
         place = (frame.f_code.co_filename, frame.f_lineno)
         if event == "line" and place not in seen:
             seen.add(place)
-            os.write(log, (json.dumps([os.path.relpath(place[0], ROOT), place[1]]) + "\n").encode())
+            os.write(log, os.fsencode("%s %s\n" % (place[1], os.path.relpath(place[0], ROOT))))
         return on_line
 
     def on_call(frame, *_):
@@ -136,6 +135,8 @@ def trace_lines(path):
 
 
 if REPORT:
+    import json  # Only here, since it takes longer to load than a small program does to run.
+
     os.environ.setdefault("PYTEST_PLUGINS", __name__)
     watch_unittest()
 if os.environ.get("SUREFOOT_LINES"):

@@ -1,8 +1,7 @@
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
 import type { Box } from '../../sandbox/sandbox.js';
 import { type Coverage, type Project, type Trace, type Watch, type Watching, watchFolder } from '../language.js';
-import { readReport, recordsOf } from '../outcomes.js';
+import { readReport } from '../outcomes.js';
 import { sourcesOf } from './paths.js';
 
 /** Each box has the folder on its PYTHONPATH, so every Python that starts there from now on loads the script. */
@@ -18,17 +17,15 @@ export async function watch({ box, project, folder }: Watching): Promise<Watch |
   return { env, read: () => readReport(box, log) };
 }
 
-const reached = z.tuple([z.string(), z.number()]);
-
 export async function trace(box: Box, { files }: Project, folder: string): Promise<Trace> {
-  const log = `${folder}/lines.jsonl`;
+  const log = `${folder}/lines.txt`;
   await place(box);
   await box.write(log, '');
   async function read(): Promise<Coverage> {
     const coverage: Coverage = new Map();
-    for (const record of recordsOf(await box.read(log))) {
-      const [path = '', line = 0] = reached.safeParse(record).data ?? [];
-      if (files.has(path)) coverage.set(path, (coverage.get(path) ?? new Set<number>()).add(line));
+    const text = new TextDecoder().decode((await box.read(log)) ?? undefined);
+    for (const [, line, path = ''] of text.matchAll(/^(\d+) (.+)$/gm)) {
+      if (files.has(path)) coverage.set(path, (coverage.get(path) ?? new Set<number>()).add(Number(line)));
     }
     return coverage;
   }
