@@ -135,3 +135,10 @@ test('one example of many rules proves nothing of a weak model, however its samp
   expect((await another('0\n    -')).verdict).toBe('failed');
   expect((await another('200\n    3 hours 20')).verdict).toBe('passed');
 });
+
+test('a question shows a file that was only fed to the program once, as its input', async () => {
+  const requirement =
+    'main.py prints standard input in capitals.\n\n    $ cat in.txt\n    AB\n    $ python main.py < in.txt\n    AB\n    !\n';
+  const { report } = await team({ write: printing("print(sys.stdin.read().upper() + '!')") }, weak).build(requirement);
+  expect(report?.questions?.[0]?.input).toMatch(/^\$ printf 'ab\\n' \| python3? main.py$/);
+});

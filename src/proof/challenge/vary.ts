@@ -47,7 +47,11 @@ export function variationsOf(one: Case, setting: Setting, count: number): Case[]
   if (traitsOf(setting.requirement, setting.target.entry).varies) return [];
   const lines = one.steps.flatMap((step) => lineOf(step, one.files, setting.target) ?? []);
   if (lines.length < one.steps.length) return [];
-  const own: Input = { lines, files: one.files };
+  // A file that was only fed to the program is now its standard input, and is varied and shown as that.
+  const named = [setting.code, ...lines.map(({ items, render }) => render(items))].join('\n');
+  const isSpent = (path: string): boolean =>
+    one.steps.some(({ command }) => command.includes(path)) && !named.includes(path);
+  const own: Input = { lines, files: Object.fromEntries(Object.entries(one.files).filter(([path]) => !isSpent(path))) };
   const pick = picker(hashValue(one.steps));
   const trials = new Map<string, Case>();
   const add = (input: Input): void => {
