@@ -38,8 +38,8 @@ export const memoryVariables = [
   ...['attachments', 'guidance'],
   // The language, its fence tag, the entry file, and its rules for programs and for tests.
   ...['language', 'tag', 'entry', 'rules', 'testGuide'],
-  // What a user would type.
-  ...['runCommand', 'testCommand', 'installCommand'],
+  // What a user would type; what starts the program in the sandbox, where its packages are at hand.
+  ...['runCommand', 'testCommand', 'installCommand', 'startCommand'],
   // The code's signatures; the names of the files to write or review.
   ...['interfaces', 'files'],
   // Failed checks; placeholders; the Tester's failing tests; passed checks; those that were not run.
@@ -107,6 +107,7 @@ export async function recall(step: DialogueFields, state: State, context: Contex
     edits,
     alternative,
     runCommand: commands.run ?? '',
+    startCommand: language.commands(own, entry, []).run ?? '',
     testCommand: commands.test ?? '',
     installCommand: commands.install ?? '',
     subtask: step.subtask ?? step.name,

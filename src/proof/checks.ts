@@ -7,6 +7,7 @@ import type { Box } from '../sandbox/sandbox.js';
 import { languageFor, languageOfPath } from '../toolchains/index.js';
 import { appIn, pageOf } from '../toolchains/javascript/package-file.js';
 import type { TestOutcome } from '../toolchains/language.js';
+import { holdsNoTests } from '../toolchains/outcomes.js';
 import { within } from '../toolchains/paths.js';
 import { clip, steady, withoutNoise } from '../toolchains/printed.js';
 import { holdsTests } from '../toolchains/units.js';
@@ -208,7 +209,10 @@ export function runTestFiles(
   return inBox(bench, async (box) => {
     const outcomes = [];
     for (const path of paths) outcomes.push(...(await runFile(box, path)));
-    return outcomes.map(({ id, file, name, status, detail, png }) => ({
+    // What the tests share is no check.
+    const tests = outcomes.filter(({ file, detail }) => detail !== holdsNoTests || holdsTests(file));
+    return tests.map(({ id, file, name, status, detail, png }) => ({
+      ...(detail === holdsNoTests && { errorType: 'no-tests' }),
       ...(png && { screenshot: png }),
       ...{ id: `${prefixes[kind]}:${id}`, kind, source: 'tester', title: id, file, ...(name && { test: name }) },
       ...{ compares: true, status, detail: clip(withoutNoise(steady(detail, [box.workDir, project.dir])), 40) },

@@ -118,6 +118,8 @@ export function openShell(checker: Checker, workspace: Workspace, signal: AbortS
       const open = await broughtTo(setting);
       const files = await workspace.files(setting.snapshot);
       const seen = await browse(open.box, { ...open.bench, project: { ...open.bench.project, files } }, visit);
+      // What the program stored is not the work of the next command.
+      if (!visit.url) await open.box.changes((paths) => paths.filter((path) => !files.has(path)));
       return { ...seen, text: await told(seen.text, open) };
     },
   };

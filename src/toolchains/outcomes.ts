@@ -15,6 +15,7 @@ export interface FileRun {
 }
 
 export const testFileTimeMs = 60_000;
+export const holdsNoTests = 'The file holds no tests.';
 
 function whyUnfinished(run: FileRun, exit: Exit): string {
   if (run.loadError) return `The test file could not be loaded: ${run.loadError}`;
@@ -31,7 +32,7 @@ export function outcomesOf(file: string, run: FileRun, exit: Exit, workDir: stri
     const detail = whyUnfinished(run, exit);
     for (const name of missing.length > 0 ? missing : ['']) results.push({ name, status: 'fail', detail });
   }
-  if (results.length === 0) results.push({ name: '', status: 'not-run', detail: 'The file holds no tests.' });
+  if (results.length === 0) results.push({ name: '', status: 'not-run', detail: holdsNoTests });
   const counts = new Map<string, number>();
   return results.map(({ name, status, detail }) => {
     const count = (counts.get(name) ?? 0) + 1;

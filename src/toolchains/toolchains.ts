@@ -4,6 +4,7 @@ import { MiB } from '../sandbox/limits.js';
 import { type Box, type BoxSetup, type Command, combined, type Sandbox } from '../sandbox/sandbox.js';
 import { languageFor, languageOfPath } from './index.js';
 import type { Environment, Language, Project, Site, TestOutcome, Toolchain } from './language.js';
+import { holdsNoTests } from './outcomes.js';
 import { hookTools } from './pre-commit.js';
 import { clip, trimTraceback } from './printed.js';
 import { type Ran, runCommand } from './run-command.js';
@@ -103,7 +104,7 @@ function outcomesIn(
   const isExplained = !cutShort && (passed || own.some(({ status }) => status === 'fail'));
   if (own.length > 0 && isExplained) return own;
   const named = failures.slice(0, 8).map(({ lines }) => clip(lines.join('\n'), 10));
-  const excuse = idle ? 'The file holds no tests.' : obstacle;
+  const excuse = idle ? holdsNoTests : obstacle;
   const detail = excuse ?? (passed ? '' : named.join('\n\n') || clip(output, 20));
   return [...own, { id: file, file, name: '', status: excuse ? 'not-run' : passed ? 'pass' : 'fail', detail }];
 }

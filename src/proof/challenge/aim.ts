@@ -39,6 +39,7 @@ export async function aimAtParts(
   const testsOf = (part: number): CheckResult[] => tests.filter((one) => partsOf(one).includes(part));
   const isOpen = (part: number): boolean => !testsOf(part).some(({ id }) => credit.of(id));
   const openParts = (): number[] => partsIn(tests).filter(isOpen);
+  const soleTestsOf = (part: number): CheckResult[] => testsOf(part).filter((one) => partsOf(one).length === 1);
 
   /** The others are marked as skipped, which every runner understands. */
   async function run(some: CheckResult[], { edits = new Map(), ...staging }: Staging = {}): Promise<CheckResult[]> {
@@ -98,13 +99,18 @@ export async function aimAtParts(
   const tried = new Map<Mutant, Set<string>>();
   const broad = new Set<Mutant>();
   for (let turn = 0; turn < turnsPerPart; turn++) {
+    // A test of several parts may fail for another's sake, so where tests are quick, those of the part alone go first.
+    const preferred = (part: number): CheckResult[] =>
+      oneMs < quickMs && turn < turnsPerPart / 2 && soleTestsOf(part).length > 0 ? soleTestsOf(part) : testsOf(part);
+    const isWanting = (part: number): boolean => !preferred(part).some(({ id }) => credit.of(id));
     const chosen = (part: number): CheckResult[] => {
-      const own = testsOf(part);
+      const own = preferred(part);
       return [...own, ...own].slice(turn % own.length).slice(0, Math.min(pace.aimed, own.length));
     };
-    for (const part of openParts()) {
+    for (const part of partsIn(tests)) {
       if (stage.leftMs() <= 0) return [...caught];
-      const aimed = isOpen(part) ? chosen(part) : [];
+      const aimed = isWanting(part) ? chosen(part) : [];
+      if (aimed.length === 0) continue;
       const text = aimed.map((one) => `${one.test}\n${bodyOf(one, sources)}`);
       const mutant = nearest(text.join('\n'), turn % 2 === 0, (one) => reach.weight(part, one)).find(
         (one) => !broad.has(one) && aimed.some(({ id }) => !tried.get(one)?.has(id)),
@@ -112,7 +118,7 @@ export async function aimAtParts(
       if (!mutant) continue;
       const oneOf = (other: number): CheckResult[] => chosen(other).slice(0, 1);
       const others = partsIn(tests).filter((other) => other !== part);
-      const along = others.filter((other) => isOpen(other) && reach.runs(other, mutant)).slice(0, pace.along);
+      const along = others.filter((other) => isWanting(other) && reach.runs(other, mutant)).slice(0, pace.along);
       const some = [...new Set([...aimed, ...along.flatMap(oneOf)])].filter(({ id }) => !tried.get(mutant)?.has(id));
       tried.set(mutant, new Set([...(tried.get(mutant) ?? []), ...idsOf(some)]));
       const witnesses = others
