@@ -15,7 +15,10 @@ const turnsPerPart = 12;
  * How many tests meet a fault: of the part that it is aimed at; of other open parts; and of any others, whose failure shows that
  * the fault is shared. A slow test that fails has mostly waited in vain, so few are run.
  */
-const paces = { quick: { aimed: 2, along: 4, witnesses: 2 }, slow: { aimed: 1, along: 1, witnesses: 1 } };
+const paces = {
+  quick: { aimed: 2, along: 4, witnesses: 2, choosyTurns: 6 },
+  slow: { aimed: 1, along: 1, witnesses: 1, choosyTurns: 2 },
+};
 
 /** The Tester's tests that pass and say which parts they test. */
 export const testsOfParts = (results: CheckResult[]): CheckResult[] =>
@@ -98,10 +101,12 @@ export async function aimAtParts(
   const nearest = nearestTo(round.after, mutants);
   const tried = new Map<Mutant, Set<string>>();
   const broad = new Set<Mutant>();
+  const choosyUntilMs = stage.leftMs() * 0.6;
   for (let turn = 0; turn < turnsPerPart; turn++) {
-    // A test of several parts may fail for another's sake, so where tests are quick, those of the part alone go first.
+    // A test of several parts may fail for another's sake, so while there is time, those of the part alone go first.
+    const isChoosy = turn < pace.choosyTurns && stage.leftMs() > choosyUntilMs;
     const preferred = (part: number): CheckResult[] =>
-      oneMs < quickMs && turn < turnsPerPart / 2 && soleTestsOf(part).length > 0 ? soleTestsOf(part) : testsOf(part);
+      isChoosy && soleTestsOf(part).length > 0 ? soleTestsOf(part) : testsOf(part);
     const isWanting = (part: number): boolean => !preferred(part).some(({ id }) => credit.of(id));
     const chosen = (part: number): CheckResult[] => {
       const own = preferred(part);

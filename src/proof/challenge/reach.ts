@@ -46,7 +46,7 @@ export async function traceParts(
   for (const part of new Set(tests.flatMap(partsOf))) {
     const own = tests.filter((one) => partsOf(one).includes(part));
     const narrowest = own.toSorted((a, b) => partsOf(a).length - partsOf(b).length);
-    const some = traced.oneMs < quickMs ? narrowest.slice(0, 2) : own.slice(0, 1);
+    const some = narrowest.slice(0, traced.oneMs < quickMs ? 2 : 1);
     const key = some.map(({ id }) => id).join('\n');
     const coverage = done.get(key) ?? new Map();
     if (!done.has(key)) {

@@ -79,7 +79,15 @@ export const browserTestGuide = (
 export const needsServer = (files: Files): boolean =>
   [...files].some(([path, text]) => /\.html?$/.test(path) && /type=["']?module/.test(text));
 
+/** Under a file: URL, a test's browser now and then loses what a page stored when it reloads. */
+const stores = (files: Files): boolean =>
+  [...files].some(
+    ([path, text]) => /\.(?:html?|js)$/.test(path) && /\b(?:(?:local|session)Storage|indexedDB)\b/.test(text),
+  );
+
 export const pageServer = (files: Files): { command: string; port: number } | undefined =>
-  needsServer(files) ? { command: 'python3 -m http.server --bind 127.0.0.1 4173', port: 4173 } : undefined;
+  needsServer(files) || stores(files)
+    ? { command: 'python3 -m http.server --bind 127.0.0.1 4179', port: 4179 }
+    : undefined;
 
 export const pageSettings = (files: Files): string => playwrightSettings(pageServer(files));
