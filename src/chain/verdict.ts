@@ -1,5 +1,4 @@
 import type { CheckResult, Evidence, Question } from '../core/evidence.js';
-import { onlyJudges } from '../core/repository.js';
 import type { Report } from '../core/result.js';
 import type { Spec } from '../core/spec.js';
 import { earlierParts } from '../proof/earlier.js';
@@ -10,7 +9,7 @@ import { asChecked } from '../spec/spec.js';
 import type { Context } from './context.js';
 import { type Candidate, type State, sameCode, specOf } from './state.js';
 import { examine } from './steps/check.js';
-import { doubtsOfWeak } from './weak-proof.js';
+import { doubtOfSample, tooFewExamples } from './weak-proof.js';
 
 type Judged = Pick<
   Report,
@@ -97,9 +96,8 @@ export async function verdictOn(candidate: Candidate, state: State, context: Con
       Object.keys(snapshot).length > 0 &&
       `the project's own tests did not run those of ${count(passedOver, 'earlier part')}`,
     state.halted && `the ${state.halted.role} stopped before the work was done`,
-    ...(isCapable('programmer') || onlyJudges(task.repo)
-      ? []
-      : doubtsOfWeak(state, held, evidence, assessed.confirming, questions)),
+    tooFewExamples(held, assessed.confirming, context),
+    assessed.confirming.length > 0 && doubtOfSample(state, evidence, questions),
     refused.some((one) => one.open) && 'a step of the work ended unresolved',
     findings > 0 &&
       `${count(findings, 'finding')} of the review ${review?.stale ? 'had a fix that nobody reviewed' : `${findings > 1 ? 'are' : 'is'} open`}`,

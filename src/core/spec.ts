@@ -20,6 +20,8 @@ export interface SpecExample {
   /** As a transcript or a doctest. */
   shown: string;
   case: Case;
+  /** An earlier request gave it. */
+  earlier?: true;
 }
 
 /** An example that is not run. */

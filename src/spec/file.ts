@@ -127,7 +127,8 @@ export function readSpecFile(project: Files, found: Target): Spec | undefined {
   for (const { number, text: caption, block = [] } of shown) {
     const example = readShown(caption, block, spec.stack, project);
     const isFree = !spec.examples.some((one) => one.case.title.startsWith(`Example ${number}:`));
-    if (typeof example !== 'string') spec.examples.push(numbered(example, (isFree && number) || ++last));
+    if (typeof example !== 'string')
+      spec.examples.push({ ...numbered(example, (isFree && number) || ++last), earlier: true });
     else spec.unchecked.push({ quote: [caption, ...block].join('\n').trim(), reason: example });
   }
   for (const { text: reason, block = [] } of itemsOf(sections, 'not checked')) {

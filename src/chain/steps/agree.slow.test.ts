@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { doubler, doubling, wrongAbove, wrongAlways } from '../../../test/support/doubler.js';
 import { file, team } from '../../../test/support/team.js';
+import { change } from '../../run/start/change.js';
 
 const noExample = doubling.split('\n')[0]!;
 const weak = { strength: 'weak', prefill: false } as const;
@@ -141,4 +142,18 @@ test('a question shows a file that was only fed to the program once, as its inpu
     'main.py prints standard input in capitals.\n\n    $ cat in.txt\n    AB\n    $ python main.py < in.txt\n    AB\n    !\n';
   const { report } = await team({ write: printing("print(sys.stdin.read().upper() + '!')") }, weak).build(requirement);
   expect(report?.questions?.[0]?.input).toMatch(/^\$ printf 'ab\\n' \| python3? main.py$/);
+});
+
+test('neither the examples nor the tests of an earlier request stand in for those of the next', async () => {
+  const split = 'hours, minutes = divmod(int(sys.argv[1]), 60)\n';
+  const naming = printing(`${split}print(hours, 'hours', minutes) if sys.argv[2:] else print(hours, minutes)`);
+  const run = team(
+    { write: ({ prompt }) => (prompt.includes('plural') ? naming : printing(`${split}print(hours, minutes)`)) },
+    weak,
+  );
+  const first = await run.build('main.py prints minutes as hours and minutes.\n\n    $ python main.py 135\n    2 15\n');
+  const next =
+    'With a second argument it names the unit. One hour has no plural. Nothing at all prints a dash. Days are split off too.\n\n    $ python main.py 135 long\n    2 hours 15\n';
+  const { verdict, report } = await change(next, { ...run.options(), after: first.run });
+  expect([verdict, report?.reason]).toEqual(['unproven', expect.stringContaining('1 example cannot show all 4 parts')]);
 });

@@ -52,8 +52,14 @@ test('a model that was sure, or whose reply cannot be begun, is not asked', asyn
 });
 
 test('a change has rivals too', async () => {
-  const repo = repository({ 'main.py': `import sys\n${reading}print(numbers[0])\n` });
-  const run = team({ rivals: goingOn, coding: { ...hesitant, text: `import sys\n${hesitant.text}` } }, weak);
+  const repo = repository({
+    'main.py': `import sys\n${reading}print(numbers[0])\n`,
+    'util.py': 'def size(x):\n    return len(x)\n',
+  });
+  const run = team(
+    { rivals: goingOn, coding: { ...hesitant, text: `main.py\n\`\`\`python\nimport sys\n${hesitant.text}` } },
+    weak,
+  );
   const { verdict, report } = await change(requirement, { ...run.options(), repo: repo.dir });
   expect([verdict, report?.questions?.[0]?.fault]).toEqual(['unproven', 'another version of the program']);
 });

@@ -34,7 +34,9 @@ async function continued(doubt: Doubted, step: WriteStep, state: State, context:
   const { path, line, start, alternatives } = doubt;
   const { [path]: file = null, ...others } = state.working.snapshot;
   const working = { ...initialState(state.target, []).working, snapshot: others };
-  const { dialogue, reader, editor } = await commission(step, [path], { ...state, working }, context);
+  // A reply is begun only for a try that is aimed at one file.
+  const focus = state.focus && [{ path, score: 1, tries: 1 }, ...state.focus.filter((one) => one.path !== path)];
+  const { dialogue, reader, editor } = await commission(step, [path], { ...state, working, focus }, context);
   const fence = dialogue.prefill?.split('\n')[0];
   if (!fence) return null;
   const lines = (await context.effects.workspace.read({ [path]: file })).get(path)?.split('\n') ?? [];

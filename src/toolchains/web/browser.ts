@@ -79,14 +79,20 @@ export const browserTestGuide = (
 export const needsServer = (files: Files): boolean =>
   [...files].some(([path, text]) => /\.html?$/.test(path) && /type=["']?module/.test(text));
 
-/** Under a file: URL, a test's browser now and then loses what a page stored when it reloads. */
-const stores = (files: Files): boolean =>
-  [...files].some(
-    ([path, text]) => /\.(?:html?|js)$/.test(path) && /\b(?:(?:local|session)Storage|indexedDB)\b/.test(text),
+const storage = /\b(?:(?:local|session)Storage|indexedDB)\b/;
+/** What works when a page is served, and may not when it is opened from its folder. */
+const servedOnly = /\b(?:fetch|import|Worker|getImageData|toDataURL|toBlob)\(|XMLHttpRequest|\.cookie\b|["'`(]\/[\w.]/;
+
+/** Under a file: URL a test's browser loses what a page stored now and then. So it is served, where that hides no fault. */
+function isSteadierServed(files: Files): boolean {
+  const texts = [...files].flatMap(([path, text]) =>
+    /\.(?:html?|js|css)$/.test(path) && !/\.(?:spec|test)\./.test(path) ? text : [],
   );
+  return texts.some((text) => storage.test(text)) && !texts.some((text) => servedOnly.test(text));
+}
 
 export const pageServer = (files: Files): { command: string; port: number } | undefined =>
-  needsServer(files) || stores(files)
+  needsServer(files) || isSteadierServed(files)
     ? { command: 'python3 -m http.server --bind 127.0.0.1 4179', port: 4179 }
     : undefined;
 
