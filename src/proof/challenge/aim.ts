@@ -13,11 +13,12 @@ import type { Stage, Staging } from './stage.js';
 const turnsPerPart = 12;
 /**
  * How many tests meet a fault: of the part that it is aimed at; of other open parts; and of any others, whose failure shows that
- * the fault is shared. A slow test that fails has mostly waited in vain, so few are run.
+ * the fault is shared. `claimants` are the parts that meet a fault which its own part has missed.
+ * A slow test that fails has mostly waited in vain, so few are run.
  */
 const paces = {
-  quick: { aimed: 2, along: 4, witnesses: 2, choosyTurns: 6 },
-  slow: { aimed: 1, along: 1, witnesses: 1, choosyTurns: 2 },
+  quick: { aimed: 2, along: 4, witnesses: 2, claimants: 20, choosyTurns: 6 },
+  slow: { aimed: 1, along: 1, witnesses: 1, claimants: 4, choosyTurns: 2 },
 };
 
 /** The Tester's tests that pass and say which parts they test. */
@@ -142,6 +143,12 @@ export async function aimAtParts(
     for (const mutant of credit.owed(part)) {
       if (stage.leftMs() <= 0 || !credit.owed(part).includes(mutant)) break;
       await confirm(testsOf(part), await failing(testsOf(part), mutant), mutant);
+    }
+    for (const mutant of credit.missed(part)) {
+      if (stage.leftMs() <= 0 || credit.missed(part).length === 0) break;
+      const others = partsIn(tests).filter((other) => other !== part && reach.runs(other, mutant));
+      const some = others.slice(0, pace.claimants).flatMap((other) => testsOf(other).slice(0, pace.aimed));
+      if (some.length > 0) await failing([...new Set(some)], mutant);
     }
   }
   return [...caught];

@@ -13,6 +13,8 @@ export interface Credit {
   wants(id: string, mutant?: Mutant): boolean;
   /** The faults in the part's own code that its checks have yet to meet, while they have failed on shared ones alone. */
   owed(part: number): Mutant[];
+  /** The faults for which the part's checks are taken to look past it. Another part's check may yet claim them. */
+  missed(part: number): Mutant[];
   of(id: string): CheckResult['caught'];
 }
 
@@ -46,8 +48,16 @@ export function openCredit(results: CheckResult[], ownCode: Map<number, Mutant[]
   const trial = (part: number): Mutant[] => ownCode.get(part)?.slice(0, enoughMissed) ?? [];
   const isMissed = (part: number, mutant: Mutant): boolean =>
     checksOf(part).every((id) => met.get(mutant)?.get(id) === false);
-  const isBlind = (part: number): boolean =>
-    !isHeld(part) && trial(part).length > 0 && trial(part).every((mutant) => isMissed(part, mutant));
+
+  /** A part's own code is only guessed from words. Where other parts' checks notice most faults in it, it is theirs. */
+  function missed(part: number): Mutant[] {
+    if (isHeld(part) || !trial(part).every((mutant) => isMissed(part, mutant))) return [];
+    const isNoticed = (mutant: Mutant): boolean =>
+      [...(met.get(mutant) ?? [])].some(([id, failed]) => failed && partsNamedBy(id).length > 0);
+    const unnoticed = trial(part).filter((mutant) => !isNoticed(mutant));
+    return unnoticed.length * 2 >= trial(part).length ? unnoticed : [];
+  }
+  const isBlind = (part: number): boolean => missed(part).length > 0;
 
   return {
     saw(mutant, ran, failed) {
@@ -61,6 +71,7 @@ export function openCredit(results: CheckResult[], ownCode: Map<number, Mutant[]
     },
     owed: (part) =>
       isHeld(part) ? [] : trial(part).filter((mutant) => !checksOf(part).every((id) => met.get(mutant)?.has(id))),
+    missed,
     of(id) {
       const mutant = telling(id) ?? (partsNamedBy(id).some(isBlind) ? undefined : given.get(id)?.[0]);
       if (known.get(id) || !mutant) return known.get(id);
