@@ -1,7 +1,7 @@
 import type { Files } from '../../core/snapshot.js';
 import { appIn, asJson, declared, packageOf } from '../javascript/package-file.js';
 import { isTest } from '../javascript/paths.js';
-import { browserTestGuide, pageServer, playwrightSettings } from './browser.js';
+import { browserTestGuide, pageServer, playwrightSettings, servingAdvice } from './browser.js';
 
 /** An existing project with pages and no tool to test them borrows Playwright, in a folder apart from its own packages. */
 export const borrowedFolder = 'e2e';
@@ -63,11 +63,9 @@ export const isBorrowedTest = (path: string, files: Files): boolean =>
 export function borrowedAdvice(files: Files, usual: { path: string; guide: string }): { path: string; guide: string } {
   const path = `${borrowedFolder}/app.spec.mjs`;
   const run = `cd ${borrowedFolder} && npx playwright test`;
+  const guide = (opening: string): string => browserTestGuide('mjs', opening, borrowedFolder, run);
   if (!hasBackEnd(files))
-    return {
-      path,
-      guide: browserTestGuide('mjs', appIn(files) ? '/' : (scriptedPage(files) ?? ''), borrowedFolder, run),
-    };
+    return { path, guide: appIn(files) ? guide('/') : guide(scriptedPage(files) ?? '') + servingAdvice(files) };
   const pages = `Test what the scripts of its pages do in ${path}, with @playwright/test, which is installed: start the server from that file, and run it with \`${run}\`.`;
   return { path: usual.path, guide: `${usual.guide} ${pages}` };
 }

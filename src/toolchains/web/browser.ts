@@ -72,12 +72,28 @@ export const browserTestGuide = (
   folder = 'tests',
   run = 'npx playwright test',
 ): string =>
-  `Write browser tests with @playwright/test, all in ${folder}/app.spec.${extension}. Its settings are in place: begin each test with \`await page.goto('${opening}')\`, and run them with \`${run}\`. ` +
+  `Write browser tests with @playwright/test, all in ${folder}/app.spec.${extension}. Its settings are in place: begin each test with \`await page.goto('${opening}')\`, and run them with \`${run} --max-failures=8\`, since each failure takes seconds. ` +
   'Find elements by role, label or text. To stop time, call page.clock.install and page.clock.pauseAt before goto, and then step it with page.clock.runFor. For chance, replace Math.random with page.addInitScript. Read a canvas by its pixels.';
 
-/** A browser loads no module from a file: URL. */
+const pageTexts = (files: Files): string[] =>
+  [...files].flatMap(([path, text]) =>
+    /\.(?:html?|m?js|css)$/.test(path) && !/\.(?:spec|test|config)\./.test(path) ? text : [],
+  );
+
+/** It gives a relative address, or has no other to give. */
+const requestsOwnFile = (text: string): boolean =>
+  /\b(?:fetch|import|Worker)\(\s*["'`](?!\w+:|\$)/.test(text) ||
+  (/\bfetch\(|XMLHttpRequest/.test(text) && !/https?:\/\//.test(text));
+
+/** Under a file: URL a browser loads no module, and lets a page request no file. */
 export const needsServer = (files: Files): boolean =>
-  [...files].some(([path, text]) => /\.html?$/.test(path) && /type=["']?module/.test(text));
+  pageTexts(files).some((text) => /type=["']?module/.test(text) || requestsOwnFile(text));
+
+/** Tests of a served page cannot tell that it fails for a user who has no server. */
+export const servingAdvice = (files: Files): string =>
+  needsServer(files)
+    ? ' The page is served to the tests. If the requirement says that it opens from its folder, with no server, let one test open it by its file: URL.'
+    : '';
 
 const storage = /\b(?:(?:local|session)Storage|indexedDB)\b/;
 /** What works when a page is served, and may not when it is opened from its folder. */
@@ -85,9 +101,7 @@ const servedOnly = /\b(?:fetch|import|Worker|getImageData|toDataURL|toBlob)\(|XM
 
 /** Under a file: URL a test's browser loses what a page stored now and then. So it is served, where that hides no fault. */
 function isSteadierServed(files: Files): boolean {
-  const texts = [...files].flatMap(([path, text]) =>
-    /\.(?:html?|js|css)$/.test(path) && !/\.(?:spec|test)\./.test(path) ? text : [],
-  );
+  const texts = pageTexts(files);
   return texts.some((text) => storage.test(text)) && !texts.some((text) => servedOnly.test(text));
 }
 

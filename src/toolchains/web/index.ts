@@ -11,7 +11,7 @@ import { shellPath } from '../paths.js';
 import { saysUnfinished } from '../placeholders.js';
 import { ordered, placeholder } from '../problems.js';
 import { generalRules } from '../rules.js';
-import { browserTestGuide, needsServer, pageSettings } from './browser.js';
+import { browserTestGuide, needsServer, pageSettings, servingAdvice } from './browser.js';
 import { isPage, readPage } from './page.js';
 
 async function placeholders(files: Files): Promise<Problem[]> {
@@ -67,7 +67,8 @@ export const web: Language = {
     tests:
       'Write tests in files named test/<topic>.test.js, with node:test and node:assert/strict only. They run in Node with no browser, so test only logic that needs no page.',
     ofProject: (files, hasTools) =>
-      appGuide(files, hasTools) ?? (hasTools ? { tests: browserTestGuide('mjs', 'index.html') } : undefined),
+      appGuide(files, hasTools) ??
+      (hasTools ? { tests: browserTestGuide('mjs', 'index.html') + servingAdvice(files) } : undefined),
   },
   isSource: (path) => /\.(?:html?|css|m?js)$/i.test(path),
   isTest: javascript.isTest,
