@@ -86,7 +86,7 @@ async function screenshotsOf({ working }: State, { effects }: Context): Promise<
       hash,
       rank,
       topic: partsOf(result).join() || hash,
-      caption: kind === 'start' ? 'when it has started' : `after the test "${test ?? title}"`,
+      caption: kind === 'start' ? 'when it has started' : `at the very end of the test "${test ?? title}"`,
     });
   }
   const fullest = [...shots.values()].sort((a, b) => b.rank - a.rank);

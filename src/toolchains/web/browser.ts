@@ -26,10 +26,17 @@ export const browserFiles = (browser: string): string[] => [
   '/etc/chromium.d',
 ];
 
+interface TestServer {
+  command: string;
+  port: number;
+  /** It logs every request, which would bury what the tests print. */
+  isChatty?: boolean;
+}
+
 /** Playwright's settings for a project whose pages `server` serves, or else for pages that open from the folder. */
-export function playwrightSettings(server?: { command: string; port: number }, root = '.'): string {
+export function playwrightSettings(server?: TestServer, root = '.'): string {
   const where = server
-    ? `  webServer: { command: '${server.command}', ${root === '.' ? '' : `cwd: '${root}', `}port: ${server.port}, env: { PORT: '${server.port}' }, timeout: 480_000, reuseExistingServer: true },\n`
+    ? `  webServer: { command: '${server.command}', ${root === '.' ? '' : `cwd: '${root}', `}port: ${server.port}, env: { PORT: '${server.port}' }, timeout: 480_000, reuseExistingServer: true${server.isChatty ? ", stderr: 'ignore'" : ''} },\n`
     : '';
   return `import { existsSync } from 'node:fs';
 import { defineConfig } from '@playwright/test';
@@ -105,9 +112,9 @@ function isSteadierServed(files: Files): boolean {
   return texts.some((text) => storage.test(text)) && !texts.some((text) => servedOnly.test(text));
 }
 
-export const pageServer = (files: Files): { command: string; port: number } | undefined =>
+export const pageServer = (files: Files): TestServer | undefined =>
   needsServer(files) || isSteadierServed(files)
-    ? { command: 'python3 -m http.server --bind 127.0.0.1 4179', port: 4179 }
+    ? { command: 'python3 -m http.server --bind 127.0.0.1 4179', port: 4179, isChatty: true }
     : undefined;
 
 export const pageSettings = (files: Files): string => playwrightSettings(pageServer(files));
