@@ -228,3 +228,15 @@ it.each([
 ])('takes %j for no example at all', (requirement) => {
   expect(readExamples(requirement, command)).toEqual({ examples: [], unchecked: [] });
 });
+
+it.each([
+  ['photos', {}, false],
+  ['photos', { 'photos/a.jpg': '' }, true],
+  ['all', { 'main.py': "if sys.argv[1] == 'all': pass" }, true],
+  ['3', {}, true],
+])('runs an example of a folder command with %s in the project %j: %s', (word, files, isRun) => {
+  const project = new Map(Object.entries({ 'main.py': '', ...files }));
+  const requirement = `It counts the pictures in a folder.${fenced(`$ python main.py ${word}\n1`)}`;
+  const { examples, unchecked } = readExamples(requirement, command, project);
+  expect([examples.length, unchecked.length]).toEqual(isRun ? [1, 0] : [0, 1]);
+});

@@ -10,10 +10,11 @@ import { renderCase, titleOf } from './cases.js';
 import { findClaims, plainClaims } from './claims.js';
 import { asksForLibrary } from './entry.js';
 import { asTranscripts, strayExamples } from './forms.js';
+import { type Place, whatItLacks } from './lacks.js';
 import { findPairs } from './pairs.js';
 import { findSessions, proseOf } from './sessions.js';
-import { callsOf, exercises, isFed, isRequest, programArguments, showsTyping } from './shell.js';
-import { hasStoreCommands, readingCommand, type Traits, traitsOf } from './traits.js';
+import { callsOf, exercises, isFed, isRequest, programArguments } from './shell.js';
+import { hasStoreCommands, type Traits, traitsOf } from './traits.js';
 import {
   type Entry,
   expectsSomething,
@@ -41,13 +42,6 @@ const isWanted = /\b(?:should|must|still|as before)\b/;
 export type Examples = Pick<Spec, 'examples' | 'unchecked'>;
 
 type Reading = { script: Script; shown?: string } | Omit<UncheckedExample, 'quote'>;
-
-/** An existing project's files are there for an example to read. */
-interface Setting {
-  target: Target;
-  traits: Traits;
-  project: Files | undefined;
-}
 
 const illustration = (reason: string): Reading => ({ reason, illustrates: true });
 const byChance = illustration('chance, the clock or the network decide its output');
@@ -186,13 +180,6 @@ export function readShown(quote: string, lines: string[], target: Target, projec
   return exampleOf(quote, script, target, prompt ? undefined : renderCalls(calls));
 }
 
-interface Place extends Setting {
-  isSession: boolean;
-  /** The requirement has no other example. */
-  alone: boolean;
-  showsFeeding: boolean;
-}
-
 /** Undefined where the lines are no example at all, such as a form of use or a listing of files. */
 function readCommands(all: Entry[], files: Record<string, string>, place: Place): Reading | undefined {
   const { target, traits, project } = place;
@@ -245,39 +232,6 @@ function uncompared(entries: Entry[], reading: Reading, target: Target): [string
       `$ ${command}\n${output.join('\n')}`,
       illustration('it is run, but this output may be shortened, a remark or standard error'),
     ]);
-}
-
-/** The output may depend on typing, files or earlier runs that the example does not give. */
-function whatItLacks({ files, steps }: Script, place: Place): string | undefined {
-  const { target, traits, project, isSession } = place;
-  const earlierRuns = 'its output may depend on earlier runs';
-  const runs = steps.filter(({ command }) => exercises(command, target));
-  const hasFiles = Object.keys(files).length > 0 || steps[0] !== runs[0];
-  const calls = callsOf(runs[0]?.command ?? '');
-  const args = calls.flatMap((call) => programArguments(call, target) ?? []);
-  // A store that the prose merely names does not bear on a call with no subcommand.
-  const keepsState = traits.remembers || (traits.keepsState && /^[a-z-]*$/.test(args[0] ?? ''));
-  if (keepsState && !isSession && !(target.kind === 'server' && place.alone)) return earlierRuns;
-  if (calls.some(isRequest)) {
-    const posts = calls.some(({ words }) =>
-      words.some((word) => /^(?:-d|-F|--data|--json|-?X?POST|-?X?PUT)/.test(word)),
-    );
-    return !posts && /\[\s*[{"]|"id"/.test(runs[0]?.stdout ?? '') ? earlierRuns : undefined;
-  }
-  if (target.kind === 'window' || target.kind === 'server') return `a ${target.kind} does not end by itself`;
-  const unfed = runs.filter((step) => !isFed(step, target));
-  const namesFile = ({ command }: CaseStep): boolean => Object.keys(files).some((path) => command.includes(path));
-  const lacksStdin = traits.readsStdin && !(isSession && place.showsFeeding) && !unfed.every(namesFile);
-  if (lacksStdin || unfed.some((step) => showsTyping(step, target)))
-    return 'what is typed cannot be told from the output; pipe it in';
-  if (hasFiles) return undefined;
-  if (keepsState) {
-    const isEmpty = /\b(?:no|not|nothing|none|0|empty|unknown)\b/i.test(runs[0]?.stdout ?? 'nothing');
-    return readingCommand.test(args[0] ?? '') && !isEmpty ? earlierRuns : undefined;
-  }
-  const readsFile =
-    traits.readsFiles && !traits.keepsState && !project && !target.data && !(traits.readsStdin && unfed.length === 0);
-  return readsFile ? 'the program reads a file, and none is shown' : undefined;
 }
 
 /** A terminal shows both streams. Where a line may be standard error, only the exit code is held against it. */

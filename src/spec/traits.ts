@@ -9,6 +9,7 @@ export interface Traits {
   argumentCount: number | undefined;
   /** It reads a file or folder that has to be there beforehand. */
   readsFiles: boolean;
+  namesFolders: boolean;
   /** One run depends on earlier ones. */
   keepsState: boolean;
   /** The prose says so outright, and does not just name a store. */
@@ -46,6 +47,9 @@ export function traitsOf(prose: string, entry: string): Traits {
         .some((after) => /^(?:[a-z-]+ )?(?:[A-Z]{2,}\b|[A-Z][ `]|<\w)[^`\n]{0,80}`/.test(after)),
     argumentCount: counted ? counts.indexOf(counted) + 1 : single ? 1 : undefined,
     readsFiles: plain.some((sentence) => needsFile(sentence, entry)),
+    namesFolders: says(
+      /folder|director(?:y|ies|io)|carpeta|ordner|verzeichnis|dossier|répertoire|папк|文件夹|目录|フォルダ/i,
+    ),
     remembers,
     keepsState:
       remembers ||

@@ -67,6 +67,14 @@ describe("a model's spec", () => {
     });
   });
 
+  it('loses no example to a heading that the example happens to hold', () => {
+    const text = `# main\nIt refuses a wrong number.\n${fenced('$ python main.py 1\nyes')}`;
+    const reply = '## Behaviours\n- It refuses a wrong number.\n## Background\n- main';
+    const project = new Map([['main.py', '']]);
+    const source = { text, earlier: emptySpec(target), target, open: 'nothing' as const, project };
+    expect(readWrittenSpec(reply, source).word?.examples).toHaveLength(1);
+  });
+
   it('is no spec if it quotes nothing', () => expect(read('Add.', 'main.py\n```\nx\n```').word).toBeUndefined());
 });
 

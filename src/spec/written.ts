@@ -106,9 +106,12 @@ export function readWrittenSpec(reply: string, source: Source): { word?: Word; p
     find(quote).some(([start, end]) =>
       others.some((other) => find(other.quote).some(([from, to]) => from < end && start < to)),
     );
+  // A short quote, such as the program's name, may stand in an example and mean another place.
+  const placed = (texts: string[]): { quote: string }[] =>
+    texts.filter((quote) => find(quote).length === 1).map((quote) => ({ quote }));
   const varying = unchecked.filter(({ illustrates }) => illustrates);
   // Where an example may show today's fault, the model has the last word too.
-  const told = [...written, ...background.map((quote) => ({ quote }))];
+  const told = [...written, ...placed(background)];
   const sure = plain.examples.filter(
     (one) => !overlaps(one.quote, one.case.mayShowFault ? [...varying, ...told] : varying),
   );
@@ -116,7 +119,7 @@ export function readWrittenSpec(reply: string, source: Source): { word?: Word; p
     relation(one, other, stack) === 'repeats' ||
     (relation(one, other, stack) !== undefined && overlaps(one.quote, [other]));
   const examples = [...sure, ...written.filter((one) => !sure.some((other) => restates(one, other)))];
-  const stated = parts.flatMap(({ text: quote, kind }) => (kind === 'behaviour' ? { quote } : []));
+  const stated = placed(parts.flatMap(({ text: quote, kind }) => (kind === 'behaviour' ? quote : [])));
   // An example that is also a behaviour is held by that behaviour's test.
   const asPart = (one: UncheckedExample): UncheckedExample =>
     overlaps(one.quote, stated) ? { ...one, illustrates: true } : one;
