@@ -46,10 +46,14 @@ export function quoteFinder(text: string): (quote: string) => Range[] {
   };
   return (quote) => {
     const wanted = fold(quote).folded;
-    const [head = '', ...rest] = wanted.replace(/[.。,;:]$/, '').split(/\[?…\]?/);
     const exact = placesOf(wanted, '');
+    if (exact.length > 0) return exact;
     // A long quote may leave its middle out, and a full stop is often added.
-    return exact.length > 0 ? exact : placesOf(head, rest.at(-1) ?? '').slice(0, rest.length > 0 ? 1 : undefined);
+    const [bare, mark] = [wanted.replace(/[.。,;:]$/, ''), /[.。,;:]$/.exec(wanted)?.[0]];
+    const [head = '', ...rest] = bare.split(/\[?…\]?/);
+    return placesOf(head, rest.at(-1) ?? '')
+      .slice(0, rest.length > 0 ? 1 : undefined)
+      .map(([start, end]): Range => [start, mark && text[end] === mark ? end + 1 : end]);
   };
 }
 

@@ -67,6 +67,12 @@ describe("a model's spec", () => {
     });
   });
 
+  it('keeps the mark that a shortened quote ends on', () => {
+    const text = 'Given 2, it prints a row of three cells: 2,Bob,';
+    const { word, problems } = read(text, `## Examples\n- Given 2 … 2,Bob,${fenced('$ program 2\n2,Bob,')}`);
+    expect([problems, word?.examples.length]).toEqual([[], 1]);
+  });
+
   it('loses no example to a heading that the example happens to hold', () => {
     const text = `# main\nIt refuses a wrong number.\n${fenced('$ python main.py 1\nyes')}`;
     const reply = '## Behaviours\n- It refuses a wrong number.\n## Background\n- main';

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Exit } from '../sandbox/sandbox.js';
 
-const maxLineLength = 200;
+const [lineHead, lineTail] = [200, 100];
 
 /** Clears text of what differs between two runs of the same code, so that equal replies give equal prompts. */
 export function steady(text: string, folders: string[]): string {
@@ -29,7 +29,9 @@ export function clip(text: string, limit = 12): string {
   const lines = text.trimEnd().split('\n');
   const half = limit / 2;
   const kept = lines.length > limit + 1 ? [...lines.slice(0, half), '[…]', ...lines.slice(-half)] : lines;
-  return kept.map((line) => (line.length > maxLineLength ? `${line.slice(0, maxLineLength)}…` : line)).join('\n');
+  // A message that quotes a program's whole output has the latest of it at the end.
+  const shortened = (line: string): string => `${line.slice(0, lineHead)} […] ${line.slice(-lineTail)}`;
+  return kept.map((line) => (line.length > lineHead + lineTail ? shortened(line) : line)).join('\n');
 }
 
 /** A traceback without the frames of the interpreter and of libraries. Paths must be relative already. */

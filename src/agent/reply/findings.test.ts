@@ -34,6 +34,10 @@ it('matches withdrawals against the ids', () => {
   ]);
 });
 
+it.each(['--until leaves out its day', '.env is served', '-1 is accepted'])('keeps the reason %j whole', (reason) => {
+  expect(readRulings(`KEEP case:1: ${reason}`, ['case:1'])).toEqual([{ id: 'case:1', keep: true, reason }]);
+});
+
 it.each([
   ['I found no defects on input that the requirement allows.', 0],
   ['Defects:\n- None found.', 0],

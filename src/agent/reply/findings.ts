@@ -116,7 +116,7 @@ export function readRulings(text: string, ids: string[]): { id: string; keep: bo
     const [, verb, rest = ''] = /^(withdraw|keep):? +["'[]?(.*)/i.exec(withoutInfo(line)) ?? [];
     const id = verb && longestFirst.find((each) => startsWithId(rest, each.replace(/\*\*|`/g, '')));
     if (!id) continue;
-    const reason = rest.slice(id.replace(/\*\*|`/g, '').length).replace(/^["'\]]?[\s:,.–—-]*/, '');
+    const reason = rest.slice(id.replace(/\*\*|`/g, '').length).replace(/^["'\]]?(?:[\s:,–—]|[.-]+(?!\S))*/, '');
     const keep = verb.toLowerCase() === 'keep';
     reasons.set(id, { keep, reason: reason || (keep ? '' : 'No reason was given.') });
   }
