@@ -44,7 +44,16 @@ export function trimTraceback(stderr: string): string {
     const noise = /^\s+at (?:.*[( ])?(?:node:|\/|file:)|^[\s~^]*$|^Node\.js v|^node:internal/.test(line.slice(0, 300));
     if (!inForeignFrame && !noise) kept.push(line);
   }
-  return clip(kept.join('\n'), 14);
+  return clipDiff(kept, 14);
+}
+
+/** What a failed comparison marks as differing mostly stands in the middle, which `clip` would drop. */
+function clipDiff(lines: string[], limit: number): string {
+  const half = limit / 2;
+  const differing = lines.slice(half, -half).filter((line) => /^(?:E +)?[-+] /.test(line));
+  if (lines.length <= limit + 1 || differing.length === 0) return clip(lines.join('\n'), limit);
+  const kept = [...lines.slice(0, half), '[…]', ...differing.slice(0, limit), '[…]', ...lines.slice(-half)];
+  return clip(kept.join('\n'), kept.length);
 }
 
 export const limits: Record<NonNullable<Exit['limit']>, { errorType: string; detail: string }> = {
