@@ -151,6 +151,11 @@ export interface Challenge {
   questions: Question[];
 }
 
+/** The faults that are tried first are those that a check is likeliest to catch, so "all of them" would then flatter. */
+export function wasCutShort({ caught, tried, unchecked }: Omit<Challenge, 'questions'>): boolean {
+  return caught === tried && unchecked.some(({ why }) => why === 'untried');
+}
+
 /** What a change does to one of the project's tests, or to a whole file. */
 export interface Weakening {
   path: string;

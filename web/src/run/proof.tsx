@@ -1,6 +1,12 @@
 import { Bug, Scale } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { CheckResult, EarlierPart, Part, Question } from '../../../src/core/evidence.js';
+import {
+  type CheckResult,
+  type EarlierPart,
+  type Part,
+  type Question,
+  wasCutShort,
+} from '../../../src/core/evidence.js';
 import type { Report } from '../../../src/core/result.js';
 import { plural } from '../format.js';
 import { useAction } from '../ui/action.js';
@@ -54,7 +60,10 @@ export function Proof({ report, out, answer }: { report?: Report; out: string; a
           )}
           {challenge && challenge.tried > 0 && (
             <span>
-              <b>{challenge.caught}</b> of {plural(challenge.tried, 'planted fault')} caught
+              <b>{challenge.caught}</b>{' '}
+              {wasCutShort(challenge)
+                ? 'of the planted faults caught before the time ran out'
+                : `of ${plural(challenge.tried, 'planted fault')} caught`}
             </span>
           )}
         </header>

@@ -1,4 +1,4 @@
-import type { CheckResult, CheckSource, Part, Verdict } from '../../../core/evidence.js';
+import { type CheckResult, type CheckSource, type Part, type Verdict, wasCutShort } from '../../../core/evidence.js';
 import type { Report, RunResult, RunSummary } from '../../../core/result.js';
 import { isQualified } from '../../../proof/commands.js';
 import { describeWeakening } from '../../../proof/verdict.js';
@@ -174,10 +174,8 @@ function challengeLines({ challenge, judged }: Report, style: Style): string[] {
   const missed = challenge.survivors
     .slice(0, judged ? shownSurvivors : 0)
     .map(({ path, line, fault }) => `${mark('none', style)} Not caught: ${oneLine(`${path}:${line}, ${fault}`)}`);
-  // The faults that were tried first are those that a check was likeliest to catch.
-  const isCut = challenge.caught === challenge.tried && challenge.unchecked.some(({ why }) => why === 'untried');
   return [
-    `${challenge.caught} ${isCut ? 'caught before the time ran out' : `of ${challenge.tried} were caught`}`,
+    `${challenge.caught} ${wasCutShort(challenge) ? 'caught before the time ran out' : `of ${challenge.tried} were caught`}`,
     ...missed,
     ...gaps,
   ];
