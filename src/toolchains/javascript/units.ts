@@ -105,7 +105,8 @@ function testCommand(files: Files, { dir, scripts }: Package): string | false {
   return plain.length > 0 && `node --test ${relative(dir, plain)}`;
 }
 
-function typeCommand(files: Files, { dir, scripts, devDependencies, dependencies }: Package): string | false {
+function typeCommand(files: Files, own: Package, changed: string[]): string | false {
+  const { dir, scripts, devDependencies, dependencies } = own;
   const name = ['typecheck', 'type-check', 'check-types', 'check'].find((each) =>
     (each === 'check' ? /^svelte-/ : /./).test(scripts[each] ?? ''),
   );
@@ -115,6 +116,12 @@ function typeCommand(files: Files, { dir, scripts, devDependencies, dependencies
   if (name && !(refers && /^(?:vue-)?tsc(?: --noEmit)?$/.test(scripts[name] ?? ''))) return `npm run ${name}`;
   // Next.js writes types of its own, and checks them as it builds.
   if (settings === undefined || (dependencies.next && appIn(files) === dir)) return false;
+  // Plain JavaScript often has such settings for the editor's hints alone, and has never met them.
+  const isHint =
+    /"checkJs"\s*:\s*true/.test(settings) &&
+    !/\btsc\b/.test(settingsAround(files, dir, /^package\.json$/).join()) &&
+    !changed.some((path) => /(?<!\.d|\.tst|-d)\.(?:[cm]?ts|tsx|vue|svelte)$/.test(path));
+  if (isHint) return false;
   return `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${refers ? '-b' : '--noEmit'} --pretty false`;
 }
 
@@ -134,7 +141,7 @@ export const units: Units = {
     return {
       build: appIn(files) === dir && 'npm run build',
       tests: testCommand(files, own),
-      types: typeCommand(files, own),
+      types: typeCommand(files, own, changed),
       lint: eachOf([
         on(/^(?:eslint\.config\.|\.eslintrc)|"eslintConfig":/m, code, 'eslint --quiet'),
         on(/^biome\.json/m, code, `${biome.replace('%s', 'lint')} --reporter=github`),
