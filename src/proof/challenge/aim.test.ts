@@ -19,14 +19,24 @@ const mutantOf = (fault: string, at: number) => ({
 });
 
 /** `noticing` has each test, with the faults that it fails on. `own` are those that are guessed to be part 2's. */
-async function aimed(noticing: Record<string, string[]>, faults: string[], own: string[] = []) {
+async function aimed(
+  noticing: Record<string, string[]>,
+  faults: string[],
+  own: string[] = [],
+  error = 'AssertionError',
+) {
   const results = Object.keys(noticing).map((id) => ({ id, test: id, kind: 'test', file: 'all.txt', status: 'pass' }));
   runTestFiles.mockImplementation(async (_kind, _paths, { edits }) =>
     results
       .filter(({ id }) => !JSON.parse(edits.get('all.txt')).includes(id))
       .map((one) =>
         noticing[one.id]?.includes(edits.get('main.py'))
-          ? { ...one, status: 'fail', errorType: 'test-failure', detail: `AssertionError: ${one.id}` }
+          ? {
+              ...one,
+              status: 'fail',
+              errorType: 'test-failure',
+              detail: `${own.includes(edits.get('main.py')) ? error : 'AssertionError'}: ${one.id}`,
+            }
           : one,
       ),
   );
@@ -63,3 +73,9 @@ test.each([
     expect(credit.of('[2] a guess wins')).toEqual(caught && expect.objectContaining(caught));
   },
 );
+
+test("a fault that only crashes another part's test is not noticed by it", async () => {
+  const noticing = { '[1] the score is put': ['put', 'count', 'show'], '[2] a guess wins': ['put'] };
+  const credit = await aimed(noticing, ['put'], ['count', 'show', 'reset'], 'KeyError');
+  expect(credit.of('[2] a guess wins')).toBeUndefined();
+});

@@ -147,8 +147,10 @@ export async function aimAtParts(
     for (const mutant of credit.missed(part)) {
       if (stage.leftMs() <= 0 || credit.missed(part).length === 0) break;
       const others = partsIn(tests).filter((other) => other !== part && reach.runs(other, mutant));
-      const some = others.slice(0, pace.claimants).flatMap((other) => testsOf(other).slice(0, pace.aimed));
-      if (some.length > 0) await failing([...new Set(some)], mutant);
+      const some = [
+        ...new Set(others.slice(0, pace.claimants).flatMap((other) => testsOf(other).slice(0, pace.aimed))),
+      ];
+      if (some.length > 0) await confirm(some, await failing(some, mutant), mutant);
     }
   }
   return [...caught];

@@ -53,7 +53,7 @@ export function openCredit(results: CheckResult[], ownCode: Map<number, Mutant[]
   function missed(part: number): Mutant[] {
     if (isHeld(part) || !trial(part).every((mutant) => isMissed(part, mutant))) return [];
     const isNoticed = (mutant: Mutant): boolean =>
-      [...(met.get(mutant) ?? [])].some(([id, failed]) => failed && partsNamedBy(id).length > 0);
+      [...given].some(([id, faults]) => faults.includes(mutant) && partsNamedBy(id).length > 0);
     const unnoticed = trial(part).filter((mutant) => !isNoticed(mutant));
     return unnoticed.length * 2 >= trial(part).length ? unnoticed : [];
   }
