@@ -233,6 +233,9 @@ it.each([
   ['photos', {}, false],
   ['photos', { 'photos/a.jpg': '' }, true],
   ['all', { 'main.py': "if sys.argv[1] == 'all': pass" }, true],
+  ['photos/', { 'photos/a.md': '' }, true],
+  ['stats photos', { 'photos/a.jpg': '' }, true],
+  ['Alice', { 'main.py': "open('albums.csv')", 'albums.csv': '' }, true],
   ['3', {}, true],
 ])('runs an example of a folder command with %s in the project %j: %s', (word, files, isRun) => {
   const project = new Map(Object.entries({ 'main.py': '', ...files }));

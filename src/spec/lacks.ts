@@ -3,7 +3,7 @@ import type { Files } from '../core/snapshot.js';
 import type { Target } from '../core/task.js';
 import { callsOf, exercises, isFed, isRequest, programArguments, showsTyping } from './shell.js';
 import { readingCommand, type Traits } from './traits.js';
-import type { Script } from './transcript.js';
+import { dataFile, type Script } from './transcript.js';
 
 /** Where an example stands. An existing project's files are there for it to read. */
 export interface Place {
@@ -44,16 +44,29 @@ export function whatItLacks({ files, steps }: Script, place: Place): string | un
     const isEmpty = /\b(?:no|not|nothing|none|0|empty|unknown)\b/i.test(runs[0]?.stdout ?? 'nothing');
     return readingCommand.test(args[0] ?? '') && !isEmpty ? earlierRuns : undefined;
   }
-  const folder = project && traits.readsFiles && traits.namesFolders && args.find((word) => isUnknown(word, project));
+  const folder = unshownFolder({ files, steps }, place);
   if (folder) return `it may need a folder ${folder}, whose content is not shown`;
   const readsFile =
     traits.readsFiles && !traits.keepsState && !project && !target.data && !(traits.readsStdin && unfed.length === 0);
   return readsFile ? 'the program reads a file, and none is shown' : undefined;
 }
 
-/** A plain word that is no folder of the project's, and no command or key that its code quotes. */
-function isUnknown(word: string, project: Files): boolean {
-  const isThere = ([path, text]: [string, string]): boolean =>
-    `${path}/`.startsWith(`${word}/`) || ['"', "'", '`'].some((mark) => text.includes(mark + word + mark));
-  return /^\p{L}[\p{L}\d_/-]*$/u.test(word) && ![...project].filter(([path]) => !path.endsWith('.md')).some(isThere);
+/** A folder has no suffix to be known by. So in a program that reads folders, a plain word that nothing explains may be one. */
+export function unshownFolder(
+  { files, steps }: Script,
+  { target, traits, project }: Pick<Place, 'target' | 'traits' | 'project'>,
+): string | undefined {
+  if (!project || !traits.readsFiles || !traits.namesFolders || Object.keys(files).length > 0) return undefined;
+  const args = callsOf(steps[0]?.command ?? '').flatMap((call) => programArguments(call, target) ?? []);
+  const code = [...project].flatMap(([path, text]) => (path.endsWith('.md') ? [] : text));
+  const isQuoted = (word: string): boolean =>
+    ['"', "'", '`'].some((mark) => code.some((text) => text.includes(mark + word + mark)));
+  const paths = [...project.keys()];
+  const isThere = (word: string): boolean =>
+    paths.some((path) => `${path}/`.startsWith(`${word.replace(/^\.\/|\/$/g, '')}/`));
+  const readsOwnData = paths.some(
+    (path) => dataFile.test(path) && !/\.(?:py|js)$|^package\.json$/.test(path) && isQuoted(path),
+  );
+  if (readsOwnData || args.some(isThere)) return undefined;
+  return args.find((word) => /^\p{L}[\p{L}\d_/-]*$/u.test(word) && !isQuoted(word));
 }

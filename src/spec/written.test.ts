@@ -73,6 +73,20 @@ describe("a model's spec", () => {
     expect([problems, word?.examples.length]).toEqual([[], 1]);
   });
 
+  it('cannot run an example on a folder that is not there', () => {
+    const text = 'It counts the pictures in a folder: 12 for photos.';
+    const reply = `## Examples\n- ${text}${fenced('$ program photos\n12')}`;
+    const project = new Map([['main.py', '']]);
+    const { word, problems } = readWrittenSpec(reply, {
+      text,
+      earlier: emptySpec(target),
+      target,
+      open: 'nothing',
+      project,
+    });
+    expect([problems, word?.examples]).toEqual([[expect.stringContaining('it needs photos')], []]);
+  });
+
   it('loses no example to a heading that the example happens to hold', () => {
     const text = `# main\nIt refuses a wrong number.\n${fenced('$ python main.py 1\nyes')}`;
     const reply = '## Behaviours\n- It refuses a wrong number.\n## Background\n- main';

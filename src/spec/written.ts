@@ -3,10 +3,12 @@ import type { Spec, SpecExample, UncheckedExample } from '../core/spec.js';
 import type { Target } from '../core/task.js';
 import { maxExamples, readShown } from './examples.js';
 import { type Item, itemsOf, readSections, settingsOf, stackOf } from './file.js';
+import { unshownFolder } from './lacks.js';
 import { quoteFinder, type Range, unquoted } from './quotes.js';
 import { callsOf, fedText, launchLine, programArguments } from './shell.js';
 import { plainWord, relation, type Word } from './spec.js';
 import { inLanguage, kindIn } from './target.js';
+import { traitsOf } from './traits.js';
 import { unshownFile } from './transcript.js';
 
 const mostQuestions = 3;
@@ -107,11 +109,10 @@ export function readWrittenSpec(reply: string, source: Source): { word?: Word; p
       others.some((other) => find(other.quote).some(([from, to]) => from < end && start < to)),
     );
   // A short quote, such as the program's name, may stand in an example and mean another place.
-  const placed = (texts: string[]): { quote: string }[] =>
-    texts.filter((quote) => find(quote).length === 1).map((quote) => ({ quote }));
+  const accounts = background.flatMap((quote) => (find(quote).length === 1 ? { quote } : []));
   const varying = unchecked.filter(({ illustrates }) => illustrates);
   // Where an example may show today's fault, the model has the last word too.
-  const told = [...written, ...placed(background)];
+  const told = [...written, ...accounts];
   const sure = plain.examples.filter(
     (one) => !overlaps(one.quote, one.case.mayShowFault ? [...varying, ...told] : varying),
   );
@@ -119,7 +120,7 @@ export function readWrittenSpec(reply: string, source: Source): { word?: Word; p
     relation(one, other, stack) === 'repeats' ||
     (relation(one, other, stack) !== undefined && overlaps(one.quote, [other]));
   const examples = [...sure, ...written.filter((one) => !sure.some((other) => restates(one, other)))];
-  const stated = placed(parts.flatMap(({ text: quote, kind }) => (kind === 'behaviour' ? quote : [])));
+  const stated = parts.flatMap(({ text: quote, kind }) => (kind === 'behaviour' ? { quote } : []));
   // An example that is also a behaviour is held by that behaviour's test.
   const asPart = (one: UncheckedExample): UncheckedExample =>
     overlaps(one.quote, stated) ? { ...one, illustrates: true } : one;
@@ -185,6 +186,7 @@ function faultOf(
   const known = [text, ...earlier.examples.map((old) => old.shown)].join('\n');
   const added = inputs.find((words) => !isIn(words, known));
   if (added !== undefined) return `the text does not give the input \`${added}\``;
-  const missing = unshownFile(script, target, project?.keys());
+  const traits = traitsOf(text, target.entry);
+  const missing = unshownFile(script, target, project?.keys()) ?? unshownFolder(script, { target, traits, project });
   return missing && `it needs ${missing}, whose content it does not show`;
 }
