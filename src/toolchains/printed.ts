@@ -24,11 +24,13 @@ export function withoutNoise(text: string): string {
     .replace(/\(node:\d+\) /g, '');
 }
 
-/** At most `limit` lines, from the start and the end, each of bounded length. */
+/** `limit` lines from the start and the end, and a few between that a failed comparison marks as differing. Each is of bounded length. */
 export function clip(text: string, limit = 12): string {
   const lines = text.trimEnd().split('\n');
   const half = limit / 2;
-  const kept = lines.length > limit + 1 ? [...lines.slice(0, half), '[…]', ...lines.slice(-half)] : lines;
+  const differing = lines.slice(half, -half).filter((line) => /^(?:E +)?[-+] /.test(line));
+  const middle = differing.length > 0 ? ['[…]', ...differing.slice(0, half), '[…]'] : ['[…]'];
+  const kept = lines.length > limit + 1 ? [...lines.slice(0, half), ...middle, ...lines.slice(-half)] : lines;
   // A message that quotes a program's whole output has the latest of it at the end.
   const shortened = (line: string): string => `${line.slice(0, lineHead)} […] ${line.slice(-lineTail)}`;
   return kept.map((line) => (line.length > lineHead + lineTail ? shortened(line) : line)).join('\n');
@@ -44,16 +46,7 @@ export function trimTraceback(stderr: string): string {
     const noise = /^\s+at (?:.*[( ])?(?:node:|\/|file:)|^[\s~^]*$|^Node\.js v|^node:internal/.test(line.slice(0, 300));
     if (!inForeignFrame && !noise) kept.push(line);
   }
-  return clipDiff(kept, 14);
-}
-
-/** What a failed comparison marks as differing mostly stands in the middle, which `clip` would drop. */
-function clipDiff(lines: string[], limit: number): string {
-  const half = limit / 2;
-  const differing = lines.slice(half, -half).filter((line) => /^(?:E +)?[-+] /.test(line));
-  if (lines.length <= limit + 1 || differing.length === 0) return clip(lines.join('\n'), limit);
-  const kept = [...lines.slice(0, half), '[…]', ...differing.slice(0, limit), '[…]', ...lines.slice(-half)];
-  return clip(kept.join('\n'), kept.length);
+  return clip(kept.join('\n'), 14);
 }
 
 export const limits: Record<NonNullable<Exit['limit']>, { errorType: string; detail: string }> = {

@@ -105,8 +105,10 @@ function testCommand(files: Files, { dir, scripts }: Package): string | false {
   return plain.length > 0 && `node --test ${relative(dir, plain)}`;
 }
 
-function typeCommand(files: Files, own: Package, changed: string[]): string | false {
-  const { dir, scripts, devDependencies, dependencies } = own;
+/** Declarations and their tests go with plain JavaScript too. */
+const typedSource = /(?<!\.(?:d|tst|test-d))\.(?:[cm]?ts|tsx|vue|svelte)$/;
+
+function typeCommand(files: Files, { dir, scripts, devDependencies, dependencies }: Package): string | false {
   const name = ['typecheck', 'type-check', 'check-types', 'check'].find((each) =>
     (each === 'check' ? /^svelte-/ : /./).test(scripts[each] ?? ''),
   );
@@ -120,7 +122,7 @@ function typeCommand(files: Files, own: Package, changed: string[]): string | fa
   const isHint =
     /"checkJs"\s*:\s*true/.test(settings) &&
     !/\btsc\b/.test(settingsAround(files, dir, /^package\.json$/).join()) &&
-    !changed.some((path) => /(?<!\.d|\.tst|-d)\.(?:[cm]?ts|tsx|vue|svelte)$/.test(path));
+    ![...files.keys()].some((path) => within(dir, path) && typedSource.test(path));
   if (isHint) return false;
   return `${devDependencies['vue-tsc'] ? 'vue-tsc' : 'tsc'} ${refers ? '-b' : '--noEmit'} --pretty false`;
 }
@@ -141,7 +143,7 @@ export const units: Units = {
     return {
       build: appIn(files) === dir && 'npm run build',
       tests: testCommand(files, own),
-      types: typeCommand(files, own, changed),
+      types: typeCommand(files, own),
       lint: eachOf([
         on(/^(?:eslint\.config\.|\.eslintrc)|"eslintConfig":/m, code, 'eslint --quiet'),
         on(/^biome\.json/m, code, `${biome.replace('%s', 'lint')} --reporter=github`),

@@ -14,6 +14,7 @@ test.each([
   ['timedelta(hours=1)', 'datetime.timedelta(seconds=3600)', true],
   ["Decimal('1.50')", 'Decimal("1.50")', true],
   ["'date(1)'", '"date(1)"', true],
+  ["'0.1(6)'", '0.1(6)', true],
   ["'3 time(s)'", '3 time(s)', true],
 ])('%s is %s: %s', (code, result, isMet) => {
   const step = callStep([imports, { code, result }], undefined);

@@ -1,7 +1,7 @@
 import type { CaseStep } from '../../core/evidence.js';
 import type { ShownCall } from '../language.js';
 
-const literal = /^(?:['"[({<]|[\w.]+\(.*\)$)/;
+const literal = /^(?:['"[({<]|(?:datetime\.)?\w+\(.*\)$)/;
 /** A text in quotes, or else a date, a time or a span that is written without its module. */
 const moment = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?<![\w.])(datetime|date|time|timedelta)\((?:([\d, ]+)\))?/g;
 const constants: Record<string, string> = { true: 'True', false: 'False', null: 'None' };
@@ -34,7 +34,7 @@ function asRepr(value: string): string {
 
 /** And `datetime(2026, 1, 5)` for `datetime.datetime(2026, 1, 5, 0, 0)`. Null where only Python could tell what it shows. */
 function withMoments(value: string): string | null {
-  if (!literal.test(value)) return value;
+  if (!literal.test(value) || value.startsWith('<')) return value;
   let isKnown = true;
   const shown = value.replace(moment, (whole, kind?: string, given?: string) => {
     if (!kind) return whole;

@@ -22,6 +22,8 @@ test.each([
   ["const list = 'words.json'; fetch(list);", true],
   ["new XMLHttpRequest().open('GET', 'words.json');", true],
   ['new Worker("solver.js");', true],
+  ["const svg = 'http://www.w3.org/2000/svg'; fetch(list);", true],
+  ["/** @type {import('./types').Todo[]} */", false],
   ["fetch('https://example.com/words.json');", false],
   ["const api = 'https://example.com'; fetch(api + '/words');", false],
 ])('a page with %s needs a server, for its user and its tests alike: %s', (script, isServed) => {

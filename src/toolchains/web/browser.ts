@@ -2,6 +2,7 @@ import { realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import which from 'which';
 import type { Files } from '../../core/snapshot.js';
+import { isTest } from '../javascript/paths.js';
 
 const browsers = [
   // It opens no window of its own for each test, and so takes a third of the time.
@@ -84,17 +85,21 @@ export const browserTestGuide = (
 
 const pageTexts = (files: Files): string[] =>
   [...files].flatMap(([path, text]) =>
-    /\.(?:html?|m?js|css)$/.test(path) && !/\.(?:spec|test|config)\./.test(path) ? text : [],
+    /\.(?:html?|m?js|css)$/.test(path) && !isTest(path) && !/^e2e\/|\.config\./.test(path) ? text : [],
   );
 
 /** It gives a relative address, or has no other to give. */
-const requestsOwnFile = (text: string): boolean =>
-  /\b(?:fetch|import|Worker)\(\s*["'`](?!\w+:|\$)/.test(text) ||
-  (/\bfetch\(|XMLHttpRequest/.test(text) && !/https?:\/\//.test(text));
+const requestsOwnFile = (code: string): boolean =>
+  /\b(?:fetch|import|Worker)\(\s*["'`](?!\w+:|\$)/.test(code) ||
+  (/\bfetch\(|XMLHttpRequest/.test(code) && !/(?<!(?:href|src)=)["'`]https?:\/\/(?!www\.w3\.org)/.test(code));
 
 /** Under a file: URL a browser loads no module, and lets a page request no file. */
-export const needsServer = (files: Files): boolean =>
-  pageTexts(files).some((text) => /type=["']?module/.test(text) || requestsOwnFile(text));
+export function needsServer(files: Files): boolean {
+  const code = pageTexts(files)
+    .join('\n')
+    .replace(/\/\*\*[\s\S]*?\*\//g, '');
+  return /type=["']?module/.test(code) || requestsOwnFile(code);
+}
 
 /** Tests of a served page cannot tell that it fails for a user who has no server. */
 export const servingAdvice = (files: Files): string =>
