@@ -14,6 +14,11 @@ test.each([
   ['timedelta(hours=1)', 'datetime.timedelta(seconds=3600)', true],
   ["Decimal('1.50')", 'Decimal("1.50")', true],
   ["'date(1)'", '"date(1)"', true],
+  ['{1, 10, 2}', '{2,10,1}', true],
+  ["{'a, b', 'c: d'}", '{"c: d", "a, b"}', true],
+  ['{1, 2}', '{1, 3}', false],
+  ['[1, 2]', '{1, 2}', false],
+  ["{'a': 1, 'b': [2, 3]}", '{"a":1,"b":[2,3]}', true],
   ["'0.1(6)'", '0.1(6)', true],
   ["'3 time(s)'", '3 time(s)', true],
 ])('%s is %s: %s', (code, result, isMet) => {
@@ -21,7 +26,7 @@ test.each([
   expect(spawnSync('sh', ['-c', String(step?.command)], { encoding: 'utf8' }).stdout === step?.stdout).toBe(isMet);
 });
 
-test.each(['timedelta(hours=1)', 'datetime(2026, 1, 5, tzinfo=timezone.utc)'])(
+test.each(['timedelta(hours=1)', "{'a': {2, 1}}", 'datetime(2026, 1, 5, tzinfo=timezone.utc)'])(
   '%s is not held against what Python shows for it',
   (result) => expect(callStep([{ code: 'due()', result }], undefined)).toBeNull(),
 );
